@@ -1,0 +1,1 @@
+"""Endless 2D tile worlds for games."""

@@ -1,0 +1,1 @@
+"""From kinds of ground to pixels: autotiling, tilesets, scenes and drawing."""

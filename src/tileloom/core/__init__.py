@@ -1,0 +1,1 @@
+"""Rectangles, seeds, hashes, noise and groups: plain functions on arrays."""

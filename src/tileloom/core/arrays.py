@@ -1,0 +1,47 @@
+"""Array types, and the gate through which users' arrays reach kernels."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core.errors import TileloomError
+
+Bytes = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+Words = NDArray[np.uint64]
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+
+def read_only(array: _Array) -> _Array:
+    """Return a view of `array` that cannot be written through."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+def as_grid(name: str, values: ArrayLike, dtype: type[_Scalar]) -> NDArray[_Scalar]:
+    """Return `values` as a contiguous, read-only 2D array, refusing values that would change.
+
+    Numba compiles a kernel again for each layout and writability. Every input grid passes
+    through here, so each kernel is compiled once.
+    """
+    try:
+        given = np.asarray(values)
+    except ValueError:
+        raise TileloomError(f"{name} must be a 2D array, got rows of unequal length") from None
+    if given.ndim != 2 or given.dtype.kind not in "biuf":
+        raise TileloomError(
+            f"{name} must be a 2D array of numbers, got shape {given.shape} of {given.dtype}"
+        )
+    if given.dtype == dtype:
+        return read_only(np.ascontiguousarray(given))
+    with np.errstate(invalid="ignore"):
+        grid = np.ascontiguousarray(given, dtype=dtype)
+    if grid.dtype.kind in "iu" and (changed := grid != given).any():
+        raise TileloomError(f"{name} must hold {grid.dtype} values, got {given[changed][0]}")
+    return read_only(grid)

@@ -1,0 +1,55 @@
+"""The one error that means "your input is wrong", and the checks that raise it."""
+
+import difflib
+import math
+import numbers
+import operator
+import reprlib
+from collections.abc import Iterable
+from typing import SupportsIndex
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 60
+
+
+class TileloomError(ValueError):
+    """Bad input. The message is one line that names the argument, its value and the way out."""
+
+
+def quote(value: object) -> str:
+    """Show a user's value on one short line, however long it is."""
+    return " ".join(_BRIEF.repr(value).splitlines())
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> TileloomError:
+    """Build the error for a misspelt name.
+
+    >>> print(unknown("kind", "watr", ["land", "water"]))
+    unknown kind 'watr'; did you mean 'water'?
+    >>> print(unknown("kind", "lava", ["land", "water"]))
+    unknown kind 'lava'; choose from land, water
+    """
+    names = list(known)
+    if close := difflib.get_close_matches(str(name)[:100].lower(), names, n=1):
+        way_out = f"did you mean {close[0]!r}?"
+    else:
+        way_out = f"choose from {', '.join(names)}" if names else "there are none"
+    return TileloomError(f"unknown {what} {quote(name)}; {way_out}")
+
+
+def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
+    """Return `value` as an int, or refuse it unless it is a whole number from `low` to `high`."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TileloomError(f"{name} must be a whole number, got {quote(value)}") from None
+    if not low <= number <= high:
+        raise TileloomError(f"{name} must be from {low:,} to {high:,}, got {quote(number)}")
+    return number
+
+
+def real(name: str, value: float, low: float, high: float) -> float:
+    """Return `value` as a float, or refuse it unless it is a finite number from `low` to `high`."""
+    if not (isinstance(value, numbers.Real) and low <= value <= high and math.isfinite(value)):
+        raise TileloomError(f"{name} must be a number from {low:g} to {high:g}, got {quote(value)}")
+    return float(value)

@@ -1,0 +1,113 @@
+"""Rectangles of tiles, and the limits on where and how large they may be."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tileloom.core.errors import TileloomError, whole
+
+MAX_COORDINATE = 2**40
+MAX_WINDOW_TILES = 2**28
+
+
+class Rect(NamedTuple):
+    """`w` by `h` tiles whose top-left one is `(x, y)`. The y axis points down.
+
+    >>> Rect(0, 0, 4, 3).grown(1) & Rect(2, 2, 9, 9)
+    Rect(x=2, y=2, w=3, h=2)
+    """
+
+    x: int
+    y: int
+    w: int
+    h: int
+
+    @property
+    def right(self) -> int:
+        """The first column past the rectangle."""
+        return self.x + self.w
+
+    @property
+    def bottom(self) -> int:
+        """The first row past the rectangle."""
+        return self.y + self.h
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return self.x + self.w // 2, self.y + self.h // 2
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The shape of a `[y, x]` array that covers the rectangle."""
+        return self.h, self.w
+
+    @property
+    def area(self) -> int:
+        return self.w * self.h
+
+    def contains(self, x: int, y: int) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
+
+    def grown(self, margin: int) -> "Rect":
+        x, y, w, h = self
+        return Rect(x - margin, y - margin, w + 2 * margin, h + 2 * margin)
+
+    def __and__(self, other: "Rect") -> "Rect":
+        """The tiles in both; its area is 0 if there are none."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Rect(x, y, max(right - x, 0), max(bottom - y, 0))
+
+    def within(self, outer: "Rect") -> tuple[slice, slice]:
+        """The index of this rectangle in an array that covers `outer`."""
+        x, y, w, h = self
+        left, top = x - outer.x, y - outer.y
+        return slice(top, top + h), slice(left, left + w)
+
+    def coarse(self, side: int) -> "Rect":
+        """The columns and rows of the `side` by `side` squares that the rectangle touches.
+
+        >>> Rect(-65, 0, 66, 1).coarse(64)
+        Rect(x=-2, y=0, w=3, h=1)
+        """
+        x, y, w, h = self
+        col, row = x // side, y // side
+        return Rect(col, row, (x + w - 1) // side - col + 1, (y + h - 1) // side - row + 1)
+
+    def points(self) -> Iterator[tuple[int, int]]:
+        """Every `(x, y)` inside, in reading order."""
+        for y in range(self.y, self.bottom):
+            for x in range(self.x, self.right):
+                yield x, y
+
+    def pieces(self, w: int, h: int) -> Iterator["Rect"]:
+        """Cut into pieces of at most `w` by `h`, in reading order."""
+        for y in range(self.y, self.bottom, h):
+            for x in range(self.x, self.right, w):
+                yield Rect(x, y, min(w, self.right - x), min(h, self.bottom - y))
+
+    def __str__(self) -> str:
+        return f"{self.x},{self.y},{self.w},{self.h}"
+
+
+def checked_rect(x: int, y: int, w: int, h: int) -> Rect:
+    """Return a rectangle of at least one tile inside the coordinate limits, or refuse it."""
+    rect = Rect(
+        whole("x", x, -MAX_COORDINATE, MAX_COORDINATE),
+        whole("y", y, -MAX_COORDINATE, MAX_COORDINATE),
+        whole("width", w, 1, 2 * MAX_COORDINATE + 1),
+        whole("height", h, 1, 2 * MAX_COORDINATE + 1),
+    )
+    if max(rect.right, rect.bottom) - 1 > MAX_COORDINATE:
+        raise TileloomError(f"rectangle {rect} reaches past {MAX_COORDINATE:,}, the last tile")
+    return rect
+
+
+def checked_window(x: int, y: int, w: int, h: int) -> Rect:
+    """Like `checked_rect`, for a rectangle that is about to become an array."""
+    window = checked_rect(x, y, w, h)
+    if window.area > MAX_WINDOW_TILES:
+        raise TileloomError(
+            f"window {window} holds {window.area:,} tiles and the limit is "
+            f"{MAX_WINDOW_TILES:,}; take it in smaller pieces"
+        )
+    return window

@@ -1,0 +1,1 @@
+"""Stages, fields and plans, and how any window of them is evaluated."""

@@ -1,0 +1,110 @@
+"""Kinds: the names behind the bytes of the `ground` and `surface` layers."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Bytes, Mask, read_only
+from tileloom.core.errors import TileloomError, quote, unknown
+from tileloom.engine.catalogue import CATALOGUE
+from tileloom.engine.model import Model
+
+OFF_MAP = 255
+"""The ground of tiles outside a bounded world: not water, not walkable, not drawn."""
+
+
+def _clean_name(name: str) -> str:
+    if not (name.strip() and name.isprintable() and len(name) <= 64):
+        raise TileloomError(f"a name is 1 to 64 printable characters, got {quote(name)}")
+    return unicodedata.normalize("NFC", name)
+
+
+def _clean_colour(colour: str) -> str:
+    match = re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", colour.strip().lower())
+    if not match:
+        raise TileloomError(f'a colour looks like "#3f8fc9", got {quote(colour)}')
+    digits = match[1]
+    return "#" + (digits if len(digits) == 6 else "".join(digit * 2 for digit in digits))
+
+
+Name = Annotated[str, pydantic.AfterValidator(_clean_name)]
+
+
+class Kind(Model):
+    """One kind of ground or surface. A built-in name supplies whatever is left out.
+
+    >>> Kind(name="water", colour="#08c").walkable
+    False
+    """
+
+    name: Name
+    colour: Annotated[str, pydantic.AfterValidator(_clean_colour)] = pydantic.Field(
+        validation_alias=pydantic.AliasChoices("colour", "color")
+    )
+    walkable: bool = True
+    order: int = pydantic.Field(default=50, ge=-1000, le=1000)
+    """Where two kinds meet, the one of higher order is drawn over the other."""
+    style: str = "plain"
+    """The texture that the built-in art paints in this colour."""
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _fill_from_catalogue(cls, given: dict[str, Any]) -> dict[str, Any]:
+        entry = CATALOGUE.get(str(given.get("name")))
+        defaults = entry._asdict() if entry else {}
+        if "color" in given:
+            defaults.pop("colour", None)
+        return defaults | given
+
+    @property
+    def rgb(self) -> tuple[int, int, int]:
+        red, green, blue = bytes.fromhex(self.colour[1:])
+        return red, green, blue
+
+
+class Kinds:
+    """A layer's table of kinds: `kinds[value]` is a `Kind`, and `kinds.value(name)` its byte."""
+
+    def __init__(self, kinds: Iterable[Kind]) -> None:
+        self._kinds = tuple(kinds)
+        if len(self._kinds) > OFF_MAP:
+            raise TileloomError(f"a layer holds {OFF_MAP} kinds at most, got {len(self._kinds)}")
+        self._values: dict[str, int] = {}
+        for value, kind in enumerate(self._kinds):
+            if self._values.setdefault(kind.name, value) != value:
+                raise TileloomError(f"kind {kind.name!r} is listed twice; keep one")
+        walkable = np.zeros(256, dtype=np.bool_)
+        walkable[: len(self)] = [kind.walkable for kind in self]
+        self.walkable: Mask = read_only(walkable)
+        """For each byte, whether it can be walked on."""
+        colours = np.zeros((256, 4), dtype=np.uint8)
+        colours[: len(self)] = [(*kind.rgb, 255) for kind in self]
+        self.colours: Bytes = read_only(colours)
+        """For each byte, its RGBA; transparent where there is no kind."""
+
+    def value(self, name: str) -> int:
+        try:
+            return self._values[name]
+        except KeyError:
+            raise unknown("kind", name, self._values) from None
+
+    def __getitem__(self, value: int | np.integer[Any]) -> Kind:
+        if value == OFF_MAP:
+            return Kind(name="off_map", colour="#000", walkable=False)
+        return self._kinds[value]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._values
+
+    def __iter__(self) -> Iterator[Kind]:
+        return iter(self._kinds)
+
+    def __len__(self) -> int:
+        return len(self._kinds)
+
+    def __repr__(self) -> str:
+        return f"Kinds({', '.join(self._values)})"

@@ -1,0 +1,61 @@
+"""The base of everything a recipe can describe: checked once, the same from Python and TOML."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import pydantic
+
+from tileloom.core.errors import TileloomError, quote, unknown
+
+Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+
+
+class ParameterError(TileloomError):
+    """A wrong parameter. `path` leads to it through nested models, such as `biomes.desert.sand`."""
+
+    def __init__(self, path: str, problem: str) -> None:
+        super().__init__(path, problem)
+        self.path, self.problem = path, problem
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.problem}" if self.path else self.problem
+
+
+class Model(pydantic.BaseModel):
+    """Frozen parameters. A wrong one raises a one-line `TileloomError` that names it."""
+
+    model_config = pydantic.ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=False,
+        defer_build=True,  # A run builds only the validators of the stages it uses.
+    )
+
+    if not TYPE_CHECKING:  # Type checkers keep the signature that they derive from the fields.
+
+        def __init__(self, /, **parameters: Any) -> None:
+            try:
+                super().__init__(**parameters)
+            except pydantic.ValidationError as error:
+                raise _first_problem(type(self), error) from None
+
+
+def _first_problem(model: type[Model], failure: pydantic.ValidationError) -> ParameterError:
+    # A misspelt name also leaves the right one missing; the misspelling is the useful half.
+    error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    path = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"]]
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, ParameterError):
+        path.append(f".{cause.path}" if cause.path else "")
+        problem = cause.problem
+    elif isinstance(cause, ValueError):
+        problem = str(cause)
+    elif error["type"] == "extra_forbidden":
+        path.pop()
+        problem = str(unknown("parameter", error["loc"][-1], model.model_fields))
+    elif error["type"] == "missing":
+        problem = "is required"
+    else:
+        rule = error["msg"].removeprefix("Input ")
+        problem = f"{rule[0].lower()}{rule[1:]}, got {quote(error['input'])}"
+    return ParameterError("".join(path).removeprefix("."), problem)
