@@ -15,6 +15,9 @@ from numba.core.dispatcher import Dispatcher
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+# Wrappers that nothing calls would only add compile time.
+_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True}
+
 # For each module with compiled code: the state of its file and of every file it compiles in.
 _stamps: dict[str, frozenset[tuple[str, int, int]]] = {}
 
@@ -24,7 +27,8 @@ def inner(function: _Function) -> _Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     _stamp(function)
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def kernel(function: _Function) -> _Function:
@@ -32,7 +36,7 @@ def kernel(function: _Function) -> _Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         # Hashes wrap around on purpose, and interpreted NumPy would warn each time.
         return np.errstate(over="ignore")(function)
-    compiled: Any = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     stamp = _stamp(function)
     if not os.environ.get("TILELOOM_NO_CACHE"):
         # Numba raises when neither the install nor the user's cache folder is writable.
