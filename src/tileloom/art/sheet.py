@@ -1,15 +1,145 @@
 """Sheets: numbered square cells of pixels."""
 
-from tileloom.core.arrays import Bytes
+import os
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tileloom.art.pixels import as_picture, packed
+from tileloom.core.arrays import Bytes, read_only
+from tileloom.core.errors import TileloomError, whole
+
+MAX_CELLS = 2**15  # Layers hold int16.
+MAX_TILE_SIZE = 256
+
+# How much of what lies behind it a cell hides.
+CLEAR, PARTIAL, OPAQUE = range(3)
 
 
 class Sheet:
-    """`cells` is `[cell, y, x, RGBA]` with straight (not premultiplied) alpha."""
+    """`cells` is `[cell, y, x, RGBA]` with straight (not premultiplied) alpha.
 
-    def __init__(self, cells: Bytes, columns: int = 16) -> None:
-        self.cells = cells
-        self.columns = columns
+    In the sheet's picture, cells run in reading order, `columns` to a row:
+
+        0 1 2
+        3 4
+
+    >>> sheet = Sheet(np.zeros((5, 16, 16, 4), dtype=np.uint8), columns=3)
+    >>> sheet.place(4), sheet.picture().shape
+    ((1, 1), (32, 48, 4))
+    """
+
+    def __init__(self, cells: ArrayLike, columns: int = 16) -> None:
+        own = np.array(cells, order="C")  # A copy, so that nothing worked out from it goes stale.
+        if own.dtype != np.uint8 or own.ndim != 4 or own.shape[2:] != (own.shape[1], 4):
+            raise TileloomError(
+                "cells must be a uint8 array [cell, y, x, RGBA] of squares, "
+                f"got shape {own.shape} of {own.dtype}"
+            )
+        whole("the number of cells", len(own), 1, MAX_CELLS)
+        whole("tile_size", own.shape[1], 1, MAX_TILE_SIZE)
+        self.cells: Bytes = read_only(own)
+        self.columns = whole("columns", columns, 1, MAX_CELLS)
+        self._last_resized: Sheet | None = None
+
+    @classmethod
+    def from_picture(
+        cls, picture: ArrayLike, tile_size: int, *, margin: int = 0, spacing: int = 0
+    ) -> "Sheet":
+        """Cut up a picture whose cells start `margin` pixels in and lie `spacing` apart.
+
+        Every cell that fits is kept: the last needs no gap or margin after it.
+
+            ........
+            .##.##.#      tile_size 2, margin 1, spacing 1:
+            .##.##.#      two cells, and a sliver that is dropped
+
+        >>> len(Sheet.from_picture(np.zeros((3, 8, 4), dtype=np.uint8), 2, margin=1, spacing=1))
+        2
+        """
+        pixels = as_picture("picture", picture)
+        size = whole("tile_size", tile_size, 1, MAX_TILE_SIZE)
+        margin = whole("margin", margin, 0, MAX_TILE_SIZE)
+        step = size + whole("spacing", spacing, 0, MAX_TILE_SIZE)
+        h, w = pixels.shape[:2]
+        if min(w, h) < margin + size:
+            raise TileloomError(
+                f"a picture of {w}x{h} holds no cell of tile_size {size} with margin {margin}; "
+                "make them smaller"
+            )
+        squares = np.lib.stride_tricks.sliding_window_view(
+            pixels[margin:, margin:], (size, size, 4)
+        )
+        cells = squares[::step, ::step]
+        return cls(cells.reshape(-1, size, size, 4), columns=cells.shape[1])
 
     @property
     def tile_size(self) -> int:
         return int(self.cells.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __repr__(self) -> str:
+        return f"Sheet({len(self)} cells of {self.tile_size} px, {self.columns} across)"
+
+    def place(self, cell: int) -> tuple[int, int]:
+        """The column and row of `cell` in the sheet's picture."""
+        row, column = divmod(whole("cell", cell, 0, len(self) - 1), self.columns)
+        return column, row
+
+    def picture(self) -> Bytes:
+        """All cells side by side without gaps; what is left of the last row is transparent."""
+        size, rows = self.tile_size, -(-len(self) // self.columns)
+        cells = np.zeros((rows * self.columns, size, size, 4), dtype=np.uint8)
+        cells[: len(self)] = self.cells
+        grid = cells.reshape(rows, self.columns, size, size, 4)
+        return grid.swapaxes(1, 2).reshape(rows * size, self.columns * size, 4)
+
+    @cached_property
+    def opacity(self) -> Bytes:
+        """For each cell, whether it is `CLEAR`, `PARTIAL` or `OPAQUE`."""
+        # Alpha is a word's top byte, and whole words reduce far faster than every fourth byte.
+        words = packed(self.cells).reshape(len(self), -1)
+        clear, opaque = words.max(axis=1) >> 24 == 0, words.min(axis=1) >> 24 == 255
+        return read_only(np.select([clear, opaque], [CLEAR, OPAQUE], PARTIAL).astype(np.uint8))
+
+    def resized(self, tile_size: int) -> "Sheet":
+        """The same cells at another size. The last size is kept, as a game asks every frame.
+
+        Whole multiples repeat each pixel. At other sizes a pixel is the average of the area it
+        covers, which keeps pixel art crisp and never bleeds one cell into the next.
+        """
+        size = whole("tile_size", tile_size, 1, MAX_TILE_SIZE)
+        if size == self.tile_size:
+            return self
+        sheet = self._last_resized
+        if sheet is None or sheet.tile_size != size:
+            resize = _averaged if size % self.tile_size else _repeated
+            sheet = self._last_resized = Sheet(resize(self.cells, size), self.columns)
+        return sheet
+
+
+def _repeated(cells: Bytes, size: int) -> Bytes:
+    times = size // cells.shape[1]
+    return packed(cells).repeat(times, axis=2).repeat(times, axis=1)[..., None].view(np.uint8)
+
+
+def _averaged(cells: Bytes, size: int) -> Bytes:
+    old_size = cells.shape[1]
+    # On a ruler of size * old_size steps, every old and new pixel starts on a whole step.
+    new_start, old_start = np.ogrid[: size * old_size : old_size, : size * old_size : size]
+    end = np.minimum(new_start + old_size, old_start + size)
+    overlap = np.maximum(end - np.maximum(new_start, old_start), 0).astype(np.float64)
+    resized = np.empty((len(cells), size, size, 4), dtype=np.uint8)
+    batch = max(1, 2**14 // max(size, old_size) ** 2)  # The floats of one batch fit in the cache.
+    for first in range(0, len(cells), batch):
+        planes = np.moveaxis(cells[first : first + batch], 3, 0).astype(np.float64, order="C")
+        planes[:3] *= planes[3]  # Or the unseen colour of transparent pixels would tint edges.
+        # Whole numbers far below 2^53, so these sums are exact in any order on any machine.
+        sums = overlap @ planes @ overlap.T
+        sums[:3] /= np.maximum(sums[3], 1)
+        sums[3] /= old_size**2
+        resized[first : first + batch] = np.moveaxis(np.floor(sums + 0.5), 0, 3)
+    return resized
