@@ -16,7 +16,8 @@ from numba.core.dispatcher import Dispatcher
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Wrappers that nothing calls would only add compile time.
-_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True}
+_KERNEL: dict[str, Any] = {"no_cfunc_wrapper": True, "nogil": True}
+_INNER: dict[str, Any] = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 
 # For each module with compiled code: the state of its file and of every file it compiles in.
 _stamps: dict[str, frozenset[tuple[str, int, int]]] = {}
@@ -27,8 +28,7 @@ def inner(function: _Function) -> _Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     _stamp(function)
-    options = _OPTIONS | {"no_cpython_wrapper": True}
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(_Function, numba.njit(**_INNER)(function))
 
 
 def kernel(function: _Function) -> _Function:
@@ -36,7 +36,7 @@ def kernel(function: _Function) -> _Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         # Hashes wrap around on purpose, and interpreted NumPy would warn each time.
         return np.errstate(over="ignore")(function)
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(**_KERNEL)(function)
     stamp = _stamp(function)
     if not os.environ.get("TILELOOM_NO_CACHE"):
         # Numba raises when neither the install nor the user's cache folder is writable.

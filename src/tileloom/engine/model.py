@@ -27,7 +27,6 @@ class Model(pydantic.BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
-        use_attribute_docstrings=False,
         defer_build=True,  # A run builds only the validators of the stages it uses.
     )
 

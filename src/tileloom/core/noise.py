@@ -1,0 +1,195 @@
+"""Noise: smooth, uniform and discrete. None of it repeats, and `scale` is cycles per tile."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core import perlin
+from tileloom.core.arrays import Floats, Ints, Words
+from tileloom.core.errors import TileloomError, quote, real, whole
+from tileloom.core.hashing import absorb, hash_at
+from tileloom.core.jit import kernel
+from tileloom.core.rect import MAX_COORDINATE, checked_window
+from tileloom.core.seed import Seed, SeedLike
+
+MAX_SCALE = 16.0
+MIN_SCALE = 1e-9
+MAX_OCTAVES = 16
+
+# Stages look a margin past the last tile, so noise reaches further than tiles do.
+_MAX_POSITION = 2 * MAX_COORDINATE
+
+# The calibration's histogram. A power of two, so that a value's bin is found without rounding.
+_BINS_PER_UNIT = 8192
+
+
+class PerlinNoise:
+    """Smooth noise from -1 to 1, bunched around 0. A position has one value however it is asked.
+
+    Each of the `octaves` has twice the frequency of the last and `persistence` times its weight.
+
+    >>> noise = PerlinNoise("hello")
+    >>> grid = noise.grid(10, 20, 4, 3, scale=0.08, octaves=3)
+    >>> bool(grid[2, 1] == noise.at(11, 22, scale=0.08, octaves=3))
+    True
+    """
+
+    def __init__(self, seed: SeedLike) -> None:
+        self._key = Seed(seed).key
+
+    def at(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        scale: float = 1.0,
+        octaves: int = 1,
+        persistence: float = 0.5,
+    ) -> Floats:
+        """The noise at points. `x` and `y` are numbers, or arrays that broadcast together."""
+        return _at(x, y, (self._key, *_checked_octaves(scale, octaves, persistence)))
+
+    def grid(
+        self,
+        x: int,
+        y: int,
+        w: int,
+        h: int,
+        *,
+        scale: float = 1.0,
+        octaves: int = 1,
+        persistence: float = 0.5,
+        stride: int = 1,
+    ) -> Floats:
+        """`h` rows of `w` samples, `stride` tiles apart, starting at `(x, y)`."""
+        return _grid(x, y, w, h, stride, (self._key, *_checked_octaves(scale, octaves, persistence)))
+
+
+class UniformNoise:
+    """Perlin noise spread evenly from 0 up to 1, so that `noise < 0.3` holds for 30% of tiles.
+
+    It is calibrated once, by measuring the distribution of `samples` scattered tiles.
+
+    >>> noise = UniformNoise("hello", scale=0.08, octaves=3)
+    >>> round(float((noise.grid(0, 0, 512, 512) < 0.3).mean()), 1)
+    0.3
+    """
+
+    def __init__(
+        self,
+        seed: SeedLike,
+        *,
+        scale: float,
+        octaves: int = 1,
+        persistence: float = 0.5,
+        samples: int = 32768,
+    ) -> None:
+        self._recipe = Seed(seed).key, *_checked_octaves(scale, octaves, persistence)
+        count = whole("samples", samples, 100, 2**24)
+        words = DiscreteNoise(Seed(seed).derive("calibration")).at(np.arange(count), [[0], [1]])
+        x, y = (words >> np.uint64(24)).astype(np.float64)
+        bins = np.floor(_at(x, y, self._recipe) * _BINS_PER_UNIT).astype(np.intp) + _BINS_PER_UNIT
+        counts = np.bincount(bins, minlength=2 * _BINS_PER_UNIT)
+        self._cdf = ((counts.cumsum() - counts / 2) / (count + 1)).astype(np.float32)
+
+    def at(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """The noise at points. `x` and `y` are numbers, or arrays that broadcast together."""
+        values = np.asarray(_at(x, y, self._recipe))
+        _spread(values.reshape(-1), self._cdf)
+        return values[()]
+
+    def grid(self, x: int, y: int, w: int, h: int, *, stride: int = 1) -> Floats:
+        """`h` rows of `w` samples, `stride` tiles apart, starting at `(x, y)`."""
+        values = self.raw_grid(x, y, w, h, stride=stride)
+        _spread(values.reshape(-1), self._cdf)
+        return values
+
+    def raw_grid(self, x: int, y: int, w: int, h: int, *, stride: int = 1) -> Floats:
+        """Like `grid`, before the spreading. To cut it into bands, compare with `threshold`."""
+        return _grid(x, y, w, h, stride, self._recipe)
+
+    def threshold(self, share: float) -> float:
+        """The raw value that `share` of all tiles lie below: `raw < threshold(p)` is `noise < p`."""
+        first_bin = int(np.searchsorted(self._cdf, np.float32(real("share", share, 0, 1))))
+        return first_bin / _BINS_PER_UNIT - 1
+
+
+class DiscreteNoise:
+    """64 unrelated random bits for each whole `(x, y, z)`.
+
+    >>> DiscreteNoise(7).at([0, 1, 2, 3], 5) % 6 + 1  # Four dice that always fall the same way.
+    array([...], dtype=uint64)
+    """
+
+    def __init__(self, seed: SeedLike) -> None:
+        self._key = Seed(seed).key
+
+    def at(self, x: ArrayLike, y: ArrayLike, z: ArrayLike = 0) -> Words:
+        """The bits at points. The arguments are numbers, or arrays that broadcast together."""
+        shape, (xs, ys, zs) = _flat_points(np.int64, x=x, y=y, z=z)
+        out = np.empty(shape, dtype=np.uint64)
+        _hash_points(out.reshape(-1), xs, ys, zs, self._key)
+        return out[()]
+
+    def fractions(self, x: ArrayLike, y: ArrayLike, z: ArrayLike = 0) -> NDArray[np.float64]:
+        """The same bits as floats from 0 up to, but never, 1."""
+        return (self.at(x, y, z) >> np.uint64(11)) * (1.0 / 2**53)
+
+
+_Recipe = tuple[np.uint64, float, int, float]
+
+
+def _checked_octaves(scale: float, octaves: int, persistence: float) -> tuple[float, int, float]:
+    return (
+        real("scale", scale, MIN_SCALE, MAX_SCALE),
+        whole("octaves", octaves, 1, MAX_OCTAVES),
+        real("persistence", persistence, 0, 1),
+    )
+
+
+def _at(x: ArrayLike, y: ArrayLike, recipe: _Recipe) -> Floats:
+    shape, (xs, ys) = _flat_points(np.float64, x=x, y=y)
+    for name, values in ("x", xs), ("y", ys):
+        real(name, np.abs(values).max(initial=0).item(), -_MAX_POSITION, _MAX_POSITION)
+    out = np.zeros(shape, dtype=np.float32)
+    perlin.add_at_points(out.reshape(-1), xs, ys, *recipe)
+    return out[()]
+
+
+def _grid(x: int, y: int, w: int, h: int, stride: int, recipe: _Recipe) -> Floats:
+    out = np.zeros(checked_window(0, 0, w, h).shape, dtype=np.float32)
+    stride = whole("stride", stride, 1, _MAX_POSITION)
+    x = whole("x", x, -_MAX_POSITION, _MAX_POSITION - (out.shape[1] - 1) * stride)
+    y = whole("y", y, -_MAX_POSITION, _MAX_POSITION - (out.shape[0] - 1) * stride)
+    perlin.add_on_grid(out, x, y, stride, *recipe)
+    return out
+
+
+def _flat_points(
+    dtype: type[np.generic], **axes: ArrayLike
+) -> tuple[tuple[int, ...], list[NDArray[Any]]]:
+    """The shape that the axes broadcast to, and each as a fresh flat array of `dtype`."""
+    arrays = [np.asarray(values) for values in axes.values()]
+    for (name, values), array in zip(axes.items(), arrays, strict=True):
+        if array.size and not np.can_cast(array.dtype, dtype, "same_kind"):
+            wanted = "whole numbers" if dtype is np.int64 else "numbers"
+            raise TileloomError(f"{name} must hold {wanted}, got {quote(values)}")
+    try:
+        arrays = list(np.broadcast_arrays(*arrays))
+    except ValueError:
+        shapes = " and ".join(str(array.shape) for array in arrays)
+        raise TileloomError(f"{', '.join(axes)} must have matching shapes, got {shapes}") from None
+    return arrays[0].shape, [array.astype(dtype, order="C").reshape(-1) for array in arrays]
+
+
+@kernel
+def _spread(values: Floats, cdf: Floats) -> None:
+    for i in range(len(values)):
+        values[i] = cdf[int(np.floor(values[i] * _BINS_PER_UNIT)) + _BINS_PER_UNIT]
+
+
+@kernel
+def _hash_points(out: Words, xs: Ints, ys: Ints, zs: Ints, key: np.uint64) -> None:
+    for i in range(len(out)):
+        out[i] = hash_at(absorb(key, zs[i]), xs[i], ys[i])

@@ -1,0 +1,105 @@
+"""The rectangle of tiles that a stage works on."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core.arrays import Floats, Ints
+from tileloom.core.errors import TileloomError, quote
+from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import Rect
+from tileloom.engine.context import Context
+from tileloom.engine.features import FEATURE_LAYERS, MAX_MARKER_KIND, Features, merged
+
+
+class Area:
+    """A stage's layers over `rect`, to change in place. Only `inner` is kept.
+
+        +-------------+
+        |  +-------+  |   `rect` is `inner` grown by the stage's reach, so whatever goes wrong
+        |  | inner |  |   at the arrays' edges is thrown away. In a bounded world `rect` stops
+        |  +-------+  |   at the rim, and there the arrays' edge is the map's.
+        +-------------+
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        rect: Rect,
+        inner: Rect,
+        layers: dict[str, NDArray[Any]],
+        writes: Collection[str],
+    ) -> None:
+        self.context, self.rect, self.inner = context, rect, inner
+        self._layers, self._writes = layers, writes
+
+    def __getitem__(self, layer: str) -> NDArray[Any]:
+        """A layer as the earlier stages left it; read-only unless the stage writes it."""
+        if layer not in self._layers:
+            raise TileloomError(f"it uses layer {quote(layer)}; add that to `reads` or `writes`")
+        return self._layers[layer]
+
+    def __setitem__(self, layer: str, values: ArrayLike) -> None:
+        self._check_writes(layer)
+        if layer in FEATURE_LAYERS:
+            self._layers[layer] = np.asarray(values, dtype=FEATURE_LAYERS[layer])
+        else:
+            self._layers[layer][...] = values
+
+    def kind(self, name: str) -> int:
+        """The byte that stands for a kind in the `ground` layer."""
+        return self.context.kind(name)
+
+    def surface(self, name: str) -> int:
+        """The byte that stands for a kind in the `surface` layer."""
+        return self.context.surface(name)
+
+    def coordinates(self) -> tuple[Ints, Ints]:
+        """The world x of each column and y of each row, shaped to broadcast over the layers."""
+        rect = self.rect
+        return np.arange(rect.x, rect.right), np.arange(rect.y, rect.bottom)[:, np.newaxis]
+
+    def random(self, draw: int = 0) -> NDArray[np.float64]:
+        """A number from 0 up to 1 for each tile. Another `draw` gives unrelated numbers."""
+        return DiscreteNoise(self.context.seed).fractions(*self.coordinates(), draw)
+
+    def field(self, name: str) -> Floats:
+        """A field's value at each tile."""
+        return self.context.field(name).grid(*self.rect)
+
+    def plan(self, name: str) -> list[Any]:
+        """What a plan returned for each region whose features can touch the area."""
+        return self.context.plan(name).near(self.rect)
+
+    def add_markers(self, kind: str, x: ArrayLike, y: ArrayLike) -> None:
+        """Mark tiles. Those outside the area are dropped, so a whole region's may be given."""
+        if not 0 < len(kind) <= MAX_MARKER_KIND:
+            raise TileloomError(
+                f"a marker's kind is 1 to {MAX_MARKER_KIND} characters, got {quote(kind)}"
+            )
+        ids = DiscreteNoise(self.context.seed.derive(kind)).at(x, y)
+        self._add("markers", ids, kind=kind, x=x, y=y)
+
+    def add_props(
+        self, x: ArrayLike, y: ArrayLike, w: ArrayLike, h: ArrayLike, *, blocks: ArrayLike = True
+    ) -> None:
+        """Place footprints, in sixteenths of a tile. Add every one that touches the area."""
+        smallest = min(np.min(w, initial=1), np.min(h, initial=1))
+        if smallest < 1:
+            raise TileloomError(f"a prop's width and height must be at least 1, got {smallest}")
+        sizes = np.asarray(w, dtype=np.int64) << 32 | np.asarray(h, dtype=np.int64)
+        ids = DiscreteNoise(self.context.seed.derive("props")).at(x, y, sizes)
+        self._add("props", ids, x=x, y=y, w=w, h=h, blocks=blocks)
+
+    def _add(self, layer: str, ids: ArrayLike, **columns: ArrayLike) -> None:
+        self._check_writes(layer)
+        added: Features = np.empty(np.shape(ids), dtype=FEATURE_LAYERS[layer])
+        for name, values in {"id": ids, **columns}.items():
+            added[name] = values
+        self._layers[layer] = merged(layer, [self._layers[layer], added.reshape(-1)])
+
+    def _check_writes(self, layer: str) -> None:
+        if layer not in self._writes:
+            raise TileloomError(f"it changes layer {quote(layer)}; add that to `writes`")

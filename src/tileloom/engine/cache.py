@@ -1,0 +1,80 @@
+"""A cache that is bounded in bytes and computes each entry once, however many threads ask."""
+
+import dataclasses
+import sys
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+_Value = TypeVar("_Value")
+
+# An entry's key and bookkeeping, so that a million empty results still count for something.
+_ENTRY_BYTES = 400
+
+
+class Cache:
+    """Results of pure functions, least recently used first to go. Their arrays are read-only."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.bytes = 0
+        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._under_way: dict[Hashable, threading.Event] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Return the entry for `key`. `compute` may ask for other entries, but not in a cycle."""
+        value: _Value
+        while True:
+            with self._lock:
+                if key in self._entries:
+                    self._entries.move_to_end(key)
+                    value = self._entries[key][0]
+                    return value
+                done = self._under_way.get(key)
+                if done is None:
+                    done = self._under_way[key] = threading.Event()
+                    break
+            done.wait()  # If that thread fails, this one tries for itself and gets its own error.
+        try:
+            value = compute()
+            self._store(key, value, _freeze(value) + _ENTRY_BYTES)
+        finally:
+            with self._lock:
+                del self._under_way[key]
+            done.set()
+        return value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self.bytes = 0
+
+    def _store(self, key: Hashable, value: object, size: int) -> None:
+        with self._lock:
+            self._entries[key] = value, size
+            self.bytes += size
+            # The newest stays whatever its size, or each block would rebuild a map-wide plan.
+            while self.bytes > self.budget and len(self._entries) > 1:
+                self.bytes -= self._entries.popitem(last=False)[1][1]
+
+
+def _freeze(value: object) -> int:
+    """Make every array in `value` read-only, and return about how many bytes it all holds."""
+    if isinstance(value, np.ndarray):
+        value.setflags(write=False)
+        owner = value.base if isinstance(value.base, np.ndarray) else value
+        return owner.nbytes + 128  # A view keeps all of its owner alive.
+    parts: list[object] = []
+    if isinstance(value, Mapping):
+        parts = list(value.values())
+    elif isinstance(value, tuple | list):
+        parts = list(value)
+    elif dataclasses.is_dataclass(value):
+        parts = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    elif hasattr(value, "__dict__"):
+        parts = [part for part in vars(value).values() if isinstance(part, np.ndarray)]
+    return sys.getsizeof(value) + sum(map(_freeze, parts))

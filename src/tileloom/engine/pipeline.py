@@ -1,0 +1,154 @@
+"""Wire stages into steps: who feeds whom, with which seed, kinds, fields and plans."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tileloom.core.errors import TileloomError, unknown, whole
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.engine.cache import Cache
+from tileloom.engine.catalogue import CATALOGUE
+from tileloom.engine.context import Context
+from tileloom.engine.field import Field, Sampler
+from tileloom.engine.kinds import Kind, Kinds
+from tileloom.engine.layers import STANDARD_LAYERS, Dtypes
+from tileloom.engine.plan import Regions
+from tileloom.engine.stage import MAX_REACH, Stage
+
+DEFAULT_KINDS = ("land", "mountain", "sand", "water", "ice")
+DEFAULT_SURFACES = ("wood", "structure")
+DEFAULT_CACHE_BYTES = 128 * 2**20
+
+
+@dataclass(frozen=True)
+class Step:
+    stage: Stage
+    context: Context
+    reach: int
+    writes: Dtypes
+    inputs: Mapping[str, int | None]
+    """For each layer it reads or writes, the index of the step that wrote it last."""
+
+
+class Pipeline:
+    """A list of stages, checked and prepared for one seed."""
+
+    def __init__(
+        self,
+        stages: Sequence[Stage],
+        seed: Seed,
+        *,
+        bounds: Rect | None = None,
+        kinds: Sequence[Kind] = (),
+        surfaces: Sequence[Kind] = (),
+        fields: Mapping[str, Field] | None = None,
+        cache_bytes: int = DEFAULT_CACHE_BYTES,
+    ) -> None:
+        flat = list(_flatten(stages))
+        self.cache = Cache(cache_bytes)
+        self.steps: list[Step] = []
+        self.dtypes: dict[str, np.dtype[Any]] = dict(STANDARD_LAYERS)
+        self.context = Context(
+            seed,
+            bounds,
+            _table(kinds or [_built_in(name, ()) for name in DEFAULT_KINDS], flat, "kinds"),
+            _table([Kind(name="empty", colour="#000"), *surfaces], flat, "surfaces"),
+            fields={},
+            plans={},
+        )
+        """The world's context: it has every field and plan."""
+        self._own_fields = fields or {}
+        self._writers: dict[str, int] = {}
+        for name, field in self._own_fields.items():
+            self._add_field(name, field, seed)
+        for stage in flat:
+            try:
+                self._add_stage(stage, seed.derive(f"stage {stage.name}"))
+            except TileloomError as error:
+                raise blame(stage, error) from None
+
+    def _add_field(self, name: str, field: Field, seed: Seed) -> None:
+        context = replace(self.context, seed=seed.derive(f"field {name}"))
+        sampler = Sampler(field, replace(context, prepared=field.prepare(context)))
+        self.context = replace(self.context, fields={**self.context.fields, name: sampler})
+
+    def _add_stage(self, stage: Stage, seed: Seed) -> None:
+        if any(step.stage.name == stage.name for step in self.steps):
+            raise TileloomError("an earlier stage has this name; give one of them another `name`")
+        reach = whole("reach", stage.reach, 0, MAX_REACH)
+        writes = self._declare_writes(stage)
+        inputs = {name: self._writers.get(name) for name in (*_names(stage.reads), *writes)}
+
+        for name, field in stage.fields().items():
+            if name not in self._own_fields:
+                self._add_field(name, field, seed)
+        context = replace(self.context, seed=seed)
+        context = replace(context, prepared=stage.prepare(context))
+        # A plan sees only those before it, so no two can wait on each other.
+        for name, plan in stage.plans(context).items():
+            regions = Regions(plan, replace(context, seed=seed.derive(f"plan {name}")), self.cache)
+            context = replace(context, plans={**context.plans, name: regions})
+        self.context = replace(self.context, plans=context.plans)
+
+        self._writers |= dict.fromkeys(writes, len(self.steps))
+        self.steps.append(Step(stage, context, reach, writes, inputs))
+
+    def _declare_writes(self, stage: Stage) -> Dtypes:
+        writes = _names(stage.writes)
+        for name in _names(stage.reads):
+            if name not in self.dtypes and name not in writes:
+                error = unknown("layer", name, self.dtypes)
+                raise TileloomError(f"no earlier stage writes what it reads: {error}")
+        for name in writes:
+            if not isinstance(stage.writes, Mapping):
+                self.dtypes.setdefault(name, np.dtype(np.uint8))
+                continue
+            dtype = np.dtype(stage.writes[name])
+            if self.dtypes.setdefault(name, dtype) != dtype:
+                raise TileloomError(f"layer {name!r} is already {self.dtypes[name]}, got {dtype}")
+            if dtype.kind not in "biuf":
+                raise TileloomError(f"layer {name!r} must hold numbers, got {dtype}")
+        return {name: self.dtypes[name] for name in writes}
+
+
+def blame(stage: Stage, error: TileloomError) -> TileloomError:
+    return TileloomError(f"stage {stage.name!r}: {error}")
+
+
+def _flatten(stages: Iterable[Stage]) -> Iterator[Stage]:
+    for stage in stages:
+        if parts := stage.parts():
+            yield from _flatten(parts)
+        else:
+            yield stage
+
+
+def _names(declared: Iterable[Any]) -> tuple[Any, ...]:
+    # `reads = ("ground")` is a slip that everyone makes once.
+    return (declared,) if isinstance(declared, str | Kind) else tuple(declared)
+
+
+def _table(listed: Sequence[Kind], stages: Sequence[Stage], declaration: str) -> Kinds:
+    """The listed kinds, then those that the stages declare."""
+    table = {kind.name: kind for kind in Kinds(listed)}
+    if declaration == "surfaces":
+        table |= {name: _built_in(name, ()) for name in DEFAULT_SURFACES if name not in table}
+    for stage in stages:
+        for kind in _names(getattr(stage, declaration)):
+            if isinstance(kind, Kind):
+                table.setdefault(kind.name, kind)
+            elif kind not in table:
+                try:
+                    table[kind] = _built_in(kind, table)
+                except TileloomError as error:
+                    raise blame(stage, error) from None
+    return Kinds(table.values())
+
+
+def _built_in(name: str, others: Iterable[str]) -> Kind:
+    if name not in CATALOGUE:
+        raise unknown("kind", name, dict.fromkeys([*others, *CATALOGUE]))
+    return Kind.model_validate({"name": name})

@@ -1,0 +1,61 @@
+"""Plans: features too large for a stage's reach, worked out a coarse region at a time.
+
+    +--------+--------+
+    |   o    |     .--|-.      Each region decides its own features, which may stick out by
+    |     .-----.  |  | |      `extent` tiles. A window asks the regions that near it, and
+    |     |window| '--|-'      stamps what they return.
+    +-----'-----'-----+
+"""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Generic, TypeVar
+
+from tileloom.core.errors import TileloomError, whole
+from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.engine.cache import Cache
+from tileloom.engine.context import Context
+
+_Features = TypeVar("_Features")
+
+
+@dataclass(frozen=True)
+class Plan(Generic[_Features]):
+    """A pure function of a region. It may read fields and earlier plans, but never tiles."""
+
+    build: Callable[[Context, Rect], _Features]
+    _: KW_ONLY
+    size: int | None
+    """The side of a region, in tiles. `None` makes a bounded world one region."""
+    extent: int = 0
+    """The furthest that a feature sticks out of its region."""
+
+    def __post_init__(self) -> None:
+        if self.size is not None:
+            whole("a plan's size", self.size, 1, MAX_COORDINATE)
+        whole("a plan's extent", self.extent, 0, MAX_COORDINATE)
+
+
+class Regions(Generic[_Features]):
+    """A plan in one world. Results are cached and shared, so their arrays are read-only."""
+
+    def __init__(self, plan: Plan[_Features], context: Context, cache: Cache) -> None:
+        if plan.size is None and context.bounds is None:
+            raise TileloomError("it needs a bounded world; give the world `bounds`")
+        self.plan, self._context, self._cache = plan, context, cache
+
+    def region(self, col: int, row: int) -> _Features:
+        """The features of one region. Region (0, 0) starts at tile (0, 0), or is the whole map."""
+        size, bounds = self.plan.size, self._context.bounds
+        rect = Rect(col * size, row * size, size, size) if size else bounds
+        assert rect is not None
+        # The seed names the plan. Keying by `self` would tie the cache into a reference cycle.
+        key = self._context.seed.words, rect
+        return self._cache.get(key, lambda: self.plan.build(self._context, rect))
+
+    def near(self, rect: Rect) -> list[_Features]:
+        """The features of each region that can touch `rect`, in reading order."""
+        if self.plan.size is None:
+            return [self.region(0, 0)]
+        regions = Rect(*rect).grown(self.plan.extent).coarse(self.plan.size)
+        return [self.region(col, row) for col, row in regions.points()]

@@ -1,0 +1,111 @@
+"""Find seams: tiles that depend on the window they were read in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tileloom.core.rect import Rect
+from tileloom.core.rng import Xoroshiro128PP
+from tileloom.engine.evaluator import Evaluator, Progress
+from tileloom.engine.features import FEATURE_LAYERS, SIXTEENTHS
+from tileloom.engine.layers import Layers
+from tileloom.engine.pipeline import Pipeline, Step
+from tileloom.engine.stage import MAX_REACH
+
+# The largest piece of each cut: small ones make many borders, large ones few but long.
+_PIECE_SIDES = (12, 31, 97)
+PASSES_PER_STAGE = len(_PIECE_SIDES)
+# The whole is read with this much to spare, so that it is the piece that is wrong.
+_SPARE = 64
+
+
+@dataclass(frozen=True)
+class Seam:
+    """Where a stage first gave a piece something other than it gave the whole."""
+
+    stage: str
+    layer: str
+    x: int
+    y: int
+    piece: Rect
+    advice: str = ""
+
+    def __str__(self) -> str:
+        return (
+            f"stage {self.stage!r} has a seam in layer {self.layer!r} at tile {self.x},{self.y}, "
+            f"read in window {self.piece}: {self.advice}"
+        )
+
+
+def find_seam(pipeline: Pipeline, window: Rect, progress: Progress | None = None) -> Seam | None:
+    """Check the stages in order, and return the first seam of the first that has one.
+
+    Later stages inherit a seam, so they say nothing until it is mended.
+    """
+    for count in range(1, len(pipeline.steps) + 1):
+        steps = pipeline.steps[:count]
+        if seam := _seam_in_last(pipeline, steps, window, progress):
+            return replace(seam, advice=_diagnose(pipeline, steps, window, seam.piece))
+    return None
+
+
+def _seam_in_last(
+    pipeline: Pipeline, steps: list[Step], window: Rect, progress: Progress | None = None
+) -> Seam | None:
+    evaluator, rng = Evaluator(pipeline, steps), Xoroshiro128PP("seams")
+    whole = evaluator.read(window.grown(_SPARE))
+    for side in _PIECE_SIDES:
+        pipeline.cache.clear()  # Or an impure plan would be caught only after an eviction.
+        for piece in _shuffled_pieces(window, side, rng):
+            if seam := _compare(steps[-1], whole, evaluator.read(piece)):
+                return seam
+            if progress:
+                progress(piece.area)
+    return None
+
+
+def _shuffled_pieces(window: Rect, side: int, rng: Xoroshiro128PP) -> list[Rect]:
+    def spans(start: int, stop: int) -> Iterator[tuple[int, int]]:
+        while start < stop:
+            length = min(1 + rng.next() % side, stop - start)
+            yield start, length
+            start += length
+
+    rows = list(spans(window.y, window.bottom))
+    pieces = [Rect(x, y, w, h) for y, h in rows for x, w in spans(window.x, window.right)]
+    return sorted(pieces, key=lambda _: rng.next())
+
+
+def _compare(step: Step, whole: Layers, piece: Layers) -> Seam | None:
+    for name in step.writes:
+        expected, got = whole.cut(name, piece.rect), piece.arrays[name]
+        if expected.tobytes() == got.tobytes():
+            continue
+        if name in FEATURE_LAYERS:
+            odd = np.setxor1d(expected, got)[0]
+            unit = SIXTEENTHS if name == "props" else 1
+            x, y = int(odd["x"]) // unit, int(odd["y"]) // unit
+        else:
+            bits = f"u{got.itemsize}"  # Compared as bits, NaN equals itself.
+            row, col = np.argwhere(expected.view(bits) != got.view(bits))[0].tolist()
+            x, y = piece.rect.x + col, piece.rect.y + row
+        return Seam(step.stage.name, name, x, y, piece.rect)
+    return None
+
+
+def _diagnose(pipeline: Pipeline, steps: list[Step], window: Rect, piece: Rect) -> str:
+    *earlier, step = steps
+    evaluator = Evaluator(pipeline, steps)
+    first = evaluator.read(piece)
+    pipeline.cache.clear()
+    if _compare(step, first, evaluator.read(piece)):
+        return "it differs from one read to the next; take randomness only from its context"
+    for extra in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32):
+        wider = replace(step, reach=min(step.reach + extra, MAX_REACH))
+        if not _seam_in_last(pipeline, [*earlier, wider], window):
+            return f"it declares reach {step.reach}, and the seams here go with {wider.reach}"
+    return (
+        f"it looks far beyond its reach of {step.reach}, or depends on the area's place or size "
+        "(array indices used as coordinates, a mean or maximum of the area)"
+    )

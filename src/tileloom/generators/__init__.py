@@ -1,0 +1,1 @@
+"""The built-in stages, each a thin caller of plain functions on arrays."""

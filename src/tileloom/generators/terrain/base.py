@@ -1,0 +1,127 @@
+"""The second pass: cut one noise into bands, at heights that each biome chooses."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+
+from tileloom.core.arrays import Bytes, Floats, Mask, as_grid
+from tileloom.core.errors import TileloomError
+from tileloom.core.jit import kernel
+from tileloom.core.noise import UniformNoise
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.field import Octaves, Scale
+from tileloom.engine.model import Model, Share
+from tileloom.engine.pipeline import DEFAULT_KINDS
+from tileloom.engine.stage import Stage
+from tileloom.generators.terrain.biome_table import BANDS, BiomeProperties, BiomeTable
+from tileloom.generators.terrain.climate import BIOME_NAMES
+
+
+def base_tiles(
+    biome: ArrayLike, noise: ArrayLike, biomes: Mapping[str, BiomeProperties] | None = None
+) -> Bytes:
+    """A `BaseTileType` for each tile, from its `BiomeType` and uniform noise from 0 up to 1.
+
+    >>> base_tiles([[4, 4, 4, 4]], [[0.1, 0.2, 0.5, 0.9]])  # Water, sand, land, mountain.
+    array([[3, 2, 0, 1]], dtype=uint8)
+    """
+    zones, values = as_grid("biome", biome, np.uint8), as_grid("noise", noise, np.float32)
+    if zones.shape != values.shape:
+        raise TileloomError(f"biome and noise must match, got {zones.shape} and {values.shape}")
+    table = BaseParameters(biomes=biomes or {}).biomes
+    cuts = np.array([table[name].cuts for name in BIOME_NAMES], dtype=np.float32)
+    kinds = np.array([DEFAULT_KINDS.index(kind) for kind in BANDS], dtype=np.uint8)
+    ground = np.empty(zones.shape, dtype=np.uint8)
+    _cut(ground, _checked_biomes(zones), values, cuts, kinds)
+    return ground
+
+
+class BaseParameters(Model):
+    base_scale: Scale = 0.08
+    """Cycles per tile."""
+    base_octaves: Octaves = 3
+    base_persistence: Share = 0.5
+    biomes: BiomeTable = pydantic.Field(default={}, validate_default=True)
+
+
+class _Tables(NamedTuple):
+    noises: list[tuple[UniformNoise, Mask]]
+    """Each distinct noise, and for each biome whether it uses that one."""
+    cuts: Floats
+    """For each biome, its ratios as raw noise, so that no tile has to be made uniform."""
+    kinds: Bytes
+
+
+class BaseTiles(BaseParameters, Stage):
+    """Fill `ground` with water, ice, sand, land and mountain in each biome's ratios."""
+
+    reads = ("biome",)
+    kinds = DEFAULT_KINDS
+
+    def prepare(self, context: Context) -> _Tables:
+        biomes = [self.biomes[name] for name in BIOME_NAMES]
+        looks = [self._look(biome) for biome in biomes]
+        # One seed for all, so that a lake keeps its outline where biomes meet.
+        noises = {
+            look: UniformNoise(
+                context.seed, scale=self.base_scale, octaves=look[0], persistence=look[1]
+            )
+            for look in dict.fromkeys(looks)
+        }
+        cuts = [
+            [noises[look].threshold(cut) for cut in biome.cuts]
+            for look, biome in zip(looks, biomes, strict=True)
+        ]
+        return _Tables(
+            [(noise, np.array([own == look for own in looks])) for look, noise in noises.items()],
+            np.array(cuts, dtype=np.float32),
+            np.array([context.kind(kind) for kind in BANDS], dtype=np.uint8),
+        )
+
+    def apply(self, area: Area) -> None:
+        tables: _Tables = area.context.prepared
+        biome = _checked_biomes(as_grid("biome", area["biome"], np.uint8))
+        (first, _), *others = tables.noises
+        raw = first.raw_grid(*area.rect)
+        for noise, users in others:
+            if (used := users[biome]).any():
+                np.copyto(raw, noise.raw_grid(*area.rect), where=used)
+        _cut(area["ground"], biome, as_grid("noise", raw, np.float32), tables.cuts, tables.kinds)
+
+    def _look(self, biome: BiomeProperties) -> tuple[int, float]:
+        return (
+            self.base_octaves if biome.octaves is None else biome.octaves,
+            self.base_persistence if biome.persistence is None else biome.persistence,
+        )
+
+
+def _checked_biomes(biome: Bytes) -> Bytes:
+    if (highest := biome.max(initial=0)) >= len(BIOME_NAMES):
+        raise TileloomError(f"biome must be from 0 to {len(BIOME_NAMES) - 1}, got {highest}")
+    return biome
+
+
+@kernel
+def _cut(ground: Bytes, biome: Bytes, noise: Floats, cuts: Floats, kinds: Bytes) -> None:
+    h, w = ground.shape
+    water, ice, sand, land, mountain = kinds[0], kinds[1], kinds[2], kinds[3], kinds[4]
+    # Looking up cuts per tile would not vectorise. A row's biomes seldom differ from the last's.
+    row_cuts = np.empty((4, w), dtype=np.float32)
+    for y in range(h):
+        changed = y == 0
+        for x in range(w if y else 0):
+            changed |= biome[y, x] != biome[y - 1, x]
+        if changed:
+            for x in range(w):
+                for band in range(4):
+                    row_cuts[band, x] = cuts[biome[y, x], band]
+        for x in range(w):
+            value = noise[y, x]
+            kind = ice if value >= row_cuts[0, x] else water
+            kind = sand if value >= row_cuts[1, x] else kind
+            kind = land if value >= row_cuts[2, x] else kind
+            ground[y, x] = mountain if value >= row_cuts[3, x] else kind

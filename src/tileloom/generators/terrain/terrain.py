@@ -1,0 +1,32 @@
+"""The four passes as one stage."""
+
+from collections.abc import Sequence
+
+from tileloom.engine.stage import Stage, type_name
+from tileloom.generators.terrain.base import BaseParameters, BaseTiles
+from tileloom.generators.terrain.climate import Biomes, ClimateParameters
+from tileloom.generators.terrain.tidy import (
+    FillHoles,
+    FillingParameters,
+    SmoothingParameters,
+    SmoothMountains,
+)
+
+_PASSES = (Biomes, BaseTiles, SmoothMountains, FillHoles)
+
+
+class Terrain(FillingParameters, SmoothingParameters, BaseParameters, ClimateParameters, Stage):
+    """Climate terrain: `Biomes`, `BaseTiles`, `SmoothMountains` and `FillHoles`, in that order.
+
+    Under its default name it gives the very tiles that those four give when listed one by one.
+    """
+
+    def parts(self) -> Sequence[Stage]:
+        prefix = "" if self.name == "terrain" else f"{self.name}."
+        return [
+            part.model_validate(
+                {name: value for name, value in self if name in part.model_fields}
+                | {"name": prefix + type_name(part)}
+            )
+            for part in _PASSES
+        ]

@@ -1,0 +1,169 @@
+"""The last two passes: sink lone mountains, then fill the pockets that nobody could reach.
+
+    ........      ........      ........
+    .#..####      ....####      ....####
+    ....#..#  ->  ....#..#  ->  ....####
+    ....####      ....####      ....####
+
+A group of fewer than T tiles lies, with its border, within T - 1 of any of its tiles. That is
+each pass's reach, and it makes an endless world exactly what one whole map would be.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+
+from tileloom.core.arrays import Bytes, as_grid
+from tileloom.core.errors import whole
+from tileloom.core.groups import Runs, find_groups
+from tileloom.core.hashing import below, hash_at
+from tileloom.core.jit import kernel
+from tileloom.core.rect import MAX_WINDOW_TILES, checked_rect
+from tileloom.core.seed import Seed, SeedLike
+from tileloom.engine.area import Area
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import Model
+from tileloom.engine.pipeline import DEFAULT_KINDS
+from tileloom.engine.stage import MAX_REACH, Stage
+
+Threshold = Annotated[int, pydantic.Field(ge=0, le=MAX_REACH)]
+
+_MOUNTAIN = DEFAULT_KINDS.index("mountain")
+
+
+def smooth_mountains(
+    ground: ArrayLike,
+    threshold: int = 10,
+    *,
+    seed: SeedLike = 0,
+    mountain: int = _MOUNTAIN,
+    origin: tuple[int, int] = (0, 0),
+) -> Bytes:
+    """Return `ground` without its 8-connected mountains of fewer than `threshold` tiles.
+
+    Each of their tiles becomes like one of the tiles around the group, so the kinds are drawn
+    by their counts. Groups that touch the edge stay. `origin` is the position of `ground[0, 0]`.
+
+    >>> smooth_mountains([[2, 2, 2, 1], [2, 1, 2, 2], [2, 2, 2, 2]])
+    array([[2, 2, 2, 1],
+           [2, 2, 2, 2],
+           [2, 2, 2, 2]], dtype=uint8)
+    """
+    grid, threshold, mountain = _checked(ground, threshold, mountain)
+    x, y, _, _ = checked_rect(*origin, 1, 1)
+    _smooth(grid, threshold, mountain, Seed(seed).key, x, y)
+    return grid
+
+
+def fill_holes(ground: ArrayLike, threshold: int = 10, *, mountain: int = _MOUNTAIN) -> Bytes:
+    """Return `ground` with mountain in its 4-connected pockets of fewer than `threshold` tiles.
+
+    A pocket is anything but mountain. Those that touch the edge stay.
+
+    >>> fill_holes([[0, 1, 1, 1], [0, 1, 3, 1], [0, 0, 1, 1]])
+    array([[0, 1, 1, 1],
+           [0, 1, 1, 1],
+           [0, 0, 1, 1]], dtype=uint8)
+    """
+    grid, threshold, mountain = _checked(ground, threshold, mountain)
+    _fill(grid, threshold, mountain)
+    return grid
+
+
+class _MountainPass(Stage):
+    mountain: Name = "mountain"
+    """The kind that counts as mountain."""
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return (self.mountain,)
+
+
+class SmoothingParameters(Model):
+    mountain_remove_threshold: Threshold = 10
+    """Mountains of fewer tiles go."""
+
+
+class SmoothMountains(SmoothingParameters, _MountainPass):
+    """Redraw small mountains as the ground around them; see `smooth_mountains`."""
+
+    @property
+    def reach(self) -> int:
+        return max(self.mountain_remove_threshold - 1, 0)
+
+    def apply(self, area: Area) -> None:
+        mountain, (x, y, _, _) = area.kind(self.mountain), area.rect
+        _smooth(area["ground"], self.mountain_remove_threshold, mountain, area.context.key, x, y)
+
+
+class FillingParameters(Model):
+    fill_threshold: Threshold = 10
+    """Pockets of fewer tiles are filled."""
+
+
+class FillHoles(FillingParameters, _MountainPass):
+    """Turn small pockets among mountains into mountain; see `fill_holes`."""
+
+    @property
+    def reach(self) -> int:
+        return max(self.fill_threshold - 1, 0)
+
+    def apply(self, area: Area) -> None:
+        _fill(area["ground"], self.fill_threshold, area.kind(self.mountain))
+
+
+def _checked(ground: ArrayLike, threshold: int, mountain: int) -> tuple[Bytes, int, int]:
+    return (
+        as_grid("ground", ground, np.uint8).copy(),
+        whole("threshold", threshold, 0, MAX_WINDOW_TILES),
+        whole("mountain", mountain, 0, 255),
+    )
+
+
+def _smooth(ground: Bytes, threshold: int, mountain: int, key: np.uint64, x: int, y: int) -> None:
+    runs = find_groups(ground == mountain, diagonal=True).enclosed_runs(threshold)
+    _redraw(ground, runs, mountain, key, x, y)
+
+
+def _fill(ground: Bytes, threshold: int, mountain: int) -> None:
+    _paint(ground, find_groups(ground != mountain).enclosed_runs(threshold), mountain)
+
+
+@kernel
+def _paint(ground: Bytes, runs: Runs, kind: int) -> None:
+    for run in range(len(runs)):
+        for x in range(runs[run, 1], runs[run, 2]):
+            ground[runs[run, 0], x] = kind
+
+
+@kernel
+def _redraw(ground: Bytes, runs: Runs, mountain: int, key: np.uint64, left: int, top: int) -> None:
+    tiles = 0
+    for run in range(len(runs)):
+        tiles += runs[run, 2] - runs[run, 1]
+    # The kinds around one group, and where they stood. Picking from this list, rather than from
+    # a tally by byte, keeps the result the same however a world numbers its kinds.
+    kinds, places = np.empty(8 * tiles, dtype=np.uint8), np.empty((8 * tiles, 2), dtype=np.int32)
+
+    first = 0
+    while first < len(runs):
+        last, count = first, 0
+        while last < len(runs) and runs[last, 3] == runs[first, 3]:
+            for y in range(runs[last, 0] - 1, runs[last, 0] + 2):
+                for x in range(runs[last, 1] - 1, runs[last, 2] + 1):
+                    if ground[y, x] != mountain:
+                        kinds[count], places[count, 0], places[count, 1] = ground[y, x], y, x
+                        ground[y, x] = mountain  # For now, so that it is counted once.
+                        count += 1
+            last += 1
+        for around in range(count):
+            ground[places[around, 0], places[around, 1]] = kinds[around]
+        # No other group touches this one, so none will count the tiles redrawn here.
+        for run in range(first, last):
+            y = runs[run, 0]
+            for x in range(runs[run, 1], runs[run, 2]):
+                ground[y, x] = kinds[below(hash_at(key, left + x, top + y), count)]
+        first = last
