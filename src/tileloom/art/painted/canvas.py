@@ -1,0 +1,84 @@
+"""Canvases: a batch of cells that are painted all at once."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.painted.chance import luck, rolls, stretched
+from tileloom.core.arrays import Floats, Mask, read_only
+from tileloom.core.rect import Rect
+
+Pixels = NDArray[np.uint32]
+"""`[..., y, x]` of packed RGBA; 0 is clear."""
+
+Inks = Mapping[str, np.uint32]
+
+CELL = 16
+MARGIN = 5
+"""Masks run this far past their cell, so that an edge just outside still casts its shadow in."""
+PADDED = CELL + 2 * MARGIN
+WITHIN = np.s_[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
+
+# The coordinates of a padded cell's pixels, counted from the cell's own first pixel.
+X = np.arange(-MARGIN, CELL + MARGIN)
+Y = X[:, None]
+
+
+def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
+    """Paint each padded mask in its colour, later ones replacing earlier, and trim the margin."""
+    canvas = np.zeros(coats[0][0].shape, dtype=np.uint32)
+    for where, colour in coats:
+        np.copyto(canvas, colour, where=where)
+    return canvas[WITHIN]
+
+
+def sprites(drawing: str, inks: Inks) -> list[Pixels]:
+    """Read sprites drawn side by side with spaces between. A dot is a clear pixel."""
+    rows = [line.split() for line in drawing.strip().splitlines()]
+    palette = {".": np.uint32(0), **inks}
+    pictures = (
+        np.array([[palette[letter] for letter in row] for row in picture], dtype=np.uint32)
+        for picture in zip(*rows, strict=True)
+    )
+    return [_trimmed(picture) for picture in pictures]
+
+
+def stamp(canvas: Pixels, sprite: Pixels, x: int, y: int) -> None:
+    """Draw a sprite that lies wholly inside the canvas."""
+    h, w = sprite.shape
+    np.copyto(canvas[..., y : y + h, x : x + w], sprite, where=sprite != 0)
+
+
+def strewn(pictures: Sequence[Pixels], copies: int = 3) -> Pixels:
+    """Cells of one sprite each, with the copies in different spots so that no grid shows."""
+    cells = np.zeros((len(pictures) * copies, CELL, CELL), dtype=np.uint32)
+    for index, (across, down) in enumerate(rolls("strewn", len(cells), 2).tolist()):
+        sprite = pictures[index // copies]
+        h, w = sprite.shape
+        stamp(cells[index], sprite, int(across * (CELL + 1 - w)), int(down * (CELL + 1 - h)))
+    return cells
+
+
+@cache
+def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
+    """Padded cells of smooth noise from -1 to 1, in lumps of about `wide` by `tall` pixels.
+
+    All differ inside and agree along their borders, so any two of them join without a seam.
+    """
+    columns, rows = CELL // wide, CELL // tall
+    knots = luck(name, Rect(0, 0, count, rows * columns)).reshape(rows, columns, count)
+    knots[0], knots[:, 0] = knots[0, :, :1], knots[:, 0, :1]
+    closed = np.pad(knots / np.float32(127.5) - 1, ((0, 1), (0, 1), (0, 0)), mode="wrap")
+    cells = stretched(stretched(closed, tall).swapaxes(0, 1), wide).T
+    return read_only(np.ascontiguousarray(padded(cells)))
+
+
+def padded(cells: NDArray[np.float32]) -> Floats:
+    """Give cells a margin by repeating them."""
+    return cells.take(X % CELL, axis=-2).take(X % CELL, axis=-1)
+
+
+def _trimmed(sprite: Pixels) -> Pixels:
+    return sprite[sprite.any(axis=1).argmax() :, : sprite.any(axis=0).nonzero()[0][-1] + 1]

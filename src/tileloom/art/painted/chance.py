@@ -1,0 +1,50 @@
+"""The painter's randomness: hashes of position, sharp or smooth."""
+
+from functools import cache
+
+import numpy as np
+
+from tileloom.core.arrays import Bytes, Floats
+from tileloom.core.hashing import below, hash_at
+from tileloom.core.jit import kernel
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+
+
+def luck(name: str, area: Rect) -> Bytes:
+    """A random byte for each point of `area`; another `name` gives unrelated ones."""
+    out = np.empty(area.shape, dtype=np.uint8)
+    _fill_with_luck(out, _key(name), area.x, area.y)
+    return out
+
+
+def rolls(name: str, rows: int, columns: int) -> Floats:
+    """A table of random numbers between 0 and 1."""
+    return (luck(name, Rect(0, 0, columns, rows)) + np.float32(0.5)) / np.float32(256)
+
+
+def drift(name: str, area: Rect, span: int) -> Floats:
+    """Smooth noise from -1 to 1, whose hills are about `span` points across."""
+    coarse = area.coarse(span)
+    knots = luck(name, coarse._replace(w=coarse.w + 1, h=coarse.h + 1)) / np.float32(127.5) - 1
+    across = stretched(knots.T, span)[area.x % span :][: area.w]
+    return stretched(np.ascontiguousarray(across.T), span)[area.y % span :][: area.h]
+
+
+def stretched(knots: Floats, span: int) -> Floats:
+    """Put `span` rows in the place of each row but the last, blending into the next."""
+    along = (np.arange(span, dtype=np.float32) / span).reshape(span, *[1] * (knots.ndim - 1))
+    rows = knots[:-1, None] + (knots[1:] - knots[:-1])[:, None] * along
+    return rows.reshape(-1, *knots.shape[1:])
+
+
+@cache
+def _key(name: str) -> np.uint64:
+    return Seed(name).key
+
+
+@kernel
+def _fill_with_luck(out: Bytes, key: np.uint64, left: int, top: int) -> None:
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            out[y, x] = below(hash_at(key, left + x, top + y), 256)

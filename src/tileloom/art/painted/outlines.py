@@ -1,0 +1,64 @@
+"""Outlines: the 256 shapes that draw a coast with no staircase in it.
+
+Sixteen dual-grid shapes always cross a cell's side at its middle, and the eye finds the grid
+at once. So each corner also says whether its tile is *firm* (well inside its own area) or not.
+A firm tile pushes the outline away, and one that juts out gives ground:
+
+    firm #-----|--. soft        soft #--|-----. firm        alike #---|---.
+
+Two cells that share a side share its two corners, so they always meet exactly. A shape's
+number is its corner mask plus 16 times the mask of its firm corners.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tileloom.art.dual_grid import ALL_CORNERS, CORNERS
+from tileloom.art.painted.canvas import CELL, X, Y, grain
+from tileloom.art.painted.masks import crowding
+from tileloom.core.arrays import Bytes, Floats, Mask, read_only
+
+SHAPES = np.arange(256)
+FULL = (SHAPES & ALL_CORNERS == ALL_CORNERS)[:, None, None]
+BLANK = (SHAPES & ALL_CORNERS == 0)[:, None, None]
+
+# Leaves an outline nearly 5 pixels from any corner: room for foam, lips and shadows.
+_SOFT = 0.42
+
+
+class Outlines(NamedTuple):
+    """Each is `[shape, y, x]`, padded."""
+
+    depth: Floats
+    """Pixels from the outline: positive inside, negative outside."""
+    east: Floats
+    """How far the outline faces east, from -1 (due west) to 1."""
+    south: Floats
+
+
+@cache
+def outlines() -> Outlines:
+    a, b, c, d = (
+        (np.where(SHAPES & bit, 1, -1) * np.where(SHAPES >> 4 & bit, 1, _SOFT))
+        .astype(np.float32)
+        .reshape(-1, 1, 1)
+        for bit in CORNERS
+    )
+    u, v = (((axis + 0.5) / CELL).astype(np.float32) for axis in (X, Y))
+    twist = a - b - c + d
+    height = a + (b - a) * u + (c - a) * v + twist * (u * v)
+    rise_x, rise_y = b - a + twist * v.clip(0, 1), c - a + twist * u.clip(0, 1)
+    slope = np.sqrt(rise_x * rise_x + rise_y * rise_y + np.float32(0.02))
+    depth = height / np.maximum(slope, np.float32(0.8)) * CELL + grain("coast", 4, 4) * 0.7
+    depth = np.where(FULL, np.float32(CELL), np.where(BLANK, np.float32(-CELL), depth))
+    return Outlines(read_only(depth), read_only(-rise_x / slope), read_only(-rise_y / slope))
+
+
+def firm_tiles(inside: Mask, luck: Bytes) -> Mask:
+    """Say which tiles hold their ground. Along a straight edge, luck decides."""
+    crowd = crowding(inside)
+    support = np.where(inside, crowd, 16 - crowd)
+    # A speck or a thread would all but vanish if it gave ground.
+    return (support + (luck & 1) > 12) | (support <= 6)

@@ -1,0 +1,59 @@
+"""Ramps: all the shades that a style needs, from a kind's one colour."""
+
+import colorsys
+
+import numpy as np
+
+Rgb = tuple[float, float, float]
+
+# Shades that only darken look like mud. As a painter's do, ours lean towards the violet of
+# dusk as they darken and the cream of sunlight as they brighten, which also ties any two
+# kinds into one palette.
+DUSK: Rgb = (38, 30, 66)
+SUNLIGHT: Rgb = (255, 250, 226)
+_DUSK_HUE, _SUNLIGHT_HUE = 0.70, 0.14
+
+
+def pixel(rgb: Rgb, opacity: float = 1) -> np.uint32:
+    """Pack a colour into the four bytes of one pixel, so that painting it is one assignment."""
+    channels = [min(max(round(value), 0), 255) for value in (*rgb, opacity * 255)]
+    return np.uint32(np.array(channels, dtype=np.uint8).view(np.uint32)[0])
+
+
+def shadow(opacity: float) -> np.uint32:
+    """A shadow is translucent because it does not know what ground it falls on."""
+    return pixel(DUSK, opacity)
+
+
+class Ramp:
+    """`ramp(0)` is the colour itself, `ramp(2)` a highlight and `ramp(-4)` an outline."""
+
+    def __init__(self, rgb: Rgb) -> None:
+        self.rgb = rgb
+
+    def __call__(self, step: float, opacity: float = 1) -> np.uint32:
+        return pixel(self.moved(step).rgb, opacity)
+
+    def moved(self, step: float) -> "Ramp":
+        """The ramp around one of this ramp's shades."""
+        hue, saturation, value = colorsys.rgb_to_hsv(*self.rgb)
+        if step < 0:
+            hue = _turned(hue, _DUSK_HUE, -0.017 * step)
+            saturation = min(saturation * (1 - 0.09 * step), 1)
+            value /= 1 - 0.085 * step + 0.006 * step * step
+            light, share = DUSK, -0.05 * step
+        else:
+            hue = _turned(hue, _SUNLIGHT_HUE, 0.018 * step)
+            value = min(value + 11 * step, 255)
+            light, share = SUNLIGHT, 0.085 * step
+        return Ramp(colorsys.hsv_to_rgb(hue, saturation, value)).towards(light, share)
+
+    def towards(self, other: Rgb, share: float) -> "Ramp":
+        """The ramp of this colour with a share of `other` mixed in."""
+        red, green, blue = (a + (b - a) * share for a, b in zip(self.rgb, other, strict=True))
+        return Ramp((red, green, blue))
+
+
+def _turned(hue: float, goal: float, most: float) -> float:
+    gap = (goal - hue + 0.5) % 1 - 0.5
+    return (hue + min(max(gap, -most), most)) % 1

@@ -1,0 +1,36 @@
+"""What a style is, and the brushwork that several styles share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from tileloom.art.painted.atlas import Atlas
+from tileloom.art.painted.canvas import Pixels, X, Y, grain, painted
+from tileloom.art.painted.outlines import outlines
+from tileloom.art.painted.ramp import Ramp
+from tileloom.art.painted.site import Coat, Site
+
+Coats = Iterator[tuple[str, Coat]]
+
+CHEQUER = (X + Y) % 2 == 0
+
+
+class Style(ABC):
+    """A way to draw a kind: paint cells once, then lay them on any window. Light is north-west."""
+
+    is_water: ClassVar[bool] = False
+
+    @abstractmethod
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        """Paint the cells, in shades of `ramp`, and keep the numbers that `atlas` gives them."""
+
+    @abstractmethod
+    def coats(self, site: Site) -> Coats:
+        """Yield named layers, back to front. Ground must leave no hole inside `site.cover`."""
+
+
+def patch(colour: np.uint32, wide: int, tall: int, fray: float) -> Pixels:
+    """Outlines of flat colour whose edge breaks into flecks of `wide` by `tall` pixels."""
+    return painted((outlines().depth + grain("fray", wide, tall) * fray > 0, colour))

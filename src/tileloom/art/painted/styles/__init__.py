@@ -1,0 +1,32 @@
+"""The styles, by the names that kinds use. To add one, subclass `Style` and list it here."""
+
+from tileloom.art.painted.style import Style
+from tileloom.art.painted.styles.cliff import Cliff
+from tileloom.art.painted.styles.earth import Plain, Sand, Soil
+from tileloom.art.painted.styles.frost import Ice, Snow
+from tileloom.art.painted.styles.grass import Grass
+from tileloom.art.painted.styles.water import DeepWater, Water
+from tileloom.core.errors import unknown
+
+_BY_NAME: dict[str, type[Style]] = {
+    "plain": Plain,
+    "water": Water,
+    "deep_water": DeepWater,
+    "ice": Ice,
+    "sand": Sand,
+    "soil": Soil,
+    "grass": Grass,
+    "snow": Snow,
+    "cliff": Cliff,
+    "floor": Plain,
+    "wall": Plain,
+    "trees": Plain,
+}
+
+STYLES = tuple(_BY_NAME)
+
+
+def style_named(name: str) -> type[Style]:
+    if name not in _BY_NAME:
+        raise unknown("style", name, STYLES)
+    return _BY_NAME[name]

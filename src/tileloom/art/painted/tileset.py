@@ -1,0 +1,112 @@
+"""The tileset that paints itself."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tileloom.art.dual_grid import corner_masks
+from tileloom.art.painted.atlas import Atlas, SheetFullError
+from tileloom.art.painted.ramp import Ramp
+from tileloom.art.painted.site import REACH, Coat, Land, Site
+from tileloom.art.painted.styles import style_named
+from tileloom.art.scene import EMPTY, Scene, TileLayer
+from tileloom.art.tileset import Tileset
+from tileloom.core.arrays import Bytes
+from tileloom.core.rect import Rect
+from tileloom.engine.kinds import OFF_MAP, Kinds
+
+
+class PaintedTileset(Tileset):
+    """Cells of 16 pixels for any kinds, painted from each one's colour and style.
+
+    Every kind lays its own few layers over those of lower order, so no pair of kinds needs
+    art of its own. Layers with nothing in the window are left out of a scene.
+    """
+
+    reach = REACH
+
+    def __init__(self, kinds: Kinds, surfaces: Kinds) -> None:
+        self._kinds, self._surfaces = kinds, surfaces
+        try:
+            self._paint(Atlas())
+        except SheetFullError:
+            self._paint(Atlas(thrifty=True))
+
+    def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
+        layers = (
+            TileLayer(name, coat.cells, dual=coat.masks is not None)
+            for name, coat in self._coats(ground, surface, window)
+        )
+        return Scene(window, self.sheet, tuple(layers))
+
+    def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
+        around = ground[REACH - 1 : REACH + 2, REACH - 1 : REACH + 2]
+        names = [[self._kinds[value].name for value in row] for row in around]
+        width = max(len(name) for row in names for name in row)
+        lines = [f"tile ({x}, {y}) is {names[1][1]}, amid"]
+        lines += ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
+        lines.append("layers, back to front (dual cells NW NE SW SE; corners TL=1 TR=2 BL=4 BR=8)")
+        for name, (cells, masks) in self._coats(ground, surface, Rect(x, y, 1, 1)):
+            numbers = " ".join("-" if cell == EMPTY else str(cell) for cell in cells.flat)
+            if masks is None:
+                lines.append(f"  {name}: cell {numbers}")
+            else:
+                lines.append(f"  {name}: masks {' '.join(map(str, masks.flat))} -> cells {numbers}")
+        return lines
+
+    def _paint(self, atlas: Atlas) -> None:
+        self._ground = _Stack(self._kinds, atlas, is_ground=True)
+        self._surface = _Stack(self._surfaces, atlas, is_ground=False)
+        self.sheet = atlas.sheet()
+
+    def _coats(self, ground: Bytes, surface: Bytes, window: Rect) -> Iterator[tuple[str, Coat]]:
+        on_map = ground != OFF_MAP
+        if not on_map.any():
+            return
+        area = window.grown(REACH)
+        is_cut = not on_map.all()
+        if is_cut:
+            # Repeat the map's outermost tiles outwards, as though the ground went on.
+            rows, columns = (np.flatnonzero(on_map.any(axis=axis)) for axis in (1, 0))
+            nearest = np.ix_(
+                np.arange(area.h).clip(rows[0], rows[-1]),
+                np.arange(area.w).clip(columns[0], columns[-1]),
+            )
+            ground, surface = ground[nearest], surface[nearest]
+        land = Land(area, self._ground.is_water.take(ground))
+        for stack, values in (self._ground, ground), (self._surface, surface):
+            for name, coat in stack.coats(values, land):
+                if is_cut and coat.masks is None:
+                    coat.cells[~on_map[window.within(area)]] = EMPTY
+                elif is_cut:
+                    coat.cells[corner_masks(on_map[window.grown(1).within(area)]) == 0] = EMPTY
+                if coat.cells.max() != EMPTY:
+                    yield name, coat
+
+
+class _Stack:
+    """The kinds of the ground or of the surface, painted, in draw order."""
+
+    def __init__(self, kinds: Kinds, atlas: Atlas, *, is_ground: bool) -> None:
+        self._is_ground = is_ground
+        self._prefix = "" if is_ground else "surface/"
+        values = sorted(range(0 if is_ground else 1, len(kinds)), key=lambda v: kinds[v].order)
+        self._styles = [
+            (kind.name, style_named(kind.style)(Ramp(kind.rgb), atlas))
+            for kind in (kinds[value] for value in values)
+        ]
+        # Rank 0 is nothing at all: an empty surface, or a byte that is no kind.
+        self._ranks = np.zeros(256, dtype=np.uint8)
+        self._ranks[values] = range(1, len(values) + 1)
+        self.is_water = np.zeros(256, dtype=np.bool_)
+        self.is_water[values] = [style.is_water for _, style in self._styles]
+
+    def coats(self, values: Bytes, land: Land) -> Iterator[tuple[str, Coat]]:
+        ranks = self._ranks.take(values)
+        for rank, (kind, style) in enumerate(self._styles, start=1):
+            own = ranks == rank
+            if own.any():
+                # Surfaces do not run on under each other: a road would show beneath the trees.
+                raised = ranks >= rank if self._is_ground else own
+                for part, coat in style.coats(Site(land, own, raised, is_ground=self._is_ground)):
+                    yield f"{self._prefix}{kind}/{part}", coat
