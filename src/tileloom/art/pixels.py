@@ -6,18 +6,19 @@ A picture is a `uint8` array `[y, x, RGBA]` with straight (not premultiplied) al
 import hashlib
 import io
 import os
+import struct
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Bytes, read_only
-from tileloom.core.errors import TileloomError, quote
+from tileloom.core.arrays import Bytes, Mask, read_only
+from tileloom.core.errors import TileloomError
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
+    from PIL.PngImagePlugin import PngImageFile
 
 MAX_PICTURE_PIXELS = 2**28
 
@@ -25,6 +26,9 @@ Packed = NDArray[np.uint32]
 """One word a pixel, `0xAABBGGRR`: every machine that Numba runs on is little-endian."""
 
 Colour = tuple[int, int, int, int]
+
+_RED, _BLACK = np.uint32(0xFF0000FF), np.uint32(0xFF000000)
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def as_picture(name: str, pixels: ArrayLike) -> Bytes:
@@ -41,3 +45,144 @@ def as_picture(name: str, pixels: ArrayLike) -> Bytes:
 def packed(pixels: Bytes) -> Packed:
     """View `[..., RGBA]` bytes as one word a pixel."""
     return pixels.view(np.uint32)[..., 0]
+
+
+def unpacked(words: Packed) -> Bytes:
+    """The reverse of `packed`."""
+    return words[..., None].view(np.uint8)
+
+
+def pixel_digest(picture: ArrayLike) -> str:
+    """The SHA-256 of the RGBA bytes in reading order. No PNG encoder's choices can change it.
+
+    >>> pixel_digest(np.zeros((1, 1, 4), dtype=np.uint8))[:16]
+    'df3f619804a92fdb'
+    """
+    return hashlib.sha256(as_picture("picture", picture).data).hexdigest()
+
+
+class PixelChange(NamedTuple):
+    x: int
+    y: int
+    before: Colour
+    after: Colour
+
+
+@dataclass(frozen=True, eq=False)
+class PictureDiff:
+    """`count` of `total` pixels differ. `first` is the first of them in reading order."""
+
+    count: int
+    total: int
+    first: PixelChange | None
+    changed: Mask
+    """`[y, x]`: true where the pictures differ."""
+
+    @property
+    def mask(self) -> Bytes:
+        """A picture that is red where the two differ, and black elsewhere."""
+        return unpacked(np.where(self.changed, _RED, _BLACK))
+
+    def __str__(self) -> str:
+        summary = f"{self.count:,} of {self.total:,} pixels differ"
+        if self.first is None:
+            return summary
+        x, y, before, after = self.first
+        return (
+            f"{summary}, first at ({x}, {y}): #{bytes(before).hex()} is now #{bytes(after).hex()}"
+        )
+
+
+def diff_pictures(a: ArrayLike, b: ArrayLike) -> PictureDiff:
+    """Compare two pictures of one size, byte for byte.
+
+    >>> a = np.full((2, 3, 4), 255, dtype=np.uint8)
+    >>> b = a.copy()
+    >>> b[1, 1:, 0] = 0
+    >>> print(diff_pictures(a, b))
+    2 of 6 pixels differ, first at (1, 1): #ffffffff is now #00ffffff
+    """
+    before, after = as_picture("a", a), as_picture("b", b)
+    (h, w, _), (other_h, other_w, _) = before.shape, after.shape
+    if (w, h) != (other_w, other_h):
+        raise TileloomError(
+            f"pictures of {w}x{h} and {other_w}x{other_h} cannot be compared; "
+            "draw both with the same window and scale"
+        )
+    changed = packed(before) != packed(after)
+    count, first = int(np.count_nonzero(changed)), None
+    if count:
+        y, x = divmod(int(changed.argmax()), w)
+        first = PixelChange(x, y, tuple(before[y, x].tolist()), tuple(after[y, x].tolist()))
+    return PictureDiff(count, w * h, first, changed)
+
+
+def load_picture(path: str | os.PathLike[str]) -> Bytes:
+    """Read a PNG of any colour type and depth. Of a 16-bit channel, the high byte is kept."""
+    name = repr(os.fspath(path))
+    try:
+        with Path(path).open("rb") as file:
+            if file.read(len(_PNG_SIGNATURE)) != _PNG_SIGNATURE:
+                raise TileloomError(f"{name} is not a PNG picture; save it as one")
+            w, h = _open_png(file).size
+            if w * h > MAX_PICTURE_PIXELS:
+                raise TileloomError(
+                    f"{name} is {w}x{h} and the limit is {MAX_PICTURE_PIXELS:,} pixels; "
+                    "cut it into smaller pictures"
+                )
+            return _decode(file)
+    except TileloomError:
+        raise
+    except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
+        # The operating system's complaints have a `strerror`; Pillow's do not.
+        reason = getattr(error, "strerror", None) or "it is damaged or cut short; save it again"
+        raise TileloomError(f"cannot read {name}: {reason}") from error
+
+
+def _open_png(file: BinaryIO) -> "PngImageFile":
+    # Not `Image.open`, whose size limit is lower than ours and can only be lifted process-wide.
+    from PIL.PngImagePlugin import PngImageFile
+
+    file.seek(0)
+    return PngImageFile(file)
+
+
+def _decode(file: BinaryIO) -> Bytes:
+    """Pillow's conversion to RGBA, mended where samples are not 8 bits deep.
+
+    Left alone, it clips 16-bit grey to white, and misses the colour that is marked transparent.
+    """
+    image = _open_png(file)
+    layout = image.tile[0].args if image.tile else None
+    key = image.info.get("transparency")
+    if layout == "I;16B":
+        grey = np.asarray(image)
+        picture = np.repeat((grey >> 8).astype(np.uint8)[..., None], 4, axis=2)
+        picture[..., 3] = 255 if key is None else np.where(grey == key, 0, 255)
+        return picture
+    if key is not None and layout == "RGB;16B":
+        picture = np.array(image.convert("RGBA"))
+        low_bytes = _open_png(file)
+        low_bytes.tile = [tile._replace(args="RGB;16L") for tile in low_bytes.tile]
+        samples = picture[..., :3].astype(np.uint16) << 8 | np.asarray(low_bytes)
+        picture[..., 3] = np.where((samples == key).all(axis=2), 0, 255)
+        return picture
+    if key is not None and layout in ("L;2", "L;4"):
+        image.info["transparency"] = key * (255 // 3 if layout == "L;2" else 255 // 15)
+    return np.array(image.convert("RGBA"))
+
+
+def encode_png(picture: ArrayLike) -> bytes:
+    """Return `picture` as the bytes of a PNG file, which has no alpha channel if none is needed."""
+    from PIL import Image
+
+    pixels = as_picture("picture", picture)
+    if not pixels.size:
+        raise TileloomError(f"a PNG needs at least one pixel, got shape {pixels.shape}")
+    image = Image.fromarray(pixels)
+    if packed(pixels).min() >> 24 == 255:
+        image = image.convert("RGB")
+    file = io.BytesIO()
+    # On 1920x1088 of tiles, level 3 takes half the time of the default 6, for a fifth more bytes.
+    image.save(file, "PNG", compress_level=3)
+    return file.getvalue()

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.art.sheet import Sheet
+from tileloom.core.arrays import as_grid
+from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
 
 EMPTY = -1
@@ -23,6 +25,12 @@ class TileLayer:
     cells: NDArray[np.int16]
     dual: bool = False
 
+    def __post_init__(self) -> None:
+        # An int16 grid is kept as it is, so that a game can go on editing it between frames.
+        if not (isinstance(self.cells, np.ndarray) and self.cells.dtype == np.int16):
+            cells = as_grid(f"layer {self.name!r}", self.cells, np.int16)
+            object.__setattr__(self, "cells", cells.copy())
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -31,3 +39,12 @@ class Scene:
     window: Rect
     sheet: Sheet
     layers: tuple[TileLayer, ...]
+
+    def __post_init__(self) -> None:
+        for layer in self.layers:
+            shape = self.window.h + layer.dual, self.window.w + layer.dual
+            if layer.cells.shape != shape:
+                raise TileloomError(
+                    f"layer {layer.name!r} of window {self.window} must have shape {shape}, "
+                    f"got {layer.cells.shape}"
+                )

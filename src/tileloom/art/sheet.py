@@ -4,9 +4,10 @@ import os
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from tileloom.art.pixels import as_picture, packed
+from tileloom.art.pixels import as_picture, load_picture, packed, unpacked
 from tileloom.core.arrays import Bytes, read_only
 from tileloom.core.errors import TileloomError, whole
 
@@ -68,11 +69,19 @@ class Sheet:
                 f"a picture of {w}x{h} holds no cell of tile_size {size} with margin {margin}; "
                 "make them smaller"
             )
-        squares = np.lib.stride_tricks.sliding_window_view(
-            pixels[margin:, margin:], (size, size, 4)
-        )
-        cells = squares[::step, ::step]
+        cells = sliding_window_view(pixels[margin:, margin:], (size, size, 4))[::step, ::step]
         return cls(cells.reshape(-1, size, size, 4), columns=cells.shape[1])
+
+    @classmethod
+    def from_file(
+        cls, path: str | os.PathLike[str], tile_size: int, *, margin: int = 0, spacing: int = 0
+    ) -> "Sheet":
+        """Cut up a PNG file, as `from_picture` does."""
+        picture = load_picture(path)
+        try:
+            return cls.from_picture(picture, tile_size, margin=margin, spacing=spacing)
+        except TileloomError as error:
+            raise TileloomError(f"sheet {os.fspath(path)!r}: {error}") from None
 
     @property
     def tile_size(self) -> int:
@@ -123,7 +132,7 @@ class Sheet:
 
 def _repeated(cells: Bytes, size: int) -> Bytes:
     times = size // cells.shape[1]
-    return packed(cells).repeat(times, axis=2).repeat(times, axis=1)[..., None].view(np.uint8)
+    return unpacked(packed(cells).repeat(times, axis=2).repeat(times, axis=1))
 
 
 def _averaged(cells: Bytes, size: int) -> Bytes:
