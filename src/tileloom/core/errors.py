@@ -5,7 +5,8 @@ import math
 import numbers
 import operator
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import SupportsIndex
 
 _BRIEF = reprlib.Repr()
@@ -14,6 +15,15 @@ _BRIEF.maxstring = _BRIEF.maxother = 60
 
 class TileloomError(ValueError):
     """Bad input. The message is one line that names the argument, its value and the way out."""
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Start the message of any `TileloomError` from the block with `subject`, such as a file."""
+    try:
+        yield
+    except TileloomError as error:
+        raise TileloomError(f"{subject}: {error}") from error.__cause__
 
 
 def quote(value: object) -> str:

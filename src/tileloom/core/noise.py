@@ -63,7 +63,9 @@ class PerlinNoise:
         stride: int = 1,
     ) -> Floats:
         """`h` rows of `w` samples, `stride` tiles apart, starting at `(x, y)`."""
-        return _grid(x, y, w, h, stride, (self._key, *_checked_octaves(scale, octaves, persistence)))
+        return _grid(
+            x, y, w, h, stride, (self._key, *_checked_octaves(scale, octaves, persistence))
+        )
 
 
 class UniformNoise:
@@ -110,7 +112,7 @@ class UniformNoise:
         return _grid(x, y, w, h, stride, self._recipe)
 
     def threshold(self, share: float) -> float:
-        """The raw value that `share` of all tiles lie below: `raw < threshold(p)` is `noise < p`."""
+        """The raw value with `share` of the tiles below: `raw < threshold(p)` is `noise < p`."""
         first_bin = int(np.searchsorted(self._cdf, np.float32(real("share", share, 0, 1))))
         return first_bin / _BINS_PER_UNIT - 1
 

@@ -17,11 +17,11 @@ from tileloom.engine.features import FEATURE_LAYERS, MAX_MARKER_KIND, Features, 
 class Area:
     """A stage's layers over `rect`, to change in place. Only `inner` is kept.
 
-        +-------------+
-        |  +-------+  |   `rect` is `inner` grown by the stage's reach, so whatever goes wrong
-        |  | inner |  |   at the arrays' edges is thrown away. In a bounded world `rect` stops
-        |  +-------+  |   at the rim, and there the arrays' edge is the map's.
-        +-------------+
+    +-------------+
+    |  +-------+  |   `rect` is `inner` grown by the stage's reach, so whatever goes wrong
+    |  | inner |  |   at the arrays' edges is thrown away. In a bounded world `rect` stops
+    |  +-------+  |   at the rim, and there the arrays' edge is the map's.
+    +-------------+
     """
 
     def __init__(

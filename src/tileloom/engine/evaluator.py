@@ -22,7 +22,7 @@ from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.kinds import OFF_MAP
 from tileloom.engine.layers import STANDARD_LAYERS, Layers, Mosaic, blank
-from tileloom.engine.pipeline import Pipeline, Step, blame
+from tileloom.engine.pipeline import Pipeline, Step
 
 Progress = Callable[[int], object]
 """Called with the number of tiles just finished."""
@@ -140,7 +140,7 @@ class Evaluator:
         try:
             step.stage.apply(Area(step.context, rect, inner, arrays, step.writes))
         except TileloomError as error:
-            raise blame(step.stage, error) from error
+            raise TileloomError(f"stage {step.stage.name!r}: {error}") from error
         except Exception as error:
             error.add_note(f"in stage {step.stage.name!r} (writes {[*step.writes]}), area {rect}")
             raise

@@ -47,7 +47,9 @@ def touching(layer: str, features: Features, rect: Rect) -> Features:
     else:
         left, top = features["x"], features["y"]
         right, bottom = left + 1, top + 1
-    return features[(left < rect.right) & (top < rect.bottom) & (right > rect.x) & (bottom > rect.y)]
+    return features[
+        (left < rect.right) & (top < rect.bottom) & (right > rect.x) & (bottom > rect.y)
+    ]
 
 
 def merged(layer: str, parts: list[Features]) -> Features:

@@ -16,6 +16,11 @@ class ParameterError(TileloomError):
         super().__init__(path, problem)
         self.path, self.problem = path, problem
 
+    def under(self, parent: str) -> "ParameterError":
+        """The same problem, as seen from the model that holds this one at `parent`."""
+        joint = "." if parent and self.path and not self.path.startswith("[") else ""
+        return ParameterError(f"{parent}{joint}{self.path}", self.problem)
+
     def __str__(self) -> str:
         return f"{self.path}: {self.problem}" if self.path else self.problem
 
@@ -45,9 +50,8 @@ def _first_problem(model: type[Model], failure: pydantic.ValidationError) -> Par
     path = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"]]
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, ParameterError):
-        path.append(f".{cause.path}" if cause.path else "")
-        problem = cause.problem
-    elif isinstance(cause, ValueError):
+        return cause.under("".join(path).removeprefix("."))
+    if isinstance(cause, ValueError):
         problem = str(cause)
     elif error["type"] == "extra_forbidden":
         path.pop()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tileloom.core.errors import TileloomError, unknown, whole
+from tileloom.core.errors import TileloomError, about, unknown, whole
 from tileloom.core.rect import Rect
 from tileloom.core.seed import Seed
 from tileloom.engine.cache import Cache
@@ -63,12 +63,26 @@ class Pipeline:
         self._own_fields = fields or {}
         self._writers: dict[str, int] = {}
         for name, field in self._own_fields.items():
-            self._add_field(name, field, seed)
+            with about(f"field {name!r}"):
+                self._add_field(name, field, seed)
         for stage in flat:
-            try:
+            with about(f"stage {stage.name!r}"):
                 self._add_stage(stage, seed.derive(f"stage {stage.name}"))
-            except TileloomError as error:
-                raise blame(stage, error) from None
+
+    def until(self, stage: str) -> list[Step]:
+        """The steps up to and including the one named `stage`."""
+        names = [step.stage.name for step in self.steps]
+        if stage not in names:
+            raise unknown("stage", stage, names)
+        return self.steps[: names.index(stage) + 1]
+
+    def labels(self, layer: str) -> Sequence[str]:
+        """The name of each value of a layer; empty if its values are plain numbers."""
+        tables = {"ground": self.context.kinds, "surface": self.context.surfaces}
+        if layer in tables:
+            return [kind.name for kind in tables[layer]]
+        named = (step.stage.labels for step in reversed(self.steps))
+        return next((labels[layer] for labels in named if layer in labels), ())
 
     def _add_field(self, name: str, field: Field, seed: Seed) -> None:
         context = replace(self.context, seed=seed.derive(f"field {name}"))
@@ -114,10 +128,6 @@ class Pipeline:
         return {name: self.dtypes[name] for name in writes}
 
 
-def blame(stage: Stage, error: TileloomError) -> TileloomError:
-    return TileloomError(f"stage {stage.name!r}: {error}")
-
-
 def _flatten(stages: Iterable[Stage]) -> Iterator[Stage]:
     for stage in stages:
         if parts := stage.parts():
@@ -141,10 +151,8 @@ def _table(listed: Sequence[Kind], stages: Sequence[Stage], declaration: str) ->
             if isinstance(kind, Kind):
                 table.setdefault(kind.name, kind)
             elif kind not in table:
-                try:
+                with about(f"stage {stage.name!r}"):
                     table[kind] = _built_in(kind, table)
-                except TileloomError as error:
-                    raise blame(stage, error) from None
     return Kinds(table.values())
 
 

@@ -1,10 +1,10 @@
 """Plans: features too large for a stage's reach, worked out a coarse region at a time.
 
-    +--------+--------+
-    |   o    |     .--|-.      Each region decides its own features, which may stick out by
-    |     .-----.  |  | |      `extent` tiles. A window asks the regions that near it, and
-    |     |window| '--|-'      stamps what they return.
-    +-----'-----'-----+
++--------+--------+
+|   o    |     .--|-.      Each region decides its own features, which may stick out by
+|     .-----.  |  | |      `extent` tiles. A window asks the regions that near it, and
+|     |window| '--|-'      stamps what they return.
++-----'-----'-----+
 """
 
 from collections.abc import Callable

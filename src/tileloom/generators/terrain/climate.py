@@ -1,9 +1,9 @@
 """The first pass: a biome for each sub-chunk, from its temperature and humidity.
 
-                 dry            moderate        wet
-    cold         snowy_peaks    snowy_plains    frozen_ocean
-    temperate    plains         forest          ocean
-    hot          desert         savanna         luke_ocean
+             dry            moderate        wet
+cold         snowy_peaks    snowy_plains    frozen_ocean
+temperate    plains         forest          ocean
+hot          desert         savanna         luke_ocean
 """
 
 from collections.abc import Mapping, Sequence

@@ -105,7 +105,9 @@ class TileMap:
         x, y = self._locate(TilePos(chunk_x, chunk_y, 0, 0))
         rect = Rect(x, y, CHUNK_SIZE, CHUNK_SIZE)
         subchunks = rect.coarse(SUBCHUNK_SIZE)
-        return Chunk(self.tiles[rect.within(self.bounds)], self.biomes[subchunks.within(self.bounds)])
+        return Chunk(
+            self.tiles[rect.within(self.bounds)], self.biomes[subchunks.within(self.bounds)]
+        )
 
     def get_tile(self, pos: Position) -> Tile:
         x, y = self._locate(pos)
@@ -126,7 +128,7 @@ class TileMap:
         return not self.bounds.grown(-1).contains(*self._locate(pos))
 
     def get_neighbors(self, pos: Position, *, chebyshev: bool = False) -> list[TilePos]:
-        """The neighbours on the map: north, east, south, west, then with `chebyshev` the corners."""
+        """Those on the map: north, east, south, west, then with `chebyshev` the corners."""
         x, y = self._locate(pos)
         around = ((x + dx, y + dy) for dx, dy in (_SIDES + _CORNERS if chebyshev else _SIDES))
         return [TilePos.from_global(*tile) for tile in around if self.bounds.contains(*tile)]

@@ -1,0 +1,6 @@
+"""`python -m tileloom`."""
+
+from tileloom.apps.cli import main
+
+if __name__ == "__main__":
+    main()

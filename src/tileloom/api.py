@@ -1,0 +1,50 @@
+"""Every public name. Users import them from `tileloom`, so the inside stays free to move."""
+
+from tileloom.art.blend import blit as blit
+from tileloom.art.draw import draw_onto as draw_onto, draw_scene as draw_scene
+from tileloom.art.painted import PaintedTileset as PaintedTileset
+from tileloom.art.pixels import (
+    diff_pictures as diff_pictures,
+    encode_png as encode_png,
+    load_picture as load_picture,
+    pixel_digest as pixel_digest,
+)
+from tileloom.art.scene import Scene as Scene, TileLayer as TileLayer
+from tileloom.art.sheet import Sheet as Sheet
+from tileloom.art.shore import (
+    ShoreTileset as ShoreTileset,
+    land_mask as land_mask,
+    mix as mix,
+    retile as retile,
+    shore_tiles as shore_tiles,
+    variant as variant,
+)
+from tileloom.art.tileset import Tileset as Tileset
+from tileloom.core.errors import TileloomError as TileloomError
+from tileloom.core.groups import find_groups as find_groups
+from tileloom.core.noise import (
+    DiscreteNoise as DiscreteNoise,
+    PerlinNoise as PerlinNoise,
+    UniformNoise as UniformNoise,
+)
+from tileloom.core.rect import Rect as Rect
+from tileloom.core.rng import Xoroshiro128PP as Xoroshiro128PP
+from tileloom.core.seed import Seed as Seed
+from tileloom.engine.area import Area as Area
+from tileloom.engine.context import Context as Context
+from tileloom.engine.features import Marker as Marker
+from tileloom.engine.field import Field as Field, NoiseField as NoiseField
+from tileloom.engine.kinds import OFF_MAP as OFF_MAP, Kind as Kind, Kinds as Kinds
+from tileloom.engine.patch import Patch as Patch
+from tileloom.engine.plan import Plan as Plan
+from tileloom.engine.seams import Seam as Seam
+from tileloom.engine.stage import Stage as Stage
+from tileloom.generators.landscape import *
+from tileloom.generators.terrain import *
+from tileloom.recipe.preset_files import presets as presets
+from tileloom.recipe.recipe import Recipe as Recipe
+from tileloom.world.census import stats as stats
+from tileloom.world.explanation import explain as explain
+from tileloom.world.pictures import render as render, scene as scene
+from tileloom.world.seams import verify as verify
+from tileloom.world.world import World as World, load as load

@@ -1,0 +1,56 @@
+"""The `tileloom` command. Commands import what they need when they run, so `--help` is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from tileloom.apps.cli import inspecting, pictures, recipes
+from tileloom.core.errors import TileloomError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (
+    pictures.render,
+    recipes.init,
+    recipes.presets,
+    inspecting.explain,
+    inspecting.stats,
+    inspecting.verify,
+    pictures.diff,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _tileloom(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Generate, draw and inspect endless 2D tile worlds. Start with: tileloom render"""
+    if version:
+        import importlib.metadata
+
+        print(f"tileloom {importlib.metadata.version('tileloom')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status: 2 for bad input, told in one line."""
+    try:
+        return int(app(arguments, prog_name="tileloom", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        problem = error.format_message()
+    except TileloomError as error:
+        problem = str(error)
+    except MemoryError:
+        problem = "there is not enough memory; take a smaller window or scale"
+    # Users' names and paths are quoted in it, and must not break the line or steer the terminal.
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in problem)
+    print(f"tileloom: {shown}", file=sys.stderr)
+    return 2
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,62 @@
+"""Telling the user why they are waiting. All of it goes to standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+# Work that ends sooner than this shows no progress, and does not pay for importing Rich.
+_PATIENCE_SECONDS = 1.0
+_SECONDS_BETWEEN_LOG_LINES = 5.0
+
+
+@cache
+def announce_compiling() -> None:
+    """Say so, once, if any kernel has to be compiled instead of loaded."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        given = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.given:
+                self.given = True
+                print("Compiling for this machine; later runs skip this.", file=sys.stderr)
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", Notice())  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Give a function that counts finished work: a bar on a terminal, now and then a log line."""
+    done, due = 0, time.monotonic() + _PATIENCE_SECONDS
+    show: Callable[[int], None] | None = None
+
+    def advance(amount: int) -> None:
+        nonlocal done, due, show
+        done += amount
+        if show:
+            show(done)
+        elif done < total and time.monotonic() > due:
+            if sys.stderr.isatty():
+                show = _start_bar(stack, title, total)
+                show(done)
+            else:
+                print(f"{title}: {done / total:.0%}", file=sys.stderr)
+                due = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+
+    with ExitStack() as stack:
+        yield advance
+
+
+def _start_bar(stack: ExitStack, title: str, total: int) -> Callable[[int], None]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+    task = bar.add_task(title, total=total)
+    return lambda done: bar.update(task, completed=done)

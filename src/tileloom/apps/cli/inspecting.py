@@ -1,0 +1,60 @@
+"""Commands that look into a world."""
+
+from typing import Annotated
+
+import typer
+
+from tileloom.apps.cli import options
+from tileloom.apps.cli.feedback import progress
+from tileloom.recipe.preset_files import DEFAULT_PRESET
+
+
+def explain(
+    at: Annotated[str, typer.Option(metavar="X,Y", help="The tile.")],
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+) -> None:
+    """Say what each stage did to a tile, and how it is drawn."""
+    x, y = options.parse_numbers("--at", at, "X,Y")
+    world = options.open_world(recipe, seed)
+    from tileloom.world import explanation
+
+    print(explanation.explain(world, x, y))
+
+
+def stats(
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+    window: options.WindowOption = None,
+    cells: Annotated[bool, typer.Option("--cells", help="Count the sheet's cells too.")] = False,
+    until: options.UntilOption = None,
+    threads: options.ThreadsOption = None,
+) -> None:
+    """Count the kinds and biomes in a window."""
+    rect = options.parse_window(window)
+    world = options.open_world(recipe, seed, threads)
+    from tileloom.world import census, pictures
+
+    rect = pictures.on_map(world, rect or options.default_window(world))
+    with progress("Counting", rect.area) as advance:
+        counts = census.stats(world, *rect, cells=cells, until=until, progress=advance)
+    print(counts)
+
+
+def verify(
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+    window: options.WindowOption = None,
+) -> None:
+    """Read a world in shuffled pieces and name any seam. The exit status is 1 if there is one."""
+    rect = options.parse_window(window)
+    world = options.open_world(recipe, seed)
+    from tileloom.engine.seams import PASSES_PER_STAGE
+    from tileloom.world import pictures, seams
+
+    rect = pictures.on_map(world, rect or seams.default_window(world))
+    names = [step.stage.name for step in world.pipeline.steps]
+    with progress("Verifying", rect.area * PASSES_PER_STAGE * len(names)) as advance:
+        seam = seams.verify(world, rect, progress=advance)
+    print(seam or f"no seams in window {rect} after {', '.join(names)}")
+    raise typer.Exit(1 if seam else 0)

@@ -1,0 +1,28 @@
+"""The built-in recipes. Listing them loads nothing heavy."""
+
+import tomllib
+from pathlib import Path
+
+from tileloom.core.errors import unknown
+
+DEFAULT_PRESET = "terrain"
+
+_FOLDER = Path(__file__).with_name("presets")
+
+
+def presets() -> dict[str, str]:
+    """The description of each preset, by name."""
+    return {
+        name: tomllib.loads(preset_path(name).read_text("utf-8"))["description"]
+        for name in preset_names()
+    }
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def preset_path(name: str) -> Path:
+    if name.lower() not in preset_names():
+        raise unknown("preset", name, preset_names())
+    return _FOLDER / f"{name.lower()}.toml"

@@ -1,0 +1,81 @@
+"""From TOML to a `Recipe`. A recipe is data: it can name types, but never import or run code."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tileloom.core.errors import TileloomError, quote, unknown
+from tileloom.core.files import PathLike, read_text
+from tileloom.engine.field import Field
+from tileloom.engine.model import Model, ParameterError
+from tileloom.engine.stage import Stage
+from tileloom.recipe.parts import part_types
+from tileloom.recipe.preset_files import preset_names, preset_path
+from tileloom.recipe.recipe import Recipe
+
+MAX_RECIPE_BYTES = 2**20
+
+_Part = TypeVar("_Part", bound=Model)
+
+
+def read_recipe(source: PathLike, types: Iterable[type[Model]] = ()) -> Recipe:
+    """Read a preset by name, or a TOML file. `types` are the caller's own stages and fields."""
+    text = read_text(_locate(source), MAX_RECIPE_BYTES)
+    try:
+        return recipe_from_data(tomllib.loads(text), types)
+    except tomllib.TOMLDecodeError as error:
+        raise TileloomError(f"{source}: it is not valid TOML: {error}") from None
+    except RecursionError:
+        raise TileloomError(f"{source}: its lists or tables are nested too deeply") from None
+    except ValueError as error:
+        raise TileloomError(f"{source}: {error}") from None
+
+
+def recipe_from_data(data: Mapping[str, Any], types: Iterable[type[Model]] = ()) -> Recipe:
+    """Build a recipe from plain tables, as TOML or JSON give them."""
+    own, given = list(types), dict(data)
+    if "stages" in given:
+        if not isinstance(given["stages"], list):
+            raise ParameterError("stages", "start each stage with [[stages]], in double brackets")
+        stage_types = part_types(Stage, own)
+        given["stages"] = [
+            _build(f"stages[{number}]", table, stage_types)
+            for number, table in enumerate(given["stages"], start=1)
+        ]
+    if isinstance(given.get("fields"), Mapping):
+        field_types = part_types(Field, own)
+        given["fields"] = {
+            name: _build(f"fields.{name}", table, field_types)
+            for name, table in given["fields"].items()
+        }
+    return Recipe(**given)
+
+
+def _locate(source: PathLike) -> Path:
+    path = Path(source)
+    # A bare word is a preset, so that a stray file or folder of that name changes nothing.
+    if isinstance(source, str) and source.lower() in preset_names():
+        return preset_path(source)
+    if path.name == source and not path.suffix and not path.is_file():
+        if Path(f"{source}.toml").is_file():
+            raise TileloomError(f"unknown preset {quote(source)}; did you mean '{source}.toml'?")
+        return preset_path(path.name)
+    return path
+
+
+def _build(place: str, table: object, types: Mapping[str, type[_Part]]) -> _Part:
+    if not isinstance(table, Mapping) or "type" not in table:
+        problem = f"should be a table with a `type`, one of {', '.join(types)}; got {quote(table)}"
+        raise ParameterError(place, problem)
+    parameters = dict(table)
+    name = parameters.pop("type")
+    if not isinstance(name, str) or name not in types:
+        raise ParameterError(place, str(unknown("type", name, types)))
+    # TOML files a key under the last heading, which is seldom what a line added at the end means.
+    if strays := (parameters.keys() - types[name].model_fields.keys()) & Recipe.model_fields.keys():
+        raise ParameterError(place, f"move `{min(strays)}` to the top, above the first [heading]")
+    try:
+        return types[name](**parameters)
+    except ParameterError as error:
+        raise error.under(place) from None

@@ -1,0 +1,60 @@
+"""The recipe: everything but the seed that decides a world."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from tileloom.core.errors import TileloomError, quote
+from tileloom.core.rect import Rect, checked_rect
+from tileloom.core.seed import Seed
+from tileloom.engine.field import Field
+from tileloom.engine.kinds import Kind, Name
+from tileloom.engine.model import Model, ParameterError
+from tileloom.engine.stage import Stage
+
+MAX_STAGES = 256
+
+
+def _as_bounds(given: Any) -> Rect:
+    if isinstance(given, str) or not isinstance(given, Sequence) or len(given) != 4:
+        raise TileloomError(f"should be [x, y, width, height], got {quote(given)}")
+    return checked_rect(*given)
+
+
+def _as_kinds(given: Any) -> Any:
+    """Take a list of kinds or built-in names, or a table of kinds by name."""
+    if isinstance(given, list | tuple):
+        return [{"name": kind} if isinstance(kind, str) else kind for kind in given]
+    if not isinstance(given, Mapping):
+        return given
+    kinds = []
+    for name, table in given.items():
+        if not isinstance(table, Mapping):
+            problem = f'should be a table such as {{ colour = "#3f8fc9" }}, got {quote(table)}'
+            raise ParameterError(name, problem)
+        try:
+            kinds.append(Kind(**{**table, "name": name}))
+        except ParameterError as error:
+            raise error.under(name) from None
+    return kinds
+
+
+KindList = Annotated[tuple[Kind, ...], pydantic.BeforeValidator(_as_kinds)]
+
+
+class Recipe(Model):
+    description: str = ""
+    seed: Annotated[Seed, pydantic.PlainValidator(lambda seed: Seed(seed))] | None = None
+    """Used when none is given on loading."""
+    bounds: Annotated[Rect, pydantic.PlainValidator(_as_bounds)] | None = None
+    """The map's rectangle. Without it, the world is endless."""
+    tileset: Literal["painted", "shore"] = "painted"
+    kinds: KindList = ()
+    """The first kinds of `ground`, in the order of their bytes. Stages add those they need."""
+    surfaces: KindList = ()
+    """The kinds of `surface`, from byte 1."""
+    fields: Mapping[Name, pydantic.InstanceOf[Field]] = {}
+    stages: tuple[pydantic.InstanceOf[Stage], ...] = pydantic.Field(
+        min_length=1, max_length=MAX_STAGES
+    )

@@ -1,0 +1,1 @@
+"""The thin public face over recipes, the engine and the art."""

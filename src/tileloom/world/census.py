@@ -1,0 +1,101 @@
+"""What a window is made of."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.scene import EMPTY
+from tileloom.core.rect import Rect, checked_window
+from tileloom.engine.evaluator import Progress
+from tileloom.world.explanation import label
+from tileloom.world.pictures import on_map, scene
+from tileloom.world.world import World
+
+_PIECE = 1024
+
+
+@dataclass(frozen=True)
+class Stats:
+    """Print it, or take it apart."""
+
+    window: Rect
+    walkable: int
+    layers: dict[str, Counter[str]]
+    """For each layer with named values, the tiles of each value."""
+    props: int
+    markers: Counter[str]
+    cells: dict[str, Counter[int]]
+    """For each layer of the art, how often each sheet cell is drawn. Empty unless asked for."""
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        area = self.window.area
+        yield f"window {self.window}: {area:,} tiles, {self.walkable / area:.1%} walkable"
+        for layer, counts in self.layers.items():
+            if set(counts) != {"empty"}:
+                yield f"\n{layer}"
+                yield from (f"{row}  {n / area:6.1%}" for row, n in _rows(counts))
+        if self.props:
+            yield f"\n{self.props:,} props, {self.props / area:.3f} a tile"
+        if self.markers:
+            yield "\nmarkers"
+            yield from (row for row, _ in _rows(self.markers))
+        for layer, cells in self.cells.items():
+            yield f"\nart layer {layer}: {cells.total():,} drawn from {len(cells)} sheet cells"
+            uses = [f"{cell:>5} x{count:<7}" for cell, count in sorted(cells.items())]
+            yield from ("".join(uses[at : at + 6]).rstrip() for at in range(0, len(uses), 6))
+
+
+def stats(
+    world: World,
+    x: int,
+    y: int,
+    w: int,
+    h: int,
+    *,
+    cells: bool = False,
+    until: str | None = None,
+    progress: Progress | None = None,
+) -> Stats:
+    """Count the kinds, biomes, props and markers of a window; with `cells`, its art's too."""
+    window = on_map(world, checked_window(x, y, w, h))
+    walkable = 0
+    layers: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    drawn: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    markers: Counter[str] = Counter()
+    prop_ids = []
+    for piece in window.pieces(_PIECE, _PIECE):
+        patch = world.read(*piece, until=until)
+        walkable += int(np.count_nonzero(patch.walkable))
+        for name, grid in patch.layers.items():
+            if labels := world.pipeline.labels(name):
+                layers[name].update({label(labels, v): n for v, n in _tally(grid).items()})
+        markers.update(marker.kind for marker in patch.markers)
+        prop_ids.append(patch.props["id"])  # A prop can touch several pieces.
+        for layer in scene(world, *piece, until=until).layers if cells else ():
+            own = layer.cells[: piece.h, : piece.w]  # A dual layer's last row is the next piece's.
+            if counts := _tally(own[own != EMPTY]):
+                drawn[layer.name].update(counts)
+        if progress:
+            progress(piece.area)
+    props = len(np.unique(np.concatenate(prop_ids)))
+    return Stats(window, walkable, dict(layers), props, markers, dict(drawn))
+
+
+def _tally(values: NDArray[Any]) -> dict[Any, int]:
+    if values.dtype == np.uint8:  # Counting bytes is many times faster than sorting them.
+        return {v: n for v, n in enumerate(np.bincount(values.ravel()).tolist()) if n}
+    distinct, counts = np.unique(values, return_counts=True)
+    return dict(zip(distinct.tolist(), counts.tolist(), strict=True))
+
+
+def _rows(counts: Counter[str]) -> Iterator[tuple[str, int]]:
+    width, digits = max(map(len, counts)), len(f"{max(counts.values()):,}")
+    for name, count in counts.most_common():
+        yield f"  {name:{width}}  {count:{digits},}", count

@@ -1,0 +1,77 @@
+"""Scenes and pictures of a world."""
+
+import numpy as np
+
+from tileloom.art.draw import checked_picture, draw_onto
+from tileloom.art.pixels import packed, unpacked
+from tileloom.art.scene import Scene
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import Rect, checked_window
+from tileloom.engine.evaluator import Progress
+from tileloom.engine.patch import Patch
+from tileloom.world.world import World
+
+DEFAULT_SCALE = 16
+
+# With fewer pixels a tile, textures are mud, and plain colours make the better map.
+_SMALLEST_TEXTURED_SCALE = 4
+# A picture is made in pieces, so that its layers never take more memory than it does itself.
+_TEXTURED_PIECE, _PLAIN_PIECE = 256, 2048
+
+
+def scene(world: World, x: int, y: int, w: int, h: int, *, until: str | None = None) -> Scene:
+    """Autotile a window, or the part of it that lies on a bounded map."""
+    window = on_map(world, checked_window(x, y, w, h))
+    layers = world.read_around(window, world.tileset.reach, until=until).layers
+    return world.tileset.scene(layers["ground"], layers["surface"], window)
+
+
+def render(
+    world: World,
+    x: int,
+    y: int,
+    w: int,
+    h: int,
+    *,
+    scale: int = DEFAULT_SCALE,
+    until: str | None = None,
+    progress: Progress | None = None,
+) -> Bytes:
+    """Draw a window as `[y, x, RGBA]`, at `scale` pixels a tile. Off the map it is transparent.
+
+    The pictures of neighbouring windows fit together exactly.
+    """
+    window = checked_window(x, y, w, h)
+    width, height = checked_picture(window, scale)
+    picture = np.zeros((height, width, 4), dtype=np.uint8)
+    textured = scale >= _SMALLEST_TEXTURED_SCALE
+    side = _TEXTURED_PIECE if textured else _PLAIN_PIECE
+    for piece in (window & (world.bounds or window)).pieces(side, side):
+        left, top = (piece.x - window.x) * scale, (piece.y - window.y) * scale
+        if textured:
+            draw_onto(picture, scene(world, *piece, until=until), (left, top), scale)
+        else:
+            pixels = picture[top : top + piece.h * scale, left : left + piece.w * scale]
+            pixels[...] = _plain_colours(world.read(*piece, until=until), scale)
+        if progress:
+            progress(piece.area)
+    return picture
+
+
+def on_map(world: World, window: Rect) -> Rect:
+    """The part of `window` inside the world's bounds; there must be some."""
+    inside = window & (world.bounds or window)
+    if not inside.area:
+        raise TileloomError(f"window {window} lies outside the map, which is {world.bounds}")
+    return inside
+
+
+def _plain_colours(patch: Patch, scale: int) -> Bytes:
+    ground, surface = patch.layers["ground"], patch.layers["surface"]
+    colours = packed(patch.kinds.colours).take(ground)
+    if surface.any():
+        np.copyto(colours, packed(patch.surfaces.colours).take(surface), where=surface != 0)
+    if scale > 1:
+        colours = colours.repeat(scale, axis=1).repeat(scale, axis=0)
+    return unpacked(colours)

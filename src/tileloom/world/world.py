@@ -1,0 +1,135 @@
+"""`World` and `load`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from tileloom.art.tileset import Tileset
+from tileloom.core.errors import about, whole
+from tileloom.core.files import PathLike
+from tileloom.core.rect import Rect, checked_window
+from tileloom.core.seed import Seed, SeedLike
+from tileloom.engine.evaluator import Evaluator, Progress, default_threads
+from tileloom.engine.field import Field, Sampler
+from tileloom.engine.kinds import Kind
+from tileloom.engine.model import Model
+from tileloom.engine.patch import Patch
+from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES, Pipeline
+from tileloom.engine.plan import Regions
+from tileloom.engine.stage import Stage
+from tileloom.recipe.reader import read_recipe
+from tileloom.recipe.recipe import Recipe
+from tileloom.recipe.tilesets import build_tileset
+
+MAX_THREADS = 1024
+
+
+class World:
+    """Tiles as a pure function of recipe, seed and position. Any thread may read it.
+
+    >>> import tileloom as tl
+    >>> world = tl.World([tl.Terrain()], seed=42)
+    >>> whole, part = world.read(-8, -8, 16, 16), world.read(0, 0, 8, 8)
+    >>> bool((whole.layers["ground"][8:, 8:] == part.layers["ground"]).all())
+    True
+
+    `stages` is a list of stages, or a whole `Recipe`; the arguments that are given take the
+    place of the recipe's. Without any seed the world takes a fresh one, kept in `seed`.
+    """
+
+    def __init__(
+        self,
+        stages: Sequence[Stage] | Recipe,
+        *,
+        seed: "SeedLike | None" = None,
+        bounds: tuple[int, int, int, int] | None = None,
+        kinds: Sequence[Kind | str] | None = None,
+        surfaces: Sequence[Kind | str] | None = None,
+        fields: Mapping[str, Field] | None = None,
+        threads: int | None = None,
+        cache_bytes: int = DEFAULT_CACHE_BYTES,
+    ) -> None:
+        parts = dict(stages) if isinstance(stages, Recipe) else {"stages": stages}
+        given = dict(seed=seed, bounds=bounds, kinds=kinds, surfaces=surfaces, fields=fields)  # noqa: C408
+        parts |= {name: value for name, value in given.items() if value is not None}
+        self.recipe = recipe = Recipe(**parts)
+        self.seed: Seed = recipe.seed or Seed.random()
+        self.bounds: Rect | None = recipe.bounds
+        self.threads = whole(
+            "threads", default_threads() if threads is None else threads, 1, MAX_THREADS
+        )
+        self.pipeline = Pipeline(
+            recipe.stages,
+            self.seed,
+            bounds=recipe.bounds,
+            kinds=recipe.kinds,
+            surfaces=recipe.surfaces,
+            fields=recipe.fields,
+            cache_bytes=whole("cache_bytes", cache_bytes, 0, 2**62),
+        )
+        self.kinds, self.surfaces = self.pipeline.context.kinds, self.pipeline.context.surfaces
+        self.tileset: Tileset = build_tileset(recipe, self.kinds, self.surfaces)
+        """What `render` draws the world with."""
+        self._evaluator = Evaluator(self.pipeline, self.pipeline.steps)
+
+    def read(
+        self,
+        x: int,
+        y: int,
+        w: int,
+        h: int,
+        *,
+        until: str | None = None,
+        progress: Progress | None = None,
+    ) -> Patch:
+        """The `w` by `h` tiles from `(x, y)`; with `until`, as the stage of that name left them.
+
+        Outside a bounded world the ground is `OFF_MAP`.
+        """
+        return self.read_around(checked_window(x, y, w, h), 0, until=until, progress=progress)
+
+    def read_around(
+        self,
+        window: Rect,
+        margin: int,
+        *,
+        until: str | None = None,
+        progress: Progress | None = None,
+    ) -> Patch:
+        """A checked window with a margin, which may lie past the last coordinate."""
+        evaluator = self._evaluator
+        if until is not None:
+            evaluator = Evaluator(self.pipeline, self.pipeline.until(until))
+        layers = evaluator.read(window.grown(margin), self.threads, progress)
+        return Patch(layers, self.kinds, self.surfaces)
+
+    def field(self, name: str) -> Sampler:
+        """A field of the recipe or of one of its stages, such as `temperature`."""
+        return self.pipeline.context.field(name)
+
+    def plan(self, name: str) -> Regions[object]:
+        """A plan of one of the stages."""
+        return self.pipeline.context.plan(name)
+
+    def clear_cache(self) -> None:
+        """Free the memory of stored blocks and plans. No result changes."""
+        self.pipeline.cache.clear()
+
+    def __repr__(self) -> str:
+        stages = ", ".join(stage.name for stage in self.recipe.stages)
+        return f"<World of {stages}; seed {self.seed}; {self.bounds or 'endless'}>"
+
+
+def load(
+    source: PathLike,
+    seed: "SeedLike | None" = None,
+    *,
+    threads: int | None = None,
+    cache_bytes: int = DEFAULT_CACHE_BYTES,
+    types: Iterable[type[Model]] = (),
+) -> World:
+    """Open a preset by name, or a recipe file.
+
+    `types` are your own `Stage` and `Field` classes, for a recipe that names them.
+    """
+    recipe = read_recipe(source, types)
+    with about(source):
+        return World(recipe, seed=seed, threads=threads, cache_bytes=cache_bytes)
