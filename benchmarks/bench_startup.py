@@ -1,0 +1,34 @@
+"""The whole `tileloom render` process, cold and warm."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import Row, race
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        # Bytecode is cached, as it is for users; the kernels start from nothing.
+        environment = os.environ | {
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": f"{folder}/bytecode",
+            "NUMBA_CACHE_DIR": f"{folder}/kernels",
+        }
+
+        def run(*command: str | Path) -> None:
+            subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+
+        def render() -> None:
+            run(Path(sys.executable).with_name("tileloom"), "render", "--seed", "bench")
+
+        start = time.perf_counter()
+        render()
+        yield Row("`tileloom render`, first run", time.perf_counter() - start, "the limit", 20, 1)
+
+        ours, peer = race(render, lambda: run(sys.executable, "-c", "import numba"), seconds=10)
+        yield Row("`tileloom render`, whole process", ours, "5 x `import numba`", 5 * peer, 1)

@@ -1,0 +1,43 @@
+"""What many tests share."""
+
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import tileloom as tl
+
+
+def drawn(*rows, legend=".#"):
+    """Rows of text as a grid of each character's place in `legend`."""
+    return np.array([[legend.index(glyph) for glyph in row] for row in rows], dtype=np.uint8)
+
+
+def assert_pieces_match(world, window, pieces):
+    """Each piece, read alone, holds exactly what the whole window holds there."""
+    whole = world.read(*window)
+    for piece in pieces:
+        patch = world.read(*piece)
+        index = piece.within(tl.Rect(*window))
+        for name, grid in whole.layers.items():
+            assert_array_equal(patch.layers[name], grid[index], f"layer {name} in {piece}")
+        assert_array_equal(patch.walkable, whole.walkable[index])
+        assert patch.markers == [m for m in whole.markers if piece.contains(m.x, m.y)]
+
+
+def missing(what):
+    """Skip a test for want of an outside program or data. In CI nothing may be missing."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def program(name):
+    return shutil.which(name) or missing(f"the program {name}")
+
+
+def data(path):
+    """A real file that we did not write, from the folder that TILELOOM_TEST_DATA names."""
+    folder = os.environ.get("TILELOOM_TEST_DATA") or missing("TILELOOM_TEST_DATA")
+    return Path(folder, path)
