@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tileloom.art.pixels import encode_png
-from tileloom.art.sheet import CLEAR, OPAQUE, PARTIAL, Sheet
+from tileloom.art.sheet import CLEAR, CUTOUT, OPAQUE, TRANSLUCENT, Sheet
 from tileloom.core.errors import TileloomError
 
 
@@ -60,10 +60,10 @@ def test_a_sheet_does_not_change_with_the_array_it_was_made_from():
 
 
 def test_one_pixel_decides_a_cells_opacity():
-    cells = noise(4, 3, 3)
+    cells = noise(5, 3, 3)
     cells[:2, ..., 3], cells[2:, ..., 3] = 0, 255
-    cells[1:3, -1, -1, 3] = 1, 254
-    assert Sheet(cells).opacity.tolist() == [CLEAR, PARTIAL, PARTIAL, OPAQUE]
+    cells[1:4, -1, -1, 3] = 1, 0, 254
+    assert Sheet(cells).opacity.tolist() == [CLEAR, TRANSLUCENT, CUTOUT, TRANSLUCENT, OPAQUE]
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 7, 9, 50])

@@ -41,15 +41,8 @@ def blit(canvas: Bytes, picture: ArrayLike, origin: tuple[int, int] = (0, 0)) ->
             source = as_picture("picture", source.copy())
         seen = place & bounds_of(target)
         if seen.area:
-            _blit(
-                target,
-                seen.x,
-                seen.y,
-                packed(source),
-                seen.x - place.x,
-                seen.y - place.y,
-                *seen[2:],
-            )
+            u, v = seen.x - place.x, seen.y - place.y
+            _blit(target, seen.x, seen.y, packed(source), u, v, seen.w, seen.h)
 
 
 def checked_origin(origin: tuple[int, int]) -> tuple[int, int]:
@@ -83,6 +76,30 @@ def opened(canvas: Bytes) -> Iterator[Packed]:
 @kernel
 def _blit(target: Packed, x: int, y: int, source: Packed, u: int, v: int, w: int, h: int) -> None:
     blend_block(target, x, y, source, u, v, w, h)
+
+
+@inner
+def copy_block(
+    target: Packed, x: int, y: int, source: Packed, u: int, v: int, w: int, h: int
+) -> None:
+    """A short cut for `blend_block` where `source` is opaque."""
+    for row in range(h):
+        to_y, from_y = np.uint64(y + row), np.uint64(v + row)
+        for column in range(w):
+            target[to_y, np.uint64(x + column)] = source[from_y, np.uint64(u + column)]
+
+
+@inner
+def stencil_block(
+    target: Packed, x: int, y: int, source: Packed, u: int, v: int, w: int, h: int
+) -> None:
+    """A short cut for `blend_block` where each pixel of `source` is either opaque or clear."""
+    for row in range(h):
+        to_y, from_y = np.uint64(y + row), np.uint64(v + row)
+        for column in range(w):
+            front = source[from_y, np.uint64(u + column)]
+            back = target[to_y, np.uint64(x + column)]
+            target[to_y, np.uint64(x + column)] = front if front >= _ALPHA else back
 
 
 @inner
@@ -120,6 +137,7 @@ def _over_opaque(front: np.uint32, back: np.uint32) -> np.uint32:
 def _mix_pair(front: np.uint32, back: np.uint32, alpha: np.uint32) -> np.uint32:
     """Bytes 0 and 2 of `(front * alpha + back * (255 - alpha)) / 255`, rounded to nearest."""
     near, far = front & _RED_AND_BLUE, back & _RED_AND_BLUE
+    # Each sum has 16 bits to itself. With its half added, (n + n / 256) / 256 is n / 255 exactly.
     sums = np.uint32((near - far) * alpha + far * np.uint32(255) + _HALVES)
     return np.uint32(np.uint32(sums + (sums >> 8 & _RED_AND_BLUE)) >> 8 & _RED_AND_BLUE)
 

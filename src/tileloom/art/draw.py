@@ -1,24 +1,32 @@
-"""Drawing scenes."""
-
-from itertools import groupby
+"""Drawing scenes: drop the cells that nobody would see, then paint the rest back to front."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.art.blend import blend_block, bounds_of, checked_origin, opened
+from tileloom.art.blend import (
+    blend_block,
+    bounds_of,
+    checked_origin,
+    copy_block,
+    opened,
+    stencil_block,
+)
 from tileloom.art.pixels import MAX_PICTURE_PIXELS, Packed, packed
 from tileloom.art.scene import EMPTY, Scene
-from tileloom.art.sheet import CLEAR, MAX_TILE_SIZE, OPAQUE, Sheet
-from tileloom.core.arrays import Bytes
+from tileloom.art.sheet import CLEAR, CUTOUT, MAX_TILE_SIZE, OPAQUE, Sheet
+from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.errors import TileloomError, whole
 from tileloom.core.jit import kernel
 from tileloom.core.rect import Rect
 
 _Stack = NDArray[np.int16]
-"""Layers that share one grid: `[layer, y, x]`, back to front."""
+"""The layers in view: `[layer, y, x]`, back to front, all padded to the size of a dual one."""
 
 # A sheet that would be larger than this at the scale asked for has only its used cells resized.
 _MAX_RESIZED_PIXELS = 2**24
+
+# Every layer is painted on one band before the next band starts, while it is still in the cache.
+_BAND_PIXELS = 2**17
 
 
 def checked_picture(window: Rect, scale: int) -> tuple[int, int]:
@@ -54,7 +62,7 @@ def draw_onto(
     """Draw `scene` over `canvas`, its top-left pixel at `origin`, and count the cells drawn.
 
     Cells off the canvas are never read, so a huge scene costs no more than the part in view.
-    Cells hidden by an opaque one on the same grid are skipped, and not counted either.
+    Cells that are clear or hidden by opaque ones are skipped, and not counted either.
 
     >>> from tileloom.art.scene import TileLayer
     >>> sheet = Sheet(np.full((1, 2, 2, 4), 255, dtype=np.uint8))
@@ -72,27 +80,38 @@ def draw_onto(
     x, y = checked_origin(origin)
     # Halved before it is scaled, so that enlarging moves no pixel even if the tile size is odd.
     half_tile = tile_size // 2 * size // tile_size
-    drawn = 0
     with opened(canvas) as target:
         clip = Rect(x, y, scene.window.w * size, scene.window.h * size) & bounds_of(target)
-        if not clip.area:
+        if not (clip.area and scene.layers):
             return 0
-        for dual, layers in groupby(scene.layers, key=lambda layer: layer.dual):
-            left, top = (x - half_tile, y - half_tile) if dual else (x, y)
-            seen = Rect(clip.x - left, clip.y - top, clip.w, clip.h).coarse(size)
-            index = slice(seen.y, seen.bottom), slice(seen.x, seen.right)
-            stack = np.array([layer.cells[index] for layer in layers])
-            sheet, stack = _at_size(scene.sheet, stack, size)
-            atlas = packed(sheet.cells).reshape(-1, size)
-            corner = left + seen.x * size, top + seen.y * size
-            drawn += _draw_stack(target, tuple(clip), corner, stack, atlas, sheet.opacity)
+        view = Rect(clip.x - x, clip.y - y, clip.w, clip.h)
+        tiles = view.coarse(size)
+        dual_tiles = Rect(view.x + half_tile, view.y + half_tile, view.w, view.h).coarse(size)
+        stack = _stack_in_view(scene, tiles, dual_tiles)
+        duals = np.array([layer.dual for layer in scene.layers], dtype=np.bool_)
+        sheet, stack = _at_size(scene.sheet, stack, size)
+        drawn = _drop_unseen(stack, duals, sheet.opacity)
+
+        corners = np.array([x + tiles.x * size, y + tiles.y * size]) - half_tile * duals[:, None]
+        atlas = packed(sheet.cells).reshape(-1, size)
+        band_h = max(_BAND_PIXELS // (clip.w * size), 1) * size
+        _paint(target, tuple(clip), band_h, stack, corners, atlas, sheet.opacity)
     return drawn
+
+
+def _stack_in_view(scene: Scene, tiles: Rect, dual_tiles: Rect) -> _Stack:
+    stack = np.full((len(scene.layers), tiles.h + 1, tiles.w + 1), EMPTY, dtype=np.int16)
+    whole_layer = Rect(0, 0, scene.window.w, scene.window.h)
+    for cells, layer in zip(stack, scene.layers, strict=True):
+        seen = dual_tiles if layer.dual else tiles
+        cells[seen.within(tiles)] = layer.cells[seen.within(whole_layer)]
+    for cell in stack.min(), stack.max():  # The kernels would read past the sheet.
+        whole("a layer's cell", cell, EMPTY, len(scene.sheet) - 1)
+    return stack
 
 
 def _at_size(sheet: Sheet, stack: _Stack, size: int) -> tuple[Sheet, _Stack]:
     """A sheet of `size` pixels a cell, and `stack` as cells of it."""
-    for cell in stack.min(), stack.max():
-        whole("a layer's cell", cell, EMPTY, len(sheet) - 1)
     if size != sheet.tile_size and len(sheet) * size**2 > _MAX_RESIZED_PIXELS:
         used, renumbered = np.unique(np.maximum(stack, 0), return_inverse=True)
         sheet = Sheet(sheet.cells[used])
@@ -101,48 +120,70 @@ def _at_size(sheet: Sheet, stack: _Stack, size: int) -> tuple[Sheet, _Stack]:
 
 
 @kernel
-def _draw_stack(
+def _drop_unseen(stack: _Stack, duals: Mask, opacity: Bytes) -> int:
+    """Empty the cells that are clear or hidden, from the front backwards, and count the rest.
+
+    Cover is kept by quarter tiles, since a cell on either grid is exactly four of those:
+
+        d d . .
+        d * t .      d  a dual cell      t  a tile's cell      *  both
+        . t t .
+    """
+    layers, rows, columns = stack.shape
+    covered = np.zeros((2 * rows + 1, 2 * columns + 1), dtype=np.bool_)
+    kept = 0
+    for layer in range(layers - 1, -1, -1):
+        inset = 0 if duals[layer] else 1
+        for row in range(rows):
+            upper, lower = covered[2 * row + inset], covered[2 * row + inset + 1]
+            for column in range(columns):
+                cell = stack[layer, row, column]
+                if cell == EMPTY:
+                    continue
+                left, right = np.uint64(2 * column + inset), np.uint64(2 * column + inset + 1)
+                hidden = upper[left] & upper[right] & lower[left] & lower[right]
+                if hidden or opacity[cell] == CLEAR:
+                    stack[layer, row, column] = EMPTY
+                    continue
+                kept += 1
+                if opacity[cell] == OPAQUE:
+                    upper[left] = upper[right] = lower[left] = lower[right] = True
+    return kept
+
+
+@kernel
+def _paint(
     target: Packed,
     clip: tuple[int, ...],
-    corner: tuple[int, int],
+    band_h: int,
     stack: _Stack,
+    corners: Ints,
     atlas: Packed,
     opacity: Bytes,
-) -> int:
-    """Draw a row of tiles at a time, so that it is still in the cache when it is blended over.
-
-    `atlas` is the sheet's cells one below the other. `corner` is where `stack` starts on `target`.
-    """
+) -> None:
+    """Each layer starts at its `(x, y)` in `corners`. `atlas` is the cells, one below another."""
     clip_x, clip_y, clip_w, clip_h = clip
-    layers, rows, columns = stack.shape
     size = atlas.shape[1]
-    floors = np.empty(columns, dtype=np.int64)
-    drawn = 0
-    for row in range(rows):
-        top = corner[1] + row * size
-        y = max(top, clip_y)
-        h = min(top + size, clip_y + clip_h) - y
-        for column in range(columns):
-            left = corner[0] + column * size
-            x = max(left, clip_x)
-            w = min(left + size, clip_x + clip_w) - x
-            floor = layers - 1
-            while floor > 0 and (
-                stack[floor, row, column] == EMPTY or opacity[stack[floor, row, column]] != OPAQUE
-            ):
-                floor -= 1
-            for layer in range(floor, layers):
-                cell = np.int64(stack[layer, row, column])
-                if cell == EMPTY or opacity[cell] == CLEAR:
-                    continue
-                drawn += 1
-                u, v = x - left, cell * size + y - top
-                if opacity[cell] == OPAQUE:
-                    for j in range(h):
-                        for i in range(w):
-                            target[np.uint64(y + j), np.uint64(x + i)] = atlas[
-                                np.uint64(v + j), np.uint64(u + i)
-                            ]
-                else:
-                    blend_block(target, x, y, atlas, u, v, w, h)
-    return drawn
+    for band_top in range(clip_y, clip_y + clip_h, band_h):
+        band_bottom = min(band_top + band_h, clip_y + clip_h)
+        for layer in range(len(stack)):
+            layer_x, layer_y = corners[layer, 0], corners[layer, 1]
+            for row in range((band_top - layer_y) // size, (band_bottom - 1 - layer_y) // size + 1):
+                top = layer_y + row * size
+                y = max(top, band_top)
+                h = min(top + size, band_bottom) - y
+                cells = stack[layer, row]
+                for column in range(len(cells)):
+                    cell = np.int64(cells[column])
+                    if cell == EMPTY:
+                        continue
+                    left = layer_x + column * size
+                    x = max(left, clip_x)
+                    w = min(left + size, clip_x + clip_w) - x
+                    u, v = x - left, cell * size + y - top
+                    if opacity[cell] == OPAQUE:
+                        copy_block(target, x, y, atlas, u, v, w, h)
+                    elif opacity[cell] == CUTOUT:
+                        stencil_block(target, x, y, atlas, u, v, w, h)
+                    else:
+                        blend_block(target, x, y, atlas, u, v, w, h)

@@ -14,8 +14,8 @@ from tileloom.core.errors import TileloomError, whole
 MAX_CELLS = 2**15  # Layers hold int16.
 MAX_TILE_SIZE = 256
 
-# How much of what lies behind it a cell hides.
-CLEAR, PARTIAL, OPAQUE = range(3)
+# A cell's alpha is 0 throughout, only 0 and 255, 255 throughout, or anything else.
+CLEAR, CUTOUT, OPAQUE, TRANSLUCENT = range(4)
 
 
 class Sheet:
@@ -108,11 +108,12 @@ class Sheet:
 
     @cached_property
     def opacity(self) -> Bytes:
-        """For each cell, whether it is `CLEAR`, `PARTIAL` or `OPAQUE`."""
-        # Alpha is a word's top byte, and whole words reduce far faster than every fourth byte.
-        words = packed(self.cells).reshape(len(self), -1)
-        clear, opaque = words.max(axis=1) >> 24 == 0, words.min(axis=1) >> 24 == 255
-        return read_only(np.select([clear, opaque], [CLEAR, OPAQUE], PARTIAL).astype(np.uint8))
+        """For each cell, whether it is `CLEAR`, a `CUTOUT`, `OPAQUE` or `TRANSLUCENT`."""
+        alpha = self.cells[..., 3].reshape(len(self), -1).copy()
+        clear, opaque = alpha.max(axis=1) == 0, alpha.min(axis=1) == 255
+        cutout = ((alpha == 0) | (alpha == 255)).all(axis=1)
+        classes = np.select([clear, opaque, cutout], [CLEAR, OPAQUE, CUTOUT], TRANSLUCENT)
+        return read_only(classes.astype(np.uint8))
 
     def resized(self, tile_size: int) -> "Sheet":
         """The same cells at another size. The last size is kept, as a game asks every frame.
