@@ -11,19 +11,19 @@ class Entry(NamedTuple):
 
 
 CATALOGUE = {
-    "deep_water": Entry("#2a5f9e", False, 0, "deep_water"),
-    "water": Entry("#3f8fc9", False, 10, "water"),
-    "ice": Entry("#c4e6f0", True, 20, "ice"),
-    "sand": Entry("#e8d08f", True, 30, "sand"),
-    "soil": Entry("#9a7048", True, 40, "soil"),
-    "land": Entry("#6fae4a", True, 60, "grass"),
-    "grass": Entry("#6fae4a", True, 60, "grass"),
+    "deep_water": Entry("#2f6492", False, 0, "deep_water"),
+    "water": Entry("#438fb4", False, 10, "water"),
+    "ice": Entry("#bfe0e8", True, 20, "ice"),
+    "sand": Entry("#e6cd96", True, 30, "sand"),
+    "soil": Entry("#a27c56", True, 40, "soil"),
+    "land": Entry("#7aa953", True, 60, "grass"),
+    "grass": Entry("#7aa953", True, 60, "grass"),
     "snow": Entry("#f0f4fa", True, 70, "snow"),
     "rock": Entry("#83808a", False, 80, "cliff"),
-    "mountain": Entry("#938a80", False, 90, "cliff"),
-    "floor": Entry("#8b8378", True, 45, "floor"),
-    "wall": Entry("#4a4658", False, 100, "wall"),
+    "mountain": Entry("#a08f7c", False, 90, "cliff"),
+    "floor": Entry("#9b9080", True, 45, "floor"),
+    "wall": Entry("#696478", False, 100, "wall"),
     # Surfaces
-    "wood": Entry("#2f7040", False, 110, "trees"),
+    "wood": Entry("#43804c", False, 110, "trees"),
     "structure": Entry("#a8744a", False, 120, "wall"),
 }

@@ -38,13 +38,15 @@ class Ramp:
         """The ramp around one of this ramp's shades."""
         hue, saturation, value = colorsys.rgb_to_hsv(*self.rgb)
         if step < 0:
-            hue = _turned(hue, _DUSK_HUE, -0.017 * step)
-            saturation = min(saturation * (1 - 0.09 * step), 1)
+            hue = _turned(hue, _DUSK_HUE, -0.012 * step)
+            # Pale colours gain the most, so that ice and snow shade to blue and not to grey.
+            paleness = min(saturation * 6, 1) * (1 - saturation) * value * value / 255**2
+            saturation = min(saturation * (1 - 0.03 * step) - 0.075 * paleness * step, 1)
             value /= 1 - 0.085 * step + 0.006 * step * step
             light, share = DUSK, -0.05 * step
         else:
-            hue = _turned(hue, _SUNLIGHT_HUE, 0.018 * step)
-            value = min(value + 11 * step, 255)
+            hue = _turned(hue, _SUNLIGHT_HUE, 0.015 * step)
+            value = min(value + 10 * step, 255)
             light, share = SUNLIGHT, 0.085 * step
         return Ramp(colorsys.hsv_to_rgb(hue, saturation, value)).towards(light, share)
 

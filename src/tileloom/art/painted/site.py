@@ -32,9 +32,10 @@ class Coat(NamedTuple):
 class Land:
     """What all the kinds in a window share. Grids cover the window grown by `REACH`."""
 
-    def __init__(self, area: Rect, water: Mask) -> None:
+    def __init__(self, area: Rect, water: Mask, lush: Mask) -> None:
         self.area = area
         self.water = water
+        self.lush = lush
         self._luck: dict[str, Bytes] = {}
 
     def luck(self, name: str) -> Bytes:
@@ -67,9 +68,15 @@ class Site:
         """The cover less its edge: where patches cannot spill onto a lower kind."""
         return self.cover & shrunk(self.raised)
 
+    @cached_property
+    def firm(self) -> Mask:
+        """Bends the kind's outline as those of the kinds beneath it bend, foam included."""
+        return firm_tiles(self.raised, self.land.luck("outline")) & (self.own | ~self.raised)
+
     def fill(self, cells: Cells) -> Coat:
         """Lay the kind's own outline."""
-        return self.outline(cells, self.cover, like=self.raised)
+        # Under a higher kind it gives ground and soon stops, or it would peep out as a fringe.
+        return only(self.shapes(cells, self.cover, self.firm), touching=self.own)
 
     def outline(self, cells: Cells, inside: Mask, like: Mask | None = None) -> Coat:
         """Lay outline shapes around `inside`, bending as they would around `like`."""

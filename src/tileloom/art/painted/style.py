@@ -7,20 +7,21 @@ from typing import ClassVar
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Pixels, X, Y, grain, painted
+from tileloom.art.painted.canvas import Pixels, grain, painted
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import Coat, Site
 
 Coats = Iterator[tuple[str, Coat]]
 
-CHEQUER = (X + Y) % 2 == 0
-
 
 class Style(ABC):
     """A way to draw a kind: paint cells once, then lay them on any window. Light is north-west."""
 
     is_water: ClassVar[bool] = False
+    """Higher kinds get surf where they meet it, and sand gets wet."""
+    is_lush: ClassVar[bool] = False
+    """Lilies grow in the water nearby."""
 
     @abstractmethod
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:

@@ -73,7 +73,7 @@ class PaintedTileset(Tileset):
                 np.arange(area.w).clip(columns[0], columns[-1]),
             )
             ground, surface = ground[nearest], surface[nearest]
-        land = Land(area, self._ground.is_water.take(ground))
+        land = Land(area, self._ground.is_water.take(ground), self._ground.is_lush.take(ground))
         for stack, values in (self._ground, ground), (self._surface, surface):
             for name, coat in stack.coats(values, land):
                 if is_cut and coat.masks is None:
@@ -98,7 +98,8 @@ class _Stack:
         # Rank 0 is nothing at all: an empty surface, or a byte that is no kind.
         self._ranks = np.zeros(256, dtype=np.uint8)
         self._ranks[values] = range(1, len(values) + 1)
-        self.is_water = np.zeros(256, dtype=np.bool_)
+        self.is_water, self.is_lush = np.zeros((2, 256), dtype=np.bool_)
+        self.is_lush[values] = [style.is_lush for _, style in self._styles]
         self.is_water[values] = [style.is_water for _, style in self._styles]
 
     def coats(self, values: Bytes, land: Land) -> Iterator[tuple[str, Coat]]:

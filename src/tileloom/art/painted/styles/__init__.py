@@ -5,6 +5,8 @@ from tileloom.art.painted.styles.cliff import Cliff
 from tileloom.art.painted.styles.earth import Plain, Sand, Soil
 from tileloom.art.painted.styles.frost import Ice, Snow
 from tileloom.art.painted.styles.grass import Grass
+from tileloom.art.painted.styles.masonry import Floor, Wall
+from tileloom.art.painted.styles.trees import Trees
 from tileloom.art.painted.styles.water import DeepWater, Water
 from tileloom.core.errors import unknown
 
@@ -18,9 +20,9 @@ _BY_NAME: dict[str, type[Style]] = {
     "grass": Grass,
     "snow": Snow,
     "cliff": Cliff,
-    "floor": Plain,
-    "wall": Plain,
-    "trees": Plain,
+    "floor": Floor,
+    "wall": Wall,
+    "trees": Trees,
 }
 
 STYLES = tuple(_BY_NAME)

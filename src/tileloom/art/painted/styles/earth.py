@@ -114,9 +114,7 @@ class Sand(Style):
         yield "body", site.fill(self._body)
         yield "drifts", site.outline(self._drifts, site.inner & (swell > 0.2))
         yield "hollows", site.outline(self._hollows, site.inner & (swell < -0.3))
-        if site.is_ground:
-            tide_line = site.outline(self._wet, ~water | site.raised)
-            yield "wet", only(tide_line, touching=site.own)
+        yield "wet", only(site.fill(self._wet), touching=water & ~site.raised)
         dry = site.own & site.inner
         yield (
             "details",

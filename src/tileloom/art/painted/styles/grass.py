@@ -1,12 +1,14 @@
 """Grass: turf that overhangs its neighbours, in broad patches of sun and shade."""
 
+import numpy as np
+
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, rim, swept
+from tileloom.art.painted.canvas import Pixels, X, Y, grain, painted, sprites, strewn
+from tileloom.art.painted.masks import facing, moved, rim, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site
-from tileloom.art.painted.style import Coats, Style, patch
+from tileloom.art.painted.style import Coats, Style
 from tileloom.art.painted.styles.earth import pebbles
 
 _BLADES = """
@@ -36,9 +38,21 @@ _FLOWERS = """
 _WHITE, _GOLD, _PINK = (250, 246, 232), (248, 212, 96), (238, 150, 168)
 
 
+def _sward(colour: np.uint32) -> Pixels:
+    """A patch whose edge is a row of blade tips, with a few stray tufts beyond it."""
+    depth = outlines().depth + grain("fray", 4, 4) * 2.2
+    roots = depth > 0
+    tips = (X + Y // 4 * 2) % 4
+    return painted(
+        (roots | (moved(roots, 0, -1) & (tips < 2)) | (moved(roots, 0, -2) & (tips == 0)), colour)
+    )
+
+
 class Grass(Style):
+    is_lush = True
+
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        turf = outlines().depth + grain("blades", 2, 4) * 1.5 > 0
+        turf = outlines().depth + grain("blades", 2, 4) * 1.3 > 0
         lip = facing(turf, 0, 2)
         body = painted(
             (swept(turf, 0, 2), shadow(0.2)),
@@ -48,8 +62,8 @@ class Grass(Style):
             (facing(turf, 0, 1), ramp(-2.8)),
         )
         self._turf = atlas.add_outlines(body)
-        self._sun = atlas.add_outlines(patch(ramp(0.55), 1, 4, 3))
-        self._shade = atlas.add_outlines(patch(ramp(-0.55), 1, 4, 3))
+        self._sun = atlas.add_outlines(_sward(ramp(0.6)))
+        self._shade = atlas.add_outlines(_sward(ramp(-0.65)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
         self._blades = atlas.add(strewn(sprites(_BLADES, inks)))
         self._tufts = atlas.add(strewn(sprites(_TUFTS, inks)))
@@ -69,8 +83,8 @@ class Grass(Style):
         yield (
             "plants",
             site.scatter(
-                (self._blades, meadow, 0.3),
-                (self._tufts, meadow & (swell < -0.1), 0.25),
+                (self._blades, meadow, 0.42),
+                (self._tufts, meadow & (swell < 0), 0.2),
                 (self._pebbles, meadow, 0.012),
                 (daisies, meadow & (swell > 0.45), 0.25),
                 (buttercups, meadow & (abs(swell - 0.25) < 0.06), 0.14),

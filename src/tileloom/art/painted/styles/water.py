@@ -45,7 +45,7 @@ def surf(ramp: Ramp, depth: Floats) -> Pixels:
     lap = depth + grain("lap", 4, 4, count) * 0.9
     outer = (depth > -4.6) & ~(depth > -3.6) & (grain("breakers", 8, 8, count) > -0.05)
     return painted(
-        (depth > -3.6, ramp(2.6)),
+        (depth > -3.6, ramp.moved(1.6).towards(foam.rgb, 0.25)(0)),
         (outer, foam(0, 0.6)),
         (spread(depth > 0) | (lap > -1.7), foam(0)),
     )
@@ -55,11 +55,11 @@ class DeepWater(Style):
     is_water = True
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._body = atlas.add_outlines(patch(ramp(-0.8), 8, 1, 2.5))
-        self._shoals = [atlas.add_outlines(patch(ramp(step), 8, 1, 2.5)) for step in (-0.35, 0.3)]
+        self._body = atlas.add_outlines(patch(ramp(-0.8), 8, 2, 3))
+        self._shoals = [atlas.add_outlines(patch(ramp(step), 8, 2, 3)) for step in (-0.35, 0.3)]
         self._shallows = atlas.add_outlines(patch(ramp(1.3), 8, 2, 1.5))
         self._surf = atlas.add_outlines(surf(ramp, outlines().depth))
-        inks = {"a": ramp(3, 0.35), "b": ramp(5, 0.6), "w": foam_of(ramp)(0, 0.85)}
+        inks = {"a": ramp(3.5, 0.42), "b": ramp(5, 0.6), "w": foam_of(ramp)(0, 0.85)}
         self._waves = atlas.add(strewn(sprites(WAVES, inks)))
         self._glints = atlas.add(strewn(sprites(_GLINTS, inks), copies=2))
 
@@ -83,8 +83,8 @@ class DeepWater(Style):
         yield (
             "waves",
             site.scatter(
-                (self._waves, open_water, 0.07),
-                (self._waves, open_water & (swell > 0.1), 0.2),
+                (self._waves, open_water, 0.14),
+                (self._waves, open_water & (swell > 0.1), 0.25),
                 (self._glints, open_water & (swell > 0.3), 0.03),
             ),
         )
@@ -92,4 +92,15 @@ class DeepWater(Style):
 
 
 class Water(DeepWater):
-    pass
+    """Calm enough, in its narrower reaches, for lilies."""
+
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        super().__init__(ramp, atlas)
+        leaf = _LILY.towards(ramp.rgb, 0.15)
+        inks = {"g": leaf(0), "l": leaf(1.8), "s": ramp(-1.5), "p": _PETAL(0), "w": _PETAL(5)}
+        self._lilies = atlas.add(strewn(sprites(_LILIES, inks | {"y": leaf(7)}), copies=2))
+
+    def coats(self, site: Site) -> Coats:
+        yield from super().coats(site)
+        sheltered = grown(site.land.lush, 3) & shrunk(site.own) & (site.land.swell < 0)
+        yield "lilies", site.scatter((self._lilies, sheltered, 0.35))

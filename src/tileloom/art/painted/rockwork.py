@@ -1,0 +1,95 @@
+"""Rock: the texture of a face, and the boulders and peaks that stand on top."""
+
+from functools import cache
+
+import numpy as np
+
+from tileloom.art.painted import figures
+from tileloom.art.painted.canvas import CELL, Inks, Pixels, X, Y, grain, sprites, stamp
+from tileloom.art.painted.masks import facing, moved, rim, swept
+from tileloom.art.painted.ramp import Ramp, shadow
+from tileloom.core.arrays import Floats, read_only
+
+# The middle and the tone of each block in a cell of rock face.
+_BLOCKS = ((2, 4, 0.5), (9, 9, 0), (13, 0, -0.5), (5, 14, 0))
+
+BOULDERS = """
+    ................  ................  ................
+    .....ooooo......  ................  ......ooo.......
+    ...oohhhhhoo....  ................  .....ohhlo......
+    ..ohhhllllhlo...  ....oooo........  ....ohhllbo.....
+    .ohhlllllllbdo..  ..oohhhhoo......  ....ohllbdo.....
+    .ohlllllllbddo..  .ohhhllllbo.....  ...ohllbbddo....
+    .olhhllllbbdddo.  .ohlllllbddo....  ...ohlbbbddo....
+    olbblhhhbbddddo.  olbhhhhbdddooo..  ..oollbbdddo....
+    olbbbbbbdbddddos  olbbbbbddddohhoo  .ohhobbbdddooo..
+    obbbbbbbdddddeos  obbbbbbdddohllbo  ohllbobddddohlo.
+    odbbbbbddddeeeos  oddbbbddeeolbbdo  olbbdobdddeolbdo
+    .oddddddeeeeeoss  .ooddddeeoobddeo  obbddoddeeeobdeo
+    ..oooooooooooss.  ..sooooooosoooos  .oooosoooooosoos
+    ....ssssssssss..  ....ssssss..ssss  ..ssssssssssssss
+"""
+
+
+def rock_inks(ramp: Ramp) -> Inks:
+    steps = {"h": 2.6, "l": 1.2, "b": -0.6, "d": -2.2, "e": -3.2, "o": -5}
+    return {letter: ramp(step) for letter, step in steps.items()} | {"s": shadow(0.28)}
+
+
+@cache
+def blocks() -> Floats:
+    """Sixteen padded cells of tall cracked blocks, in steps of light. Any two join."""
+    offsets, distances = [], []
+    for index, (x, y, _) in enumerate(_BLOCKS):
+        across, down = ((axis + CELL // 2) % CELL - CELL // 2 for axis in (X - x, Y - y))
+        offsets.append(across + down * 0.25)
+        distances.append(abs(across) * 2.2 + abs(down) + grain(f"block {index}", 8, 8, 16) * 4.5)
+    block = np.argmin(distances, axis=0)
+    # Each block is a prow: one facet towards the sun, one away, and a dark cleft beside it.
+    offset = np.choose(block, offsets)
+    light = np.array([tone for _, _, tone in _BLOCKS], dtype=np.float32)[block]
+    light += np.where(offset < 0, np.float32(0.9), np.float32(-0.5))
+    cleft = block != moved(block, -1, 0)
+    light[(block != moved(block, 0, 1)) & (offset < 1)] = 2
+    light[cleft] = -2
+    return read_only(light)
+
+
+def boulders(ramp: Ramp) -> list[Pixels]:
+    return sprites(BOULDERS, rock_inks(ramp))
+
+
+def peaks(ramp: Ramp, cap: Ramp | None) -> list[Pixels]:
+    """Three figures of sharp summits, sunlit on the left, and tipped with `cap` if given."""
+    ranges = (
+        [(0, -15, 9)],
+        [(4, -12, 5), (-5, -5, 9)],
+        [(-4, -13, 6), (6, -3, 9)],
+    )
+    pictures = []
+    for summits in ranges:
+        picture = figures.blank()
+        for x, top, base in summits:
+            stamp(picture, _peak(ramp, cap, x, top, base), 0, 0)
+        picture[(picture == 0) & swept(picture != 0, 2, 1)] = shadow(0.25)
+        pictures.append(picture)
+    return pictures
+
+
+def _peak(ramp: Ramp, cap: Ramp | None, x: int, top: int, base: int) -> Pixels:
+    name = f"peak {x} {top}"
+    across, down, height = figures.X - x, figures.Y - top, base - top
+    jag = figures.roughness(name, 3)
+    slope = (13 - abs(x)) / height
+    rock = abs(across + jag[:, :1] * 0.9) < np.sqrt(down.clip(0) * (down + 5).clip(0)) * slope + 0.4
+    rock &= (down > 0) & (down + abs(across) * 0.3 + jag[:1] < height + 1)
+    # Ridges run down from the summit like the ribs of an umbrella.
+    bearing = (across + jag[:, 8:9] * 1.8) / (down.clip(0) * slope + 1)
+    facet = np.digitize(bearing, (-0.55, -0.25, 0.12, 0.6))
+    picture = np.array([ramp(step) for step in (1.8, 0.3, 1.3, -2.6, -1.7)])[facet]
+    if cap is not None:
+        snow = down + jag[:1] * 2 + facet % 2 * 2 < height * 0.45
+        picture[snow] = np.where(facet > 2, cap.towards((110, 130, 200), 0.4)(0), cap(0))[snow]
+    picture[rim(rock) & facing(rock, 0, -1) | facing(rock, 1, 0) & (across > 0)] = ramp(-4.5)
+    picture[facing(rock, -1, 0) & (across < 0)] = ramp(-3.5)
+    return np.where(rock, picture, np.uint32(0))
