@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tileloom.apps.cli import inspecting, pictures, recipes
-from tileloom.core.errors import TileloomError
+from tileloom.core.errors import TileloomError, quote
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
@@ -42,6 +42,8 @@ def run(arguments: list[str]) -> int:
         return int(app(arguments, prog_name="tileloom", standalone_mode=False) or 0)
     except typer.TyperException as error:
         problem = error.format_message()
+        if details := getattr(error.__cause__, "errors", None):  # Typer leaves the value out.
+            problem += f", got {quote(details()[0]['input'])}"
     except TileloomError as error:
         problem = str(error)
     except MemoryError:

@@ -1,0 +1,107 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import tileloom as tl
+from tileloom.apps.cli import feedback
+
+SMALL = ("--window", "-5,-5,12,8")
+
+
+def test_render_writes_the_librarys_picture(tileloom):
+    status, out, _ = tileloom("render", "terrain", "--seed", "-42", *SMALL)
+    picture = tl.render(tl.load("terrain", -42), -5, -5, 12, 8)
+    assert status == 0
+    assert_array_equal(tl.load_picture("world.png"), picture)
+    assert tl.pixel_digest(picture) in out
+
+
+def test_the_printed_seed_makes_the_same_picture(tileloom):
+    _, out, _ = tileloom("render", "valley", *SMALL, "-o", "a.png")
+    tileloom("render", "valley", *SMALL, "-o", "b.png", "--seed", out.split()[1])
+    assert tileloom("diff", "a.png", "b.png")[0] == 0
+
+
+@pytest.mark.parametrize("preset", tl.presets())
+def test_a_preset_written_out_is_the_same_world(tileloom, preset):
+    assert preset in tileloom("presets")[1]
+    assert tileloom("init", preset)[0] == 0
+    assert tl.load(f"{preset}.toml", 1).recipe == tl.load(preset, 1).recipe
+
+
+def test_init_keeps_an_edited_file(tileloom):
+    Path("valley.toml").write_text("mine")
+    assert tileloom("init", "valley")[0] == 2
+    assert Path("valley.toml").read_text() == "mine"
+
+
+def test_diff_counts_and_masks_and_spares_its_inputs(tileloom):
+    picture = np.full((2, 3, 4), 255, np.uint8)
+    Path("a.png").write_bytes(tl.encode_png(picture))
+    picture[1, 2, 0] = 0
+    Path("b.png").write_bytes(tl.encode_png(picture))
+    status, out, _ = tileloom("diff", "a.png", "b.png", "-o", "mask.png")
+    assert status == 1
+    assert "1 of 6 pixels differ, first at (2, 1)" in out
+    assert tl.load_picture("mask.png")[1, 2].tolist() == [255, 0, 0, 255]
+    assert tileloom("diff", "a.png", "b.png", "-o", "./b.png")[0] == 2
+    assert_array_equal(tl.load_picture("b.png"), picture)
+
+
+def test_verify_names_a_seam_and_fails(tileloom, monkeypatch):
+    assert tileloom("verify", "terrain", "--seed", 1, *SMALL)[0] == 0
+    monkeypatch.setattr(tl.SmoothMountains, "reach", 1)
+    status, out, _ = tileloom("verify", "terrain", "--seed", 1)
+    assert status == 1
+    assert "stage 'smooth_mountains' has a seam in layer 'ground' at tile" in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("render terain", "did you mean 'terrain'"),
+        ("render gone.toml", "gone.toml: cannot read it"),
+        ("render . --seed 1", "cannot read it"),
+        ("render --window 1,2,3", "X,Y,W,H, got '1,2,3'"),
+        ("render --window 0,0,0,5", "width must be from 1"),
+        ("render --window 0,0,999999,999999", "the limit is"),
+        ("render --window 0,0,9000,9000", "take a smaller window or scale"),
+        ("render --window 9999999999999,0,1,1", "x must be from"),
+        ("render --scale 0", "scale must be from 1"),
+        ("render --scale big", "'big'"),
+        ("render --threads 0", "threads must be from 1"),
+        ("render terrain --until base", "unknown stage 'base'"),
+        ("render -o world.jpg", "end the name with .png"),
+        ("render -o no/folder.png", "cannot write it"),
+        ("render --sede 1", "--seed"),
+        ("rendr", "render"),
+        ("explain", "--at"),
+        ("init valey", "did you mean 'valley'"),
+        ("diff world.png gone.png", "world.png"),
+    ],
+)
+def test_bad_input_is_one_line_and_harms_no_file(tileloom, arguments, message):
+    Path("world.png").write_text("precious")
+    status, _, err = tileloom(*arguments.split())
+    assert (status, err.count("\n")) == (2, 1)
+    assert message in err
+    assert os.listdir() == ["world.png"]  # noqa: PTH208
+    assert Path("world.png").read_text() == "precious"
+
+
+def test_long_work_shows_progress(tileloom, monkeypatch):
+    monkeypatch.setattr(feedback, "_PATIENCE_SECONDS", 0)
+    assert "Counting: 50%" in tileloom("stats", "valley", "--window", "0,0,2048,9")[2]
+
+
+def test_help_loads_no_numba():
+    command = [sys.executable, "-X", "importtime", "-m", "tileloom", "render", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--window" in result.stdout
+    assert "typer" in result.stderr
+    assert "numba" not in result.stderr
