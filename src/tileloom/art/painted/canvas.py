@@ -61,6 +61,15 @@ def strewn(pictures: Sequence[Pixels], copies: int = 3) -> Pixels:
     return cells
 
 
+def flecked(colour: np.uint32, flecks: Sequence[Pixels], count: int = 256) -> Pixels:
+    """Padded cells of one colour to paint with, most of them carrying one small sprite."""
+    cells = strewn(flecks, copies=2)
+    kinds = len(cells) * 5 // 4
+    cells = np.pad(cells, ((0, kinds - len(cells)), (MARGIN, MARGIN), (MARGIN, MARGIN)))
+    cells[cells == 0] = colour
+    return cells.take(luck("flecks", Rect(0, 0, count, 1))[0] % kinds, axis=0)
+
+
 @cache
 def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
     """Padded cells of smooth noise from -1 to 1, in lumps of about `wide` by `tall` pixels.

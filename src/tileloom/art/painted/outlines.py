@@ -26,6 +26,7 @@ BLANK = (SHAPES & ALL_CORNERS == 0)[:, None, None]
 
 # Leaves an outline nearly 5 pixels from any corner: room for foam, lips and shadows.
 _SOFT = 0.42
+_SWELLING = np.float32(2.1)
 
 
 class Outlines(NamedTuple):
@@ -40,15 +41,22 @@ class Outlines(NamedTuple):
 
 @cache
 def outlines() -> Outlines:
+    signs = [np.where(SHAPES & bit, 1, -1).astype(np.float32)[:, None, None] for bit in CORNERS]
+    firm = [(SHAPES >> 4 & bit > 0)[:, None, None] for bit in CORNERS]
     a, b, c, d = (
-        (np.where(SHAPES & bit, 1, -1) * np.where(SHAPES >> 4 & bit, 1, _SOFT))
-        .astype(np.float32)
-        .reshape(-1, 1, 1)
-        for bit in CORNERS
+        np.where(holds, sign, sign * _SOFT) for sign, holds in zip(signs, firm, strict=True)
     )
     u, v = (((axis + 0.5) / CELL).astype(np.float32) for axis in (X, Y))
     twist = a - b - c + d
-    height = a + (b - a) * u + (c - a) * v + twist * (u * v)
+    # Blending the corners alone would cut each cape to a point and each islet to a diamond.
+    # So a corner that two firm neighbours pinch swells out, in the middle of the cell only.
+    swelling = np.zeros_like(a)
+    for corner, sign in enumerate(signs):
+        beside, below = corner ^ 1, corner ^ 2
+        is_cape = (signs[beside] != sign) & (signs[below] != sign)
+        swelling += sign * is_cape * (firm[beside] * _SWELLING + firm[below] * _SWELLING)
+    arch_u, arch_v = u * (1 - u), v * (1 - v)
+    height = a + (b - a) * u + (c - a) * v + twist * (u * v) + swelling * (arch_u * arch_v)
     rise_x, rise_y = b - a + twist * v.clip(0, 1), c - a + twist * u.clip(0, 1)
     slope = np.sqrt(rise_x * rise_x + rise_y * rise_y + np.float32(0.02))
     depth = height / np.maximum(slope, np.float32(0.8)) * CELL + grain("coast", 4, 4) * 0.7
@@ -59,6 +67,6 @@ def outlines() -> Outlines:
 def firm_tiles(inside: Mask, luck: Bytes) -> Mask:
     """Say which tiles hold their ground. Along a straight edge, luck decides."""
     crowd = crowding(inside)
-    support = np.where(inside, crowd, 16 - crowd)
+    support = 16 - crowd + (crowd * 2 - 16) * inside
     # A speck or a thread would all but vanish if it gave ground.
     return (support + (luck & 1) > 12) | (support <= 6)

@@ -40,8 +40,8 @@ class Ramp:
         if step < 0:
             hue = _turned(hue, _DUSK_HUE, -0.012 * step)
             # Pale colours gain the most, so that ice and snow shade to blue and not to grey.
-            paleness = min(saturation * 6, 1) * (1 - saturation) * value * value / 255**2
-            saturation = min(saturation * (1 - 0.03 * step) - 0.075 * paleness * step, 1)
+            paleness = min(saturation * 6, 1) * (1 - saturation) * (value / 255) * (value / 255)
+            saturation = min(saturation * (1 - 0.03 * step) - 0.11 * paleness * step, 1)
             value /= 1 - 0.085 * step + 0.006 * step * step
             light, share = DUSK, -0.05 * step
         else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tileloom.art.painted import figures
 from tileloom.art.painted.canvas import CELL, Inks, Pixels, X, Y, grain, sprites, stamp
-from tileloom.art.painted.masks import facing, moved, rim, swept
+from tileloom.art.painted.masks import facing, moved, swept
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.core.arrays import Floats, read_only
 
@@ -62,9 +62,9 @@ def boulders(ramp: Ramp) -> list[Pixels]:
 def peaks(ramp: Ramp, cap: Ramp | None) -> list[Pixels]:
     """Three figures of sharp summits, sunlit on the left, and tipped with `cap` if given."""
     ranges = (
-        [(0, -15, 9)],
-        [(4, -12, 5), (-5, -5, 9)],
-        [(-4, -13, 6), (6, -3, 9)],
+        [(0, -16, 11)],
+        [(3, -14, 7), (-5, -3, 11)],
+        [(-3, -11, 9), (6, 0, 11)],
     )
     pictures = []
     for summits in ranges:
@@ -80,16 +80,20 @@ def _peak(ramp: Ramp, cap: Ramp | None, x: int, top: int, base: int) -> Pixels:
     name = f"peak {x} {top}"
     across, down, height = figures.X - x, figures.Y - top, base - top
     jag = figures.roughness(name, 3)
-    slope = (13 - abs(x)) / height
-    rock = abs(across + jag[:, :1] * 0.9) < np.sqrt(down.clip(0) * (down + 5).clip(0)) * slope + 0.4
-    rock &= (down > 0) & (down + abs(across) * 0.3 + jag[:1] < height + 1)
-    # Ridges run down from the summit like the ribs of an umbrella.
-    bearing = (across + jag[:, 8:9] * 1.8) / (down.clip(0) * slope + 1)
-    facet = np.digitize(bearing, (-0.55, -0.25, 0.12, 0.6))
-    picture = np.array([ramp(step) for step in (1.8, 0.3, 1.3, -2.6, -1.7)])[facet]
+    slope = (13.5 - abs(x)) / height
+    # Each flank has shoulders of its own.
+    flank = np.where(across < 0, jag[:, :1], jag[:, 16:17]) * (down / 4).clip(0, 1.7)
+    rock = abs(across) + flank < np.sqrt(down.clip(0) * (down + 9).clip(0)) * slope * 0.85
+    rock &= (down > 0) & (down + abs(across) * 0.3 + jag[:1] * 1.5 < height + 1)
+    # Ridges zigzag down from the summit like the ribs of a broken umbrella.
+    bearing = (across + jag[:, 8:9] * 2 + jag * 1.2) / (down.clip(0) * slope + 1)
+    facet = np.digitize(bearing, (-0.55, -0.28, 0.1, 0.55))
+    picture = np.array([ramp(step) for step in (1.2, -1, 0.5, -3.3, -2.3)])[facet]
+    picture[(facet == 2) & moved(facet == 3, -1, 0)] = ramp(2.4)
     if cap is not None:
-        snow = down + jag[:1] * 2 + facet % 2 * 2 < height * 0.45
-        picture[snow] = np.where(facet > 2, cap.towards((110, 130, 200), 0.4)(0), cap(0))[snow]
-    picture[rim(rock) & facing(rock, 0, -1) | facing(rock, 1, 0) & (across > 0)] = ramp(-4.5)
-    picture[facing(rock, -1, 0) & (across < 0)] = ramp(-3.5)
+        snow = down + jag[:1] * 2 + facet % 2 * 3 < height * 0.5
+        picture[snow] = np.where(facet > 2, cap.towards((110, 130, 200), 0.4)(0), cap(2))[snow]
+    picture[facing(rock, 0, 1)] = ramp(-2.6)
+    picture[facing(rock, 0, -1) | facing(rock, 1, 0) & (down < height - 3)] = ramp(-5)
+    picture[facing(rock, -1, 0) & (down < height - 3)] = ramp(-4.4)
     return np.where(rock, picture, np.uint32(0))

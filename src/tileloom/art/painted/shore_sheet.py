@@ -1,12 +1,93 @@
-"""The 20-cell shore sheet."""
+"""The 20-cell shore sheet, painted from three kinds.
+
+Only water cells know their neighbours, so each carries its banks within itself:
+
+    ########      A bank is as wide at both ends of every cell, and so runs on into the next.
+    ##~~~~~~      Where the land is only diagonal, the layout has no cell to say so, and thin
+    #~~~~~~~      banks keep that notch small.
+"""
 
 import numpy as np
 
+from tileloom.art.painted.canvas import CELL, Pixels, X, Y, grain, painted, sprites, stamp
+from tileloom.art.painted.masks import facing, rim, spread, swept
+from tileloom.art.painted.ramp import Ramp
+from tileloom.art.painted.rockwork import rock_inks
+from tileloom.art.painted.styles.earth import MARKS, PEBBLES, pebble_inks
+from tileloom.art.painted.styles.water import WAVES, foam_of
 from tileloom.art.sheet import Sheet
 from tileloom.engine.kinds import Kind
 
+# One large boulder and two small, with the gaps between them in deep shade.
+_ROCK = """
+    eoohhhhooeeooooe
+    ohhhllllhooohhlo
+    ohllllllllbohlbo
+    hlllllllllbdobdo
+    hlllllllbbddoooe
+    lhhllllbbdddoeee
+    lbbhhhbbddddeooe
+    lbbbbbbdddddohho
+    bbbbbbbddddohllb
+    dbbbbbddddohlllb
+    odddddddeeohllbd
+    eoddeeeeeoolhbdd
+    oooooooooeolbbdd
+    hhloeohhloobbdde
+    lbdoeolbddooddeo
+    oooeeeooooeeoooe
+"""
+_WATER_CELLS = 16
+_CORNER_RADIUS = 5
+
 
 def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
-    kinds = [water] * 16 + [soil, soil, rock, water]
-    colours = np.array([(*kind.rgb, 255) for kind in kinds], dtype=np.uint8)
-    return Sheet(np.tile(colours[:, None, None], (1, 16, 16, 1)), columns=4)
+    """Paint water by land mask (cells 0 to 15), two soils, rock and a second open water."""
+    earth, pond = Ramp(soil.rgb), Ramp(water.rgb)
+    cells = np.empty((20, CELL, CELL), dtype=np.uint32)
+    cells[:_WATER_CELLS] = _banks(earth, pond)
+    cells[16:18] = earth(0)
+    cells[18] = sprites(_ROCK, rock_inks(Ramp(rock.rgb)))[0]
+    cells[19] = pond(0)
+    marks = sprites(MARKS, {"l": earth(0.6), "d": earth(-0.6)})
+    waves = sprites(WAVES, {"a": pond(1.2), "b": pond(2.5)})
+    # With only two cells of each, anything bold would show as wallpaper.
+    pebble = sprites(PEBBLES, pebble_inks(earth, stony=0.15))[3]
+    details = (
+        (16, marks[0], 1, 2),
+        (16, marks[4], 10, 9),
+        (17, marks[1], 8, 1),
+        (17, marks[2], 2, 10),
+        (17, pebble, 11, 11),
+        (0, waves[3], 3, 11),
+        (19, waves[2], 4, 4),
+    )
+    for cell, sprite, x, y in details:
+        stamp(cells[cell], sprite, x, y)
+    return Sheet(cells.view(np.uint8).reshape(20, CELL, CELL, 4), columns=4)
+
+
+def _banks(earth: Ramp, pond: Ramp) -> Pixels:
+    masks = np.arange(_WATER_CELLS)[:, None, None]
+    sides = Y + 0.5, CELL - 0.5 - X, CELL - 0.5 - Y, X + 0.5
+    north, east, south, west = (
+        np.where(masks >> bit & 1, (_CORNER_RADIUS + 1.2 - gap).clip(0), 0)
+        for bit, gap in enumerate(sides)
+    )
+    across, down = np.maximum(east, west), np.maximum(north, south)
+    depth = np.sqrt(across * across + down * down) - _CORNER_RADIUS
+    land = depth + grain("bank", 4, 4, _WATER_CELLS) * 0.7 > 0
+    # The far bank shows its face, and the near one only its lip.
+    face = swept(land, 0, 2) & ~land
+    shore = land | face
+    lap = spread(shore)
+    return painted(
+        (np.ones_like(land), pond(0)),
+        (spread(spread(lap)), pond(0.9)),
+        (lap, foam_of(pond).towards(pond.rgb, 0.45)(0)),
+        (lap & (grain("lap", 2, 2, _WATER_CELLS) > -0.3), foam_of(pond)(0)),
+        (land, earth(0)),
+        (rim(land), earth(-1.2)),
+        (facing(land, 0, 1), earth(1)),
+        (face, earth(-2.4)),
+    )

@@ -1,17 +1,20 @@
 """Sites: what a style sees of the map, and the ways it can lay cells on it."""
 
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tileloom.art.dual_grid import ALL_CORNERS, corner_masks
 from tileloom.art.painted.atlas import Cells
 from tileloom.art.painted.chance import drift, luck
-from tileloom.art.painted.masks import grown, shrunk
+from tileloom.art.painted.masks import grown, shrunk, spread
 from tileloom.art.painted.outlines import firm_tiles
 from tileloom.art.scene import EMPTY
 from tileloom.core.arrays import Bytes, Floats, Mask
+from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import Rect
 
 REACH = 10
@@ -22,26 +25,47 @@ _CORNERS = np.s_[REACH - 1 : 1 - REACH, REACH - 1 : 1 - REACH]
 _DUAL_CELLS = np.s_[REACH : 1 - REACH, REACH : 1 - REACH]
 
 
+class Trait(IntEnum):
+    """What other styles may know about a kind, so as to answer it."""
+
+    NONE = 0
+    WATER = 1
+    """Gets surf along higher kinds, and wets sand."""
+    LUSH = 2
+    """Brings lilies to the water nearby."""
+    FROZEN = 3
+    """Frosts the grass, whitens the cliffs and sets floes adrift."""
+
+
 class Coat(NamedTuple):
-    """One layer of one kind. `masks` are a dual layer's corner masks."""
+    """One layer of one kind. A dual layer also has the tiles at its cells' `corners`."""
 
     cells: Cells
-    masks: Bytes | None = None
+    corners: Mask | None = None
 
 
 class Land:
     """What all the kinds in a window share. Grids cover the window grown by `REACH`."""
 
-    def __init__(self, area: Rect, water: Mask, lush: Mask) -> None:
+    def __init__(self, area: Rect, traits: Bytes) -> None:
         self.area = area
-        self.water = water
-        self.lush = lush
+        self.water: Mask = traits == Trait.WATER.value
+        self.lush: Mask = traits == Trait.LUSH.value
+        self.frozen: Mask = traits == Trait.FROZEN.value
         self._luck: dict[str, Bytes] = {}
 
     def luck(self, name: str) -> Bytes:
         if name not in self._luck:
             self._luck[name] = luck(name, self.area)
         return self._luck[name]
+
+    def firm(self, inside: Mask) -> Mask:
+        return firm_tiles(inside, self.luck("outline"))
+
+    @cached_property
+    def chilled(self) -> Mask:
+        """The tiles within about four of frozen ground."""
+        return grown(spread(grown(spread(self.frozen)))) if self.frozen.any() else self.frozen
 
     @cached_property
     def swell(self) -> Floats:
@@ -64,43 +88,46 @@ class Site:
         return self.raised & grown(self.own)
 
     @cached_property
-    def inner(self) -> Mask:
+    def core(self) -> Mask:
         """The cover less its edge: where patches cannot spill onto a lower kind."""
         return self.cover & shrunk(self.raised)
 
     @cached_property
+    def open(self) -> Mask:
+        """The kind's own tiles that details cannot spill from."""
+        return self.own & self.core
+
+    @cached_property
     def firm(self) -> Mask:
         """Bends the kind's outline as those of the kinds beneath it bend, foam included."""
-        return firm_tiles(self.raised, self.land.luck("outline")) & (self.own | ~self.raised)
+        return self.land.firm(self.raised)
 
     def fill(self, cells: Cells) -> Coat:
         """Lay the kind's own outline."""
-        # Under a higher kind it gives ground and soon stops, or it would peep out as a fringe.
-        return only(self.shapes(cells, self.cover, self.firm), touching=self.own)
+        # Under a higher kind it soon stops, or it would peep out as a fringe.
+        return self.shapes(cells, self.cover, self.firm, touching=self.own)
 
-    def outline(self, cells: Cells, inside: Mask, like: Mask | None = None) -> Coat:
-        """Lay outline shapes around `inside`, bending as they would around `like`."""
-        firm = firm_tiles(inside if like is None else like, self.land.luck("outline"))
-        return self.shapes(cells, inside, firm)
+    def outline(self, cells: Cells, inside: Mask, touching: Mask | None = None) -> Coat:
+        """Lay outline shapes around `inside`; if told, only those `touching` certain tiles."""
+        return self.shapes(cells, inside, self.land.firm(inside), touching)
 
-    def shapes(self, cells: Cells, inside: Mask, firm: Mask) -> Coat:
-        masks = corner_masks(inside[_CORNERS])
-        # A full cell has no outline to bend, so its sixteen shapes serve as variants.
-        variants = self.land.luck("variant")[_DUAL_CELLS] & 0xF0
-        bends = np.where(masks == ALL_CORNERS, variants, corner_masks(firm[_CORNERS]) * 16)
-        return Coat(cells.take(masks | bends), masks)
+    def shapes(self, cells: Cells, inside: Mask, firm: Mask, touching: Mask | None = None) -> Coat:
+        """Like `outline`, for an outline that must bend as another does."""
+        laid = np.empty(inside[_DUAL_CELLS].shape, dtype=np.int16)
+        touching = inside if touching is None else touching
+        _lay_shapes(laid, cells, inside, firm, touching, self.land.luck("variant"))
+        return Coat(laid, inside[_CORNERS])
 
     def crowd(self, cells: Cells, figures: Bytes) -> Coat:
         """Stand figure 1, 2 or 3 of a crowd on each tile, or nobody for 0."""
-        odd, late = corner_masks(figures[_CORNERS] & 1), corner_masks(figures[_CORNERS] & 2)
-        return Coat(cells.take(odd | late * 16), odd | late)
+        near = figures[_CORNERS]
+        return Coat(cells.take(corner_masks(near & 1) | corner_masks(near & 2) * 16), near > 0)
 
-    def corners(self, cells: Cells, inside: Mask) -> Coat:
+    def squares(self, cells: Cells, inside: Mask) -> Coat:
         """Lay sixteen cells by corner mask alone."""
-        masks = corner_masks(inside[_CORNERS])
-        return Coat(cells.take(masks), masks)
+        return Coat(cells.take(corner_masks(inside[_CORNERS])), inside[_CORNERS])
 
-    def tiles(self, cells: Cells, choice: Bytes, where: Mask) -> Coat:
+    def tiles(self, cells: Cells, choice: NDArray[np.integer], where: Mask) -> Coat:
         """Lay the chosen cells on the world's own grid."""
         return Coat(np.where(where[_TILES], cells.take(choice[_TILES], mode="wrap"), EMPTY))
 
@@ -117,6 +144,27 @@ class Site:
         return Coat(laid)
 
 
-def only(coat: Coat, touching: Mask) -> Coat:
-    """Keep those cells of a dual coat that have a corner on one of the given tiles."""
-    return coat._replace(cells=np.where(corner_masks(touching[_CORNERS]) > 0, coat.cells, EMPTY))
+@inner
+def _mask_at(tiles: Mask, x: np.uint64, y: np.uint64) -> int:
+    one = np.uint64(1)
+    top, bottom = tiles[y - one], tiles[y]
+    mask: int = top[x - one] * 1 + top[x] * 2 + bottom[x - one] * 4 + bottom[x] * 8
+    return mask
+
+
+@kernel
+def _lay_shapes(
+    out: Cells, cells: Cells, inside: Mask, firm: Mask, touching: Mask, variants: Bytes
+) -> None:
+    # Most of a scene's thirty layers come through here: four times faster than with NumPy.
+    for row in range(out.shape[0]):
+        y = np.uint64(row + REACH)
+        for column in range(out.shape[1]):
+            x = np.uint64(column + REACH)
+            if _mask_at(touching, x, y) == 0:
+                out[row, column] = EMPTY
+                continue
+            mask = _mask_at(inside, x, y)
+            # A full cell has no outline to bend, so its sixteen shapes serve as variants.
+            bends = int(variants[y, x] >> 4) if mask == ALL_CORNERS else _mask_at(firm, x, y)
+            out[row, column] = cells[mask + 16 * bends]

@@ -10,7 +10,7 @@ from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, grain, painted
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp
-from tileloom.art.painted.site import Coat, Site
+from tileloom.art.painted.site import Coat, Site, Trait
 
 Coats = Iterator[tuple[str, Coat]]
 
@@ -18,10 +18,7 @@ Coats = Iterator[tuple[str, Coat]]
 class Style(ABC):
     """A way to draw a kind: paint cells once, then lay them on any window. Light is north-west."""
 
-    is_water: ClassVar[bool] = False
-    """Higher kinds get surf where they meet it, and sand gets wet."""
-    is_lush: ClassVar[bool] = False
-    """Lilies grow in the water nearby."""
+    trait: ClassVar[Trait] = Trait.NONE
 
     @abstractmethod
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
@@ -32,6 +29,6 @@ class Style(ABC):
         """Yield named layers, back to front. Ground must leave no hole inside `site.cover`."""
 
 
-def patch(colour: np.uint32, wide: int, tall: int, fray: float) -> Pixels:
-    """Outlines of flat colour whose edge breaks into flecks of `wide` by `tall` pixels."""
+def patch(colour: np.uint32 | Pixels, wide: int, tall: int, fray: float) -> Pixels:
+    """Outlines whose edge breaks into flecks of `wide` by `tall` pixels."""
     return painted((outlines().depth + grain("fray", wide, tall) * fray > 0, colour))

@@ -34,7 +34,7 @@ class PaintedTileset(Tileset):
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         layers = (
-            TileLayer(name, coat.cells, dual=coat.masks is not None)
+            TileLayer(name, coat.cells, dual=coat.corners is not None)
             for name, coat in self._coats(ground, surface, window)
         )
         return Scene(window, self.sheet, tuple(layers))
@@ -46,12 +46,13 @@ class PaintedTileset(Tileset):
         lines = [f"tile ({x}, {y}) is {names[1][1]}, amid"]
         lines += ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
         lines.append("layers, back to front (dual cells NW NE SW SE; corners TL=1 TR=2 BL=4 BR=8)")
-        for name, (cells, masks) in self._coats(ground, surface, Rect(x, y, 1, 1)):
+        for name, (cells, corners) in self._coats(ground, surface, Rect(x, y, 1, 1)):
             numbers = " ".join("-" if cell == EMPTY else str(cell) for cell in cells.flat)
-            if masks is None:
+            if corners is None:
                 lines.append(f"  {name}: cell {numbers}")
             else:
-                lines.append(f"  {name}: masks {' '.join(map(str, masks.flat))} -> cells {numbers}")
+                masks = " ".join(str(mask) for mask in corner_masks(corners).flat)
+                lines.append(f"  {name}: masks {masks} -> cells {numbers}")
         return lines
 
     def _paint(self, atlas: Atlas) -> None:
@@ -73,10 +74,10 @@ class PaintedTileset(Tileset):
                 np.arange(area.w).clip(columns[0], columns[-1]),
             )
             ground, surface = ground[nearest], surface[nearest]
-        land = Land(area, self._ground.is_water.take(ground), self._ground.is_lush.take(ground))
+        land = Land(area, self._ground.traits.take(ground))
         for stack, values in (self._ground, ground), (self._surface, surface):
             for name, coat in stack.coats(values, land):
-                if is_cut and coat.masks is None:
+                if is_cut and coat.corners is None:
                     coat.cells[~on_map[window.within(area)]] = EMPTY
                 elif is_cut:
                     coat.cells[corner_masks(on_map[window.grown(1).within(area)]) == 0] = EMPTY
@@ -98,9 +99,8 @@ class _Stack:
         # Rank 0 is nothing at all: an empty surface, or a byte that is no kind.
         self._ranks = np.zeros(256, dtype=np.uint8)
         self._ranks[values] = range(1, len(values) + 1)
-        self.is_water, self.is_lush = np.zeros((2, 256), dtype=np.bool_)
-        self.is_lush[values] = [style.is_lush for _, style in self._styles]
-        self.is_water[values] = [style.is_water for _, style in self._styles]
+        self.traits = np.zeros(256, dtype=np.uint8)
+        self.traits[values] = [style.trait for _, style in self._styles]
 
     def coats(self, values: Bytes, land: Land) -> Iterator[tuple[str, Coat]]:
         ranks = self._ranks.take(values)

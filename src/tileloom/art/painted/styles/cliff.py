@@ -14,14 +14,14 @@ import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, moved, rim, swept
-from tileloom.art.painted.outlines import FULL, SHAPES, firm_tiles, outlines
+from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
+from tileloom.art.painted.outlines import FULL, SHAPES, outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.rockwork import blocks, boulders, peaks
 from tileloom.art.painted.site import Site
-from tileloom.art.painted.style import Coats, Style, patch
-from tileloom.art.painted.styles.earth import pebbles
-from tileloom.core.arrays import Mask
+from tileloom.art.painted.style import Coats, Style
+from tileloom.art.painted.styles.earth import pebbles, speckled
+from tileloom.core.arrays import Bytes, Floats, Mask
 
 _CRACKS = """
     .........dd  ..llll...  d.......  .....  ...lll......
@@ -30,18 +30,25 @@ _CRACKS = """
     dd.lld.....  .dd..ddd.  ...lddll  ....l  .ddd...dd.ll
     ll...ld....  ...dd....  ....ll..  d...d  ....ddd...dd
 """
-_MOSS = (122, 150, 78)
-_SNOW = Ramp((244, 246, 248))
+_MOSS = (122, 164, 80)
+_SNOW = Ramp((226, 237, 246))
 _TERRACES = 3
+# Out of 256, by terrace.
+_PEAK_ODDS = np.array([0, 22, 90, 130], dtype=np.uint8)
 
 
-def _jagged() -> Mask:
-    return outlines().depth + grain("crags", 4, 4) * 1.1 > 0
+def _jagged() -> Floats:
+    return outlines().depth + grain("crags", 4, 4) * np.float32(1.1)
+
+
+def _inset() -> Floats:
+    """The depth of a top. Drawn in at the sides, it leaves a strip of face to show its height."""
+    return _jagged() - 1 - abs(outlines().east) * np.float32(1.7)
 
 
 def _face(ramp: Ramp) -> Pixels:
     depth, east, south = outlines()
-    inside = _jagged()
+    inside = _jagged() > 0
     light = blocks()[(SHAPES + SHAPES // 16) % 16] - 2.5
     # Faces turn from the light as they turn east, and darken towards their foot.
     light -= np.where(FULL, 0, east * (1 - depth / 12).clip(0, 1) * 1.6)
@@ -58,25 +65,31 @@ def _face(ramp: Ramp) -> Pixels:
 
 
 def _top(ramp: Ramp) -> Pixels:
-    inside = _jagged()
-    inside &= ~rim(inside)
+    inside = _inset() > 0
     flat = inside & ~facing(inside, 0, 1) & ~facing(inside, 1, 0) & ~facing(inside, -1, 0)
     return painted(
         (swept(inside, 0, 2), shadow(0.3)),
         (inside, ramp(-1.2)),
-        (flat, ramp(0)),
-        (flat & (outlines().depth + grain("wear", 2, 2) * 2 < 3.6), ramp(0.9)),
+        (flat, speckled(ramp)),
+        (flat & (_inset() + grain("wear", 2, 2) * 1.5 < 2.6), ramp(0.9)),
         (rim(flat), ramp(2.4)),
     )
+
+
+def _blanket(ramp: Ramp) -> Pixels:
+    """Moss or snow that stops just short of a top's rim."""
+    inside = _inset() + grain("wear", 2, 2) > 1.5
+    return painted((inside, speckled(ramp)), (facing(inside, 0, 1), ramp(-1.2)))
 
 
 class Cliff(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         self._face = atlas.add_outlines(_face(ramp))
         # Each terrace is paler than the last, which is what tells the eye that it is higher.
-        tones = [ramp.moved(0.75 * level) for level in range(_TERRACES)]
+        tones = [ramp.moved(0.7 * level) for level in range(_TERRACES)]
         self._tops = [atlas.add_outlines(_top(tone)) for tone in tones]
-        self._moss = atlas.add_outlines(patch(ramp.towards(_MOSS, 0.55)(0), 2, 2, 3))
+        self._moss = atlas.add_outlines(_blanket(ramp.towards(_MOSS, 0.7)))
+        self._snow = atlas.add_outlines(_blanket(_SNOW))
         self._cracks = atlas.add(
             strewn(sprites(_CRACKS, {"d": shadow(0.22), "l": ramp(6, 0.3)}), copies=2)
         )
@@ -86,44 +99,62 @@ class Cliff(Style):
         self._peaks = atlas.add_crowd(peaks(ramp, _SNOW))
 
     def coats(self, site: Site) -> Coats:
-        swell, luck = site.land.swell, site.land.luck("outline")
+        swell, cold = site.land.swell, grown(site.land.chilled, 2)
         foot, firm = site.cover, site.firm
-        # The tiles that are open to the sky and clear of every edge, by terrace.
-        flats: list[Mask] = []
+        # For tiles that are open to the sky and clear of every edge: their terrace, from 1.
+        height = np.zeros(foot.shape, dtype=np.uint8)
         for level, cells in enumerate(self._tops, start=1):
+            yield f"face {level}", site.shapes(self._face, foot, firm, foot & site.own)
             top = foot & moved(foot, 0, -1)
-            yield f"face {level}", site.shapes(self._face, foot, firm)
-            yield f"top {level}", site.shapes(cells, top, _firm_above(foot, top, firm))
-            flat = top & ~rim(top) & site.own
+            firm = _firm_above(foot, top, firm)
+            yield f"top {level}", site.shapes(cells, top, firm, top & site.own)
+            bare = top & site.own
             if level == 1:
-                yield "moss", site.outline(self._moss, (flat | top & site.inner) & (swell < 0))
-            flats = [*(lower & ~foot for lower in flats), flat]
-            # The swell pushes the next terrace about, or the whole would be a wedding cake.
-            room = flat & np.where(rim(flat), swell > 0.1, swell > -0.45)
-            room &= moved(room, 0, -1)
-            room &= moved(room, 1, 0) | moved(room, -1, 0)
-            foot = room | moved(room, 0, 1)
-            firm = firm_tiles(foot, luck)
-        low, middle, high = flats
-        clear = low | middle | high
+                yield "moss", site.shapes(self._moss, bare & ~cold & (swell < -0.15), firm)
+            snowy = bare & cold & (swell > 0.4 - 0.45 * level)
+            yield f"snow {level}", site.shapes(self._snow, snowy, firm)
+            flat = bare & ~rim(top)
+            height = height * ~foot + flat * np.uint8(level)
+            foot = _next_terrace(flat, swell)
+            firm = site.land.firm(foot)
+            if not foot.any():
+                break
+        yield from self._clutter(site, height, cold)
+
+    def _clutter(self, site: Site, height: Bytes, cold: Mask) -> Coats:
+        """Enough stands on the tops that nobody takes them for ground to walk on."""
+        choice = site.land.luck("peaks")
+        summits = choice < _PEAK_ODDS.take(height)
+        clear = (height > 0) & ~spread(summits)
         yield (
             "rubble",
             site.scatter(
-                (self._cracks, clear, 0.4),
+                (self._cracks, height > 0, 0.35),
                 (self._scree, clear, 0.15),
-                (self._boulders, clear, 0.16),
+                (self._boulders, clear, 0.24),
             ),
         )
-        choice = site.land.luck("detail")
-        figures = choice % 3 + 1
-        yield (
-            "crags",
-            site.crowd(self._crags, figures * (middle & (choice < 100) | low & (choice < 30))),
-        )
-        yield "peaks", site.crowd(self._peaks, figures * (high & (choice < 200)))
+        figures = (choice % 3 + 1) * summits
+        is_capped = cold | (height == _TERRACES)
+        yield "crags", site.crowd(self._crags, figures * ~is_capped)
+        yield "peaks", site.crowd(self._peaks, figures * is_capped)
+
+
+def _next_terrace(flat: Mask, swell: Floats) -> Mask:
+    # The swell pushes each terrace about, or the whole would be a wedding cake.
+    room = flat & (swell > -0.45) & ~(rim(flat) & (swell < 0.1))
+    # Anything under two tiles each way would be a tree stump.
+    room &= moved(room, 0, -1)
+    room &= moved(room, -1, 0)
+    room |= moved(room, 1, 0)
+    return room | moved(room, 0, 1)
 
 
 def _firm_above(foot: Mask, top: Mask, firm: Mask) -> Mask:
     """Bend a top like its foot: in place to the north, and a tile higher above a face."""
-    below = moved(firm, 0, -1)
-    return np.where(top, firm & below, np.where(moved(foot, 0, -1), firm, below | ~foot & firm))
+    below, has_foot_below = moved(firm, 0, -1), moved(foot, 0, -1)
+    return (
+        (firm & below)
+        | (~top & firm & has_foot_below)
+        | (~has_foot_below & (below | (firm & ~foot)))
+    )

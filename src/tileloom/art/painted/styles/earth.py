@@ -1,11 +1,13 @@
 """Bare ground: the plain style, soil and sand."""
 
+import numpy as np
+
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
+from tileloom.art.painted.canvas import Inks, Pixels, flecked, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import facing, grown, rim, shrunk, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.art.painted.site import Site, only
+from tileloom.art.painted.site import Site
 from tileloom.art.painted.style import Coats, Style, patch
 
 MARKS = """
@@ -38,9 +40,17 @@ _SHELLS = """
     .rdr.  dwwwd  dppwp
     .d.d.  .ddd.  .dddd
 """
+_MARRAM = """
+    ...g...  .g.........  ..g..
+    g..g..g  .g..g......  g.g..
+    .g.k.g.  g.kg....g.g  .kk.g
+    .kkkkk.  .kkk....kk.  .kkk.
+    ..dddd.  ..ddd...ddd  ..ddd
+"""
+_STRAW = Ramp((164, 166, 92))
 _CORAL = Ramp((226, 126, 98))
 _PEARL = Ramp((255, 244, 232))
-STONE = (150, 146, 150)
+_STONE = (150, 146, 150)
 
 
 def marks(ramp: Ramp, drawing: str = MARKS) -> Pixels:
@@ -48,11 +58,19 @@ def marks(ramp: Ramp, drawing: str = MARKS) -> Pixels:
     return strewn(sprites(drawing, {"l": ramp(1), "d": ramp(-0.9)}))
 
 
-def pebbles(ramp: Ramp) -> Pixels:
+def speckled(ramp: Ramp, drawing: str = MARKS) -> Pixels:
+    """The ramp's colour to paint with, carrying marks too faint to notice one by one."""
+    return flecked(ramp(0), sprites(drawing, {"l": ramp(0.6), "d": ramp(-0.5)}))
+
+
+def pebble_inks(ground: Ramp, stony: float) -> Inks:
+    stone = ground.towards(_STONE, stony)
+    return {"h": stone(2.5), "b": stone(0.5), "o": stone(-1.5), "s": ground(-1.6)}
+
+
+def pebbles(ground: Ramp) -> Pixels:
     """Stones small enough to step over, dusted with the ground's colour."""
-    stone = ramp.towards(STONE, 0.7)
-    inks = {"h": stone(2.5), "b": stone(0.5), "o": stone(-1.5), "s": ramp(-1.6)}
-    return strewn(sprites(PEBBLES, inks), copies=2)
+    return strewn(sprites(PEBBLES, pebble_inks(ground, stony=0.65)), copies=2)
 
 
 def bank(ramp: Ramp, height: int) -> Pixels:
@@ -60,11 +78,23 @@ def bank(ramp: Ramp, height: int) -> Pixels:
     inside = outlines().depth > 0
     return painted(
         (swept(inside, 0, 1), shadow(0.18)),
-        (inside, ramp(0)),
+        (inside, speckled(ramp)),
         (facing(inside, 0, height + 1), ramp(1)),
         (rim(inside), ramp(-1)),
         (facing(inside, 0, height), ramp(-1.6)),
         (facing(inside, 0, 1), ramp(-2.4)),
+    )
+
+
+def _dune(ramp: Ramp) -> Pixels:
+    """Rises unseen from the north-west, and falls away in a crescent of shade."""
+    depth, east, south = outlines()
+    lee = (east * 0.5 + south - 0.15).clip(0, 1) * 4.4
+    dune = depth + grain("fray", 8, 2) * np.where(lee > 0, 0, 2) > 0
+    return painted(
+        ((depth + lee > 0) & (lee > 0), ramp(-0.65)),
+        (dune, speckled(ramp.moved(0.55))),
+        (dune & (lee > 1.2) & (depth < 1.2), ramp(1.6)),
     )
 
 
@@ -73,13 +103,13 @@ class Plain(Style):
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         self._body = atlas.add_outlines(bank(ramp, 2))
-        self._patches = atlas.add_outlines(patch(ramp(-0.35), 4, 2, 2.5))
+        self._patches = atlas.add_outlines(patch(speckled(ramp.moved(-0.35)), 4, 2, 2.5))
         self._marks = atlas.add(marks(ramp))
 
     def coats(self, site: Site) -> Coats:
         yield "body", site.fill(self._body)
-        yield "patches", site.outline(self._patches, site.inner & (site.land.swell > 0.1))
-        yield "marks", site.scatter((self._marks, site.own & site.inner, 0.35))
+        yield "patches", site.outline(self._patches, site.core & (site.land.swell > 0.1))
+        yield "marks", site.scatter((self._marks, site.open, 0.15))
 
 
 class Soil(Plain):
@@ -98,30 +128,37 @@ class Sand(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         depth = outlines().depth
         inside = depth > 0
-        self._body = atlas.add_outlines(painted((inside, ramp(0)), (rim(inside), ramp(-0.7))))
+        self._body = atlas.add_outlines(
+            painted((inside, speckled(ramp)), (rim(inside), ramp(-0.7)))
+        )
         wet = inside & (depth + grain("tide", 8, 8) < 3.4)
         self._wet = atlas.add_outlines(painted((wet, ramp(-0.8)), (rim(inside), ramp(-1.4))))
-        self._drifts = atlas.add_outlines(patch(ramp(0.55), 8, 1, 2.5))
-        self._hollows = atlas.add_outlines(patch(ramp(-0.3), 8, 1, 2.5))
-        self._marks = atlas.add(marks(ramp))
+        self._drifts = atlas.add_outlines(_dune(ramp))
+        self._hollows = atlas.add_outlines(patch(speckled(ramp.moved(-0.28)), 8, 2, 2.5))
         self._ripples = atlas.add(marks(ramp, _RIPPLES))
         self._pebbles = atlas.add(pebbles(ramp))
         inks = {"r": _CORAL(0), "w": _PEARL(0), "p": _CORAL(3), "d": ramp(-1.5)}
+        self._marram = atlas.add(
+            strewn(sprites(_MARRAM, inks | {"g": _STRAW(0), "k": _STRAW(-1.5)}))
+        )
         self._shells = atlas.add(strewn(sprites(_SHELLS, inks), copies=2))
 
     def coats(self, site: Site) -> Coats:
         swell, water = site.land.swell, site.land.water
         yield "body", site.fill(self._body)
-        yield "drifts", site.outline(self._drifts, site.inner & (swell > 0.2))
-        yield "hollows", site.outline(self._hollows, site.inner & (swell < -0.3))
-        yield "wet", only(site.fill(self._wet), touching=water & ~site.raised)
-        dry = site.own & site.inner
+        yield "drifts", site.outline(self._drifts, site.core & (swell > 0.2))
+        yield "hollows", site.outline(self._hollows, site.core & (swell < -0.3))
+        yield (
+            "wet",
+            site.shapes(self._wet, site.cover, site.firm, water & ~site.raised & grown(site.own)),
+        )
+        dry = site.open
         yield (
             "details",
             site.scatter(
-                (self._marks, dry, 0.1),
-                (self._ripples, dry & (abs(swell) > 0.25), 0.3),
-                (self._pebbles, dry, 0.015),
-                (self._shells, dry & grown(water, 2), 0.06),
+                (self._ripples, dry & (swell > 0.35), 0.45),
+                (self._marram, dry & (swell < -0.35), 0.13),
+                (self._pebbles, dry, 0.025),
+                (self._shells, dry & grown(water, 2), 0.12),
             ),
         )

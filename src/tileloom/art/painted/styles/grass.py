@@ -3,13 +3,14 @@
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Pixels, X, Y, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, moved, rim, swept
+from tileloom.art.painted.canvas import Pixels, X, Y, flecked, grain, painted, sprites, strewn
+from tileloom.art.painted.masks import facing, moved, rim, shrunk, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.art.painted.site import Site
+from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
 from tileloom.art.painted.styles.earth import pebbles
+from tileloom.core.arrays import Mask
 
 _BLADES = """
     .....  .........  ...  ........  .......
@@ -38,34 +39,48 @@ _FLOWERS = """
 _WHITE, _GOLD, _PINK = (250, 246, 232), (248, 212, 96), (238, 150, 168)
 
 
-def _sward(colour: np.uint32) -> Pixels:
-    """A patch whose edge is a row of blade tips, with a few stray tufts beyond it."""
-    depth = outlines().depth + grain("fray", 4, 4) * 2.2
-    roots = depth > 0
+def _blades(ramp: Ramp) -> Pixels:
+    return flecked(ramp(0), sprites(_BLADES, {"l": ramp(1.1), "d": ramp(-1.1)}))
+
+
+def _tufted() -> Mask:
+    """Outlines whose edge is a row of blade tips."""
+    roots = outlines().depth + grain("fray", 4, 4) * 2.2 > 0
     tips = (X + Y // 4 * 2) % 4
-    return painted(
-        (roots | (moved(roots, 0, -1) & (tips < 2)) | (moved(roots, 0, -2) & (tips == 0)), colour)
-    )
+    return roots | (moved(roots, 0, -1) & (tips < 3)) | (moved(roots, 0, -2) & (tips == 1))
+
+
+def _sward(ramp: Ramp) -> Pixels:
+    return painted((_tufted(), _blades(ramp)))
+
+
+def _long_grass(ramp: Ramp) -> Pixels:
+    """Ankle deep: rows of pale tips, broken up so that they do not look planted."""
+    grass = _tufted()
+    row = Y + np.array([0, 2, 1, 3])[X // 4 % 4]
+    tips = (X % 4 == 1) & (row % 4 == 0) & (grain("stalks", 4, 4) > -0.1)
+    blades = swept(tips, 0, 1) | moved(tips, -1, 1) | moved(tips, 1, 2)
+    return painted((grass, ramp(0)), (grass & blades, ramp(1.1)), (facing(grass, 0, 1), ramp(-0.8)))
 
 
 class Grass(Style):
-    is_lush = True
+    trait = Trait.LUSH
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         turf = outlines().depth + grain("blades", 2, 4) * 1.3 > 0
         lip = facing(turf, 0, 2)
         body = painted(
             (swept(turf, 0, 2), shadow(0.2)),
-            (turf, ramp(0)),
+            (turf, _blades(ramp)),
             (rim(turf & ~lip & ~rim(turf)), ramp(0.9)),
             (rim(turf) | lip, ramp(-1.5)),
             (facing(turf, 0, 1), ramp(-2.8)),
         )
         self._turf = atlas.add_outlines(body)
-        self._sun = atlas.add_outlines(_sward(ramp(0.6)))
-        self._shade = atlas.add_outlines(_sward(ramp(-0.65)))
+        self._sun = atlas.add_outlines(_sward(ramp.moved(0.75)))
+        self._shade = atlas.add_outlines(_sward(ramp.moved(-0.6)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
-        self._blades = atlas.add(strewn(sprites(_BLADES, inks)))
+        self._long = atlas.add_outlines(_long_grass(ramp.moved(-1.2)))
         self._tufts = atlas.add(strewn(sprites(_TUFTS, inks)))
         self._pebbles = atlas.add(pebbles(ramp))
         self._flowers = []
@@ -74,20 +89,22 @@ class Grass(Style):
             self._flowers.append(atlas.add(strewn(sprites(_FLOWERS, inks | bloom), copies=2)))
 
     def coats(self, site: Site) -> Coats:
-        swell, meadow = site.land.swell, site.own & site.inner
+        swell, meadow = site.land.swell, site.open
         yield "turf", site.fill(self._turf)
-        yield "sun", site.outline(self._sun, site.inner & (swell > 0.15))
-        yield "shade", site.outline(self._shade, site.inner & (swell < -0.2))
+        yield "sun", site.outline(self._sun, site.core & (swell > 0.15))
+        yield "shade", site.outline(self._shade, site.core & (swell < -0.2))
+        yield "long grass", site.outline(self._long, shrunk(site.own) & (swell < -0.42))
+        mild = meadow & ~site.land.chilled
         daisies, buttercups, clover = self._flowers
         # Each plant keeps to its own height of the swell, and so grows in drifts.
         yield (
             "plants",
             site.scatter(
-                (self._blades, meadow, 0.42),
+                (self._tufts, meadow, 0.04),
                 (self._tufts, meadow & (swell < 0), 0.2),
                 (self._pebbles, meadow, 0.012),
-                (daisies, meadow & (swell > 0.45), 0.25),
-                (buttercups, meadow & (abs(swell - 0.25) < 0.06), 0.14),
-                (clover, meadow & (swell < -0.55), 0.14),
+                (daisies, mild & (swell > 0.42), 0.35),
+                (buttercups, mild & (abs(swell - 0.25) < 0.06), 0.2),
+                (clover, mild & (abs(swell + 0.35) < 0.05), 0.14),
             ),
         )

@@ -53,7 +53,7 @@ class _Built(Style):
     def coats(self, site: Site) -> Coats:
         # Shows where a higher kind's outline draws back from its tile.
         if site.is_ground:
-            yield "bed", site.corners(self._bed, site.cover)
+            yield "bed", site.squares(self._bed, site.cover)
 
 
 class Floor(_Built):
@@ -110,7 +110,7 @@ class Wall(_Built):
 
     def coats(self, site: Site) -> Coats:
         yield from super().coats(site)
-        yield "shadow", site.corners(self._shadow, site.own)
+        yield "shadow", site.squares(self._shadow, site.own)
         choice = (site.land.luck("variant") % _WALL_VARIANTS).astype(np.uint16) * 256
         for bit, (x, y) in enumerate(_NEIGHBOURS):
             choice += moved(site.own, -x, -y) * np.uint16(1 << bit)

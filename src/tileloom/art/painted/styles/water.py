@@ -5,7 +5,7 @@ from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import grown, shrunk, spread
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp
-from tileloom.art.painted.site import Site, only
+from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style, patch
 from tileloom.core.arrays import Floats
 
@@ -31,6 +31,16 @@ _LILIES = """
     sggggs.gg.  .s.s...ss..  .sss.ss.
     .ssss..ss.  ...........  ........
 """
+_FLOES = """
+    ..wwwww....  .......  .www.........
+    .wiiiiiww..  .wwww..  wiiiw........
+    wiiiiiiiiw.  wiiiiw.  dwwwd...www..
+    dwiiiiiwwd.  dwwwwd.  sddds..wiiiw.
+    sdwwwwwdds.  sdddds.  .sss...dwwwd.
+    .sdddddss..  .ssss..  .......sddds.
+    ..sssss....  .......  ........sss..
+"""
+_ICE = Ramp((196, 228, 238))
 _LILY = Ramp((104, 166, 88))
 _PETAL = Ramp((240, 170, 190))
 
@@ -47,12 +57,12 @@ def surf(ramp: Ramp, depth: Floats) -> Pixels:
     return painted(
         (depth > -3.6, ramp.moved(1.6).towards(foam.rgb, 0.25)(0)),
         (outer, foam(0, 0.6)),
-        (spread(depth > 0) | (lap > -1.7), foam(0)),
+        ((spread(depth > 0) | (lap > -1.7)) & (lap < 2), foam(0)),
     )
 
 
 class DeepWater(Style):
-    is_water = True
+    trait = Trait.WATER
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         self._body = atlas.add_outlines(patch(ramp(-0.8), 8, 2, 3))
@@ -78,7 +88,7 @@ class DeepWater(Style):
         shallows = shore | (near & (swell > -0.35))
         bands = zip((*self._shoals, self._shallows), (shelf, shoal, shallows), strict=True)
         for name, (cells, band) in zip(("shelf", "shoal", "shallows"), bands, strict=True):
-            yield name, site.outline(cells, band & site.inner, like=band)
+            yield name, site.outline(cells, band & site.core)
         open_water = site.own & shrunk(site.land.water)
         yield (
             "waves",
@@ -88,19 +98,28 @@ class DeepWater(Style):
                 (self._glints, open_water & (swell > 0.3), 0.03),
             ),
         )
-        yield "surf", only(site.outline(self._surf, shore), touching=site.own)
+        yield "surf", site.outline(self._surf, shore, touching=site.own)
 
 
 class Water(DeepWater):
-    """Calm enough, in its narrower reaches, for lilies."""
+    """Calm enough, in its narrower reaches, for lilies, or in the cold for floes."""
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         super().__init__(ramp, atlas)
         leaf = _LILY.towards(ramp.rgb, 0.15)
         inks = {"g": leaf(0), "l": leaf(1.8), "s": ramp(-1.5), "p": _PETAL(0), "w": _PETAL(5)}
         self._lilies = atlas.add(strewn(sprites(_LILIES, inks | {"y": leaf(7)}), copies=2))
+        inks |= {"w": _ICE(6), "i": _ICE(1), "d": _ICE(-1.5)}
+        self._floes = atlas.add(strewn(sprites(_FLOES, inks), copies=2))
 
     def coats(self, site: Site) -> Coats:
         yield from super().coats(site)
-        sheltered = grown(site.land.lush, 3) & shrunk(site.own) & (site.land.swell < 0)
-        yield "lilies", site.scatter((self._lilies, sheltered, 0.35))
+        land = site.land
+        calm = shrunk(site.own) & (land.swell < -0.15)
+        yield (
+            "afloat",
+            site.scatter(
+                (self._lilies, calm & grown(land.lush, 3) & ~land.chilled, 0.3),
+                (self._floes, calm & grown(land.frozen, 2), 0.2),
+            ),
+        )
