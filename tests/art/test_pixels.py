@@ -130,6 +130,16 @@ def test_a_file_cut_anywhere_in_its_pixels_is_refused(tmp_path):
             load_picture(tmp_path / "cut.png")
 
 
+def test_a_file_with_any_byte_damaged_or_no_pixels_is_refused(tmp_path):
+    data = encode_png(noise(3, 3))
+    end = data.index(b"IEND") - 4
+    damaged = [data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :] for at in range(8, end)]
+    for file in [*damaged, data[: data.index(b"IDAT") - 4] + data[end:]]:
+        (tmp_path / "bad.png").write_bytes(file)
+        with pytest.raises(TileloomError, match=r"bad\.png.*damaged"):
+            load_picture(tmp_path / "bad.png")
+
+
 @pytest.mark.parametrize("name", ["missing.png", "."])
 def test_a_path_that_is_no_file_is_refused(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)

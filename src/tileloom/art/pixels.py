@@ -124,16 +124,18 @@ def load_picture(path: str | os.PathLike[str]) -> Bytes:
         with Path(path).open("rb") as file:
             if file.read(len(_PNG_SIGNATURE)) != _PNG_SIGNATURE:
                 raise TileloomError(f"{name} is not a PNG picture; save it as one")
-            w, h = _open_png(file).size
+            image = _open_png(file)
+            w, h = image.size
             if w * h > MAX_PICTURE_PIXELS:
                 raise TileloomError(
                     f"{name} is {w}x{h} and the limit is {MAX_PICTURE_PIXELS:,} pixels; "
                     "cut it into smaller pictures"
                 )
+            image.verify()  # Decoding skips the checksums, and may return wrong pixels.
             return _decode(file)
     except TileloomError:
         raise
-    except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error) as error:
         # The operating system's complaints have a `strerror`; Pillow's do not.
         reason = getattr(error, "strerror", None) or "it is damaged or cut short; save it again"
         raise TileloomError(f"cannot read {name}: {reason}") from error
@@ -153,7 +155,7 @@ def _decode(file: BinaryIO) -> Bytes:
     Left alone, it clips 16-bit grey to white, and misses the colour that is marked transparent.
     """
     image = _open_png(file)
-    layout = image.tile[0].args if image.tile else None
+    layout = image.tile[0].args
     key = image.info.get("transparency")
     if layout == "I;16B":
         grey = np.asarray(image)
