@@ -101,7 +101,7 @@ def land_mask(kinds: ArrayLike, x: int, y: int) -> int:
 
 def mix(x: int, y: int) -> int:
     """32 bits that look unrelated to the position they come from. Coordinates wrap at 32 bits."""
-    return _mix(*checked_origin((x, y)))
+    return _mix(whole("x", x, -(2**63), 2**63 - 1), whole("y", y, -(2**63), 2**63 - 1))
 
 
 def variant(x: int, y: int) -> int:
