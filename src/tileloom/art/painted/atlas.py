@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.art.dual_grid import ALL_CORNERS, CORNERS
+from tileloom.art.dual_grid import CORNERS
 from tileloom.art.painted.canvas import CELL, Pixels
 from tileloom.art.painted.outlines import SHAPES
 from tileloom.art.scene import EMPTY
@@ -46,7 +46,7 @@ class Atlas:
     def add_outlines(self, pictures: Pixels) -> Cells:
         """Add a picture for each of the outline shapes."""
         if self._thrifty:
-            return self.add(pictures[-16:])[SHAPES & ALL_CORNERS]
+            return np.tile(self.add(pictures[-16:]), 16)
         return self.add(pictures)
 
     def add_crowd(self, figures: Sequence[Pixels]) -> Cells:

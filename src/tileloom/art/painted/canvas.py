@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.art.painted.chance import luck, rolls, stretched
-from tileloom.core.arrays import Floats, Mask, read_only
+from tileloom.art.painted.chance import luck, rolls, signed, stretched
+from tileloom.core.arrays import Bytes, Floats, Mask, read_only
 from tileloom.core.rect import Rect
 
 Pixels = NDArray[np.uint32]
@@ -61,13 +61,13 @@ def strewn(pictures: Sequence[Pixels], copies: int = 3) -> Pixels:
     return cells
 
 
-def flecked(colour: np.uint32, flecks: Sequence[Pixels], count: int = 256) -> Pixels:
+def flecked(colour: np.uint32, flecks: Sequence[Pixels]) -> Pixels:
     """Padded cells of one colour to paint with, most of them carrying one small sprite."""
     cells = strewn(flecks, copies=2)
-    kinds = len(cells) * 5 // 4
-    cells = np.pad(cells, ((0, kinds - len(cells)), (MARGIN, MARGIN), (MARGIN, MARGIN)))
-    cells[cells == 0] = colour
-    return cells.take(luck("flecks", Rect(0, 0, count, 1))[0] % kinds, axis=0)
+    choices = np.full((len(cells) * 5 // 4, PADDED, PADDED), colour)
+    np.copyto(choices[: len(cells)][WITHIN], cells, where=cells != 0)
+    picks: Bytes = luck("flecks", Rect(0, 0, 256, 1))[0]
+    return choices.take(picks, axis=0, mode="wrap")
 
 
 @cache
@@ -79,15 +79,11 @@ def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
     columns, rows = CELL // wide, CELL // tall
     knots = luck(name, Rect(0, 0, count, rows * columns)).reshape(rows, columns, count)
     knots[0], knots[:, 0] = knots[0, :, :1], knots[:, 0, :1]
-    closed = np.pad(knots / np.float32(127.5) - 1, ((0, 1), (0, 1), (0, 0)), mode="wrap")
+    closed = np.pad(signed(knots), ((0, 1), (0, 1), (0, 0)), mode="wrap")
     cells = stretched(stretched(closed, tall).swapaxes(0, 1), wide).T
-    return read_only(np.ascontiguousarray(padded(cells)))
-
-
-def padded(cells: NDArray[np.float32]) -> Floats:
-    """Give cells a margin by repeating them."""
-    return cells.take(X % CELL, axis=-2).take(X % CELL, axis=-1)
+    return read_only(cells.take(X % CELL, axis=1).take(X % CELL, axis=2))
 
 
 def _trimmed(sprite: Pixels) -> Pixels:
-    return sprite[sprite.any(axis=1).argmax() :, : sprite.any(axis=0).nonzero()[0][-1] + 1]
+    rows, columns = sprite.nonzero()
+    return sprite[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]

@@ -26,9 +26,14 @@ def rolls(name: str, rows: int, columns: int) -> Floats:
 def drift(name: str, area: Rect, span: int) -> Floats:
     """Smooth noise from -1 to 1, whose hills are about `span` points across."""
     coarse = area.coarse(span)
-    knots = luck(name, coarse._replace(w=coarse.w + 1, h=coarse.h + 1)) / np.float32(127.5) - 1
+    knots = signed(luck(name, coarse._replace(w=coarse.w + 1, h=coarse.h + 1)))
     across = stretched(knots.T, span)[area.x % span :][: area.w]
     return stretched(np.ascontiguousarray(across.T), span)[area.y % span :][: area.h]
+
+
+def signed(bytes_: Bytes) -> Floats:
+    """Spread bytes from -1 to 1."""
+    return (bytes_ / np.float32(127.5) - 1).astype(np.float32)
 
 
 def stretched(knots: Floats, span: int) -> Floats:

@@ -1,6 +1,7 @@
 """Figures: things two cells square that stand on a tile and overlap its neighbours."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tileloom.art.painted.canvas import CELL, Pixels
 from tileloom.art.painted.chance import drift
@@ -28,7 +29,7 @@ def roughness(name: str, span: int) -> Floats:
     return drift(name, Rect(0, 0, FIGURE, FIGURE), span)
 
 
-def shaded(ramp: Ramp, light: Floats, steps: tuple[float, ...]) -> Pixels:
+def shaded(ramp: Ramp, light: NDArray[np.floating], steps: tuple[float, ...]) -> Pixels:
     """Cut light from -1 to 1 into equal bands, one for each of the ramp's steps."""
     bands = ((light + 1) * (len(steps) / 2)).astype(np.int64)
     return np.array([ramp(step) for step in steps]).take(bands, mode="clip")

@@ -31,9 +31,9 @@ BOULDERS = """
 """
 
 
-def rock_inks(ramp: Ramp) -> Inks:
+def rock_inks(ramp: Ramp, contrast: float = 1) -> Inks:
     steps = {"h": 2.6, "l": 1.2, "b": -0.6, "d": -2.2, "e": -3.2, "o": -5}
-    return {letter: ramp(step) for letter, step in steps.items()} | {"s": shadow(0.28)}
+    return {letter: ramp(step * contrast) for letter, step in steps.items()} | {"s": shadow(0.28)}
 
 
 @cache
@@ -47,7 +47,7 @@ def blocks() -> Floats:
     block = np.argmin(distances, axis=0)
     # Each block is a prow: one facet towards the sun, one away, and a dark cleft beside it.
     offset = np.choose(block, offsets)
-    light = np.array([tone for _, _, tone in _BLOCKS], dtype=np.float32)[block]
+    light: Floats = np.array([tone for _, _, tone in _BLOCKS], dtype=np.float32)[block]
     light += np.where(offset < 0, np.float32(0.9), np.float32(-0.5))
     cleft = block != moved(block, -1, 0)
     light[(block != moved(block, 0, 1)) & (offset < 1)] = 2

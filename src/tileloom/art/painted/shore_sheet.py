@@ -18,27 +18,27 @@ from tileloom.art.painted.styles.water import WAVES, foam_of
 from tileloom.art.sheet import Sheet
 from tileloom.engine.kinds import Kind
 
-# One large boulder and two small, with the gaps between them in deep shade.
+# A boulder that all but fills its cell: alone it is round, and side by side they make a wall.
 _ROCK = """
-    eoohhhhooeeooooe
-    ohhhllllhooohhlo
-    ohllllllllbohlbo
-    hlllllllllbdobdo
-    hlllllllbbddoooe
-    lhhllllbbdddoeee
-    lbbhhhbbddddeooe
-    lbbbbbbdddddohho
-    bbbbbbbddddohllb
-    dbbbbbddddohlllb
-    odddddddeeohllbd
-    eoddeeeeeoolhbdd
-    oooooooooeolbbdd
-    hhloeohhloobbdde
-    lbdoeolbddooddeo
-    oooeeeooooeeoooe
+    sssoooooooosssss
+    soohhhhhhhloooss
+    ohhhllllllllhlos
+    ohlllllllllllbdo
+    ohllllhlllllbbdo
+    olhllllllllbbddo
+    olbhhhllllbbdddo
+    olbbbbhhhbdddddo
+    olbbbbbbbdddedeo
+    obbbdbbbbddedddo
+    obbbbdbbbdddddeo
+    odbbbdbbddddddeo
+    oddbbbbddddddeeo
+    soddddddeeeeeeos
+    ssooeeeeeeeeooss
+    ssssoooooooossss
 """
 _WATER_CELLS = 16
-_CORNER_RADIUS = 5
+_CORNER_RADIUS = 8
 
 
 def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
@@ -47,7 +47,7 @@ def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
     cells = np.empty((20, CELL, CELL), dtype=np.uint32)
     cells[:_WATER_CELLS] = _banks(earth, pond)
     cells[16:18] = earth(0)
-    cells[18] = sprites(_ROCK, rock_inks(Ramp(rock.rgb)))[0]
+    cells[18] = sprites(_ROCK, {**rock_inks(Ramp(rock.rgb), contrast=0.75), "s": earth(-1.8)})[0]
     cells[19] = pond(0)
     marks = sprites(MARKS, {"l": earth(0.6), "d": earth(-0.6)})
     waves = sprites(WAVES, {"a": pond(1.2), "b": pond(2.5)})

@@ -145,26 +145,28 @@ class Site:
 
 
 @inner
-def _mask_at(tiles: Mask, x: np.uint64, y: np.uint64) -> int:
-    one = np.uint64(1)
-    top, bottom = tiles[y - one], tiles[y]
-    mask: int = top[x - one] * 1 + top[x] * 2 + bottom[x - one] * 4 + bottom[x] * 8
-    return mask
+def _mask_at(tiles: Mask, x: np.uint64, y: np.uint64) -> np.uint64:
+    left, top = x - np.uint64(1), y - np.uint64(1)
+    return np.uint64(
+        tiles[top, left] * 1 + tiles[top, x] * 2 + tiles[y, left] * 4 + tiles[y, x] * 8
+    )
 
 
 @kernel
 def _lay_shapes(
     out: Cells, cells: Cells, inside: Mask, firm: Mask, touching: Mask, variants: Bytes
 ) -> None:
-    # Most of a scene's thirty layers come through here: four times faster than with NumPy.
+    # Most of a scene's thirty layers come through here, so it does `corner_masks` in passing.
+    four = np.uint64(4)
     for row in range(out.shape[0]):
         y = np.uint64(row + REACH)
         for column in range(out.shape[1]):
             x = np.uint64(column + REACH)
-            if _mask_at(touching, x, y) == 0:
+            if not _mask_at(touching, x, y):
                 out[row, column] = EMPTY
                 continue
             mask = _mask_at(inside, x, y)
             # A full cell has no outline to bend, so its sixteen shapes serve as variants.
-            bends = int(variants[y, x] >> 4) if mask == ALL_CORNERS else _mask_at(firm, x, y)
-            out[row, column] = cells[mask + 16 * bends]
+            is_full = mask == ALL_CORNERS
+            bends = np.uint64(variants[y, x]) >> four if is_full else _mask_at(firm, x, y)
+            out[row, column] = cells[mask | bends << four]

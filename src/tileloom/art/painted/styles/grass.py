@@ -10,7 +10,7 @@ from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
 from tileloom.art.painted.styles.earth import pebbles
-from tileloom.core.arrays import Mask
+from tileloom.core.arrays import Ints, Mask
 
 _BLADES = """
     .....  .........  ...  ........  .......
@@ -45,9 +45,10 @@ def _blades(ramp: Ramp) -> Pixels:
 
 def _tufted() -> Mask:
     """Outlines whose edge is a row of blade tips."""
-    roots = outlines().depth + grain("fray", 4, 4) * 2.2 > 0
-    tips = (X + Y // 4 * 2) % 4
-    return roots | (moved(roots, 0, -1) & (tips < 3)) | (moved(roots, 0, -2) & (tips == 1))
+    roots: Mask = outlines().depth + grain("fray", 4, 4) * 2.2 > 0
+    tips: Ints = (X + Y // 4 * 2) % 4
+    blades: Mask = (moved(roots, 0, -1) & (tips < 3)) | (moved(roots, 0, -2) & (tips == 1))
+    return roots | blades
 
 
 def _sward(ramp: Ramp) -> Pixels:
