@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.art.painted.chance import luck, rolls, signed, stretched
-from tileloom.core.arrays import Bytes, Floats, Mask, read_only
+from tileloom.core.arrays import Floats, Mask, read_only
 from tileloom.core.rect import Rect
 
 Pixels = NDArray[np.uint32]
@@ -24,6 +24,8 @@ WITHIN = np.s_[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
 # The coordinates of a padded cell's pixels, counted from the cell's own first pixel.
 X = np.arange(-MARGIN, CELL + MARGIN)
 Y = X[:, None]
+
+_FLECKED_CELLS = 32
 
 
 def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
@@ -61,13 +63,14 @@ def strewn(pictures: Sequence[Pixels], copies: int = 3) -> Pixels:
     return cells
 
 
-def flecked(colour: np.uint32, flecks: Sequence[Pixels]) -> Pixels:
-    """Padded cells of one colour to paint with, most of them carrying one small sprite."""
-    cells = strewn(flecks, copies=2)
-    choices = np.full((len(cells) * 5 // 4, PADDED, PADDED), colour)
-    np.copyto(choices[: len(cells)][WITHIN], cells, where=cells != 0)
-    picks: Bytes = luck("flecks", Rect(0, 0, 256, 1))[0]
-    return choices.take(picks, axis=0, mode="wrap")
+def flecked(colour: np.uint32, flecks: Sequence[Pixels], each: int = 1) -> Pixels:
+    """256 padded cells of one colour to paint with, carrying up to `each` small sprites."""
+    cells = strewn(flecks, copies=2 * each)
+    canvas = np.full((_FLECKED_CELLS, PADDED, PADDED), colour)
+    for picks in luck("flecks", Rect(0, 0, _FLECKED_CELLS * 7 // 8, each)):
+        chosen = cells.take(picks, axis=0, mode="wrap")
+        np.copyto(canvas[: len(picks)][WITHIN], chosen, where=chosen != 0)
+    return canvas.take(luck("flecked", Rect(0, 0, 256, 1)).ravel(), axis=0, mode="wrap")
 
 
 @cache

@@ -13,7 +13,7 @@ from tileloom.art.painted.canvas import CELL, Pixels, X, Y, grain, painted, spri
 from tileloom.art.painted.masks import facing, rim, spread, swept
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.rockwork import rock_inks
-from tileloom.art.painted.styles.earth import MARKS, PEBBLES, pebble_inks
+from tileloom.art.painted.styles.earth import MARKS
 from tileloom.art.painted.styles.water import WAVES, foam_of
 from tileloom.art.sheet import Sheet
 from tileloom.engine.kinds import Kind
@@ -50,15 +50,13 @@ def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
     cells[18] = sprites(_ROCK, {**rock_inks(Ramp(rock.rgb), contrast=0.75), "s": earth(-1.8)})[0]
     cells[19] = pond(0)
     marks = sprites(MARKS, {"l": earth(0.6), "d": earth(-0.6)})
-    waves = sprites(WAVES, {"a": pond(1.2), "b": pond(2.5)})
+    waves = sprites(WAVES, {"a": pond(0.6), "b": pond(1.2)})
     # With only two cells of each, anything bold would show as wallpaper.
-    pebble = sprites(PEBBLES, pebble_inks(earth, stony=0.15))[3]
     details = (
         (16, marks[0], 1, 2),
         (16, marks[4], 10, 9),
         (17, marks[1], 8, 1),
         (17, marks[2], 2, 10),
-        (17, pebble, 11, 11),
         (0, waves[3], 3, 11),
         (19, waves[2], 4, 4),
     )

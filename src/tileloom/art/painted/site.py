@@ -17,7 +17,7 @@ from tileloom.core.arrays import Bytes, Floats, Mask
 from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import Rect
 
-REACH = 10
+REACH = 12
 """How many tiles a style may look: its moves, grows and shrinks together, and two for outlines."""
 
 _TILES = np.s_[REACH:-REACH, REACH:-REACH]

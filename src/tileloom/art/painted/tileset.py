@@ -8,7 +8,7 @@ from tileloom.art.dual_grid import corner_masks
 from tileloom.art.painted.atlas import Atlas, SheetFullError
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import REACH, Coat, Land, Site
-from tileloom.art.painted.styles import style_named
+from tileloom.art.painted.styles import style_of
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.tileset import Tileset
 from tileloom.core.arrays import Bytes
@@ -93,7 +93,7 @@ class _Stack:
         self._prefix = "" if is_ground else "surface/"
         values = sorted(range(0 if is_ground else 1, len(kinds)), key=lambda v: kinds[v].order)
         self._styles = [
-            (kind.name, style_named(kind.style)(Ramp(kind.rgb), atlas))
+            (kind.name, style_of(kind)(Ramp(kind.rgb), atlas))
             for kind in (kinds[value] for value in values)
         ]
         # Rank 0 is nothing at all: an empty surface, or a byte that is no kind.

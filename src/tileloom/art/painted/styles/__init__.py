@@ -8,7 +8,8 @@ from tileloom.art.painted.styles.grass import Grass
 from tileloom.art.painted.styles.masonry import Floor, Wall
 from tileloom.art.painted.styles.trees import Trees
 from tileloom.art.painted.styles.water import DeepWater, Water
-from tileloom.core.errors import unknown
+from tileloom.core.errors import TileloomError, unknown
+from tileloom.engine.kinds import Kind
 
 _BY_NAME: dict[str, type[Style]] = {
     "plain": Plain,
@@ -28,7 +29,7 @@ _BY_NAME: dict[str, type[Style]] = {
 STYLES = tuple(_BY_NAME)
 
 
-def style_named(name: str) -> type[Style]:
-    if name not in _BY_NAME:
-        raise unknown("style", name, STYLES)
-    return _BY_NAME[name]
+def style_of(kind: Kind) -> type[Style]:
+    if kind.style not in _BY_NAME:
+        raise TileloomError(f"kind {kind.name!r}: {unknown('style', kind.style, STYLES)}")
+    return _BY_NAME[kind.style]

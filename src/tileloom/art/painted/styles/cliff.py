@@ -55,11 +55,12 @@ def _face(ramp: Ramp) -> Pixels:
     light -= facing(inside, 0, 4) * np.float32(0.9)
     steps = np.array([ramp(half / 2 - 6) for half in range(14)])
     # A ridge too thin for a top of its own still catches the sun.
-    crest = facing(inside, 0, -4) & (south < -0.3)
+    crest = facing(inside, 0, -5) & (south < -0.1)
     return painted(
         (swept(inside, 4, 3) | swept(inside, 1, 4), shadow(0.3)),
         (inside, steps.take((light * 2 + 12.5).astype(np.int64), mode="clip")),
-        (crest, ramp(0.6)),
+        (crest, ramp(0.3)),
+        (facing(crest, 0, 1), ramp(2)),
         (rim(inside), ramp(-5.2)),
     )
 
@@ -99,20 +100,21 @@ class Cliff(Style):
         self._peaks = atlas.add_crowd(peaks(ramp, _SNOW))
 
     def coats(self, site: Site) -> Coats:
-        swell, cold = site.land.swell, grown(site.land.chilled, 2)
+        swell, chilled = site.land.swell, site.land.chilled
+        cold = grown(spread(grown(spread(chilled))))
+        snow_lines = chilled & (swell > -0.1), cold, np.ones_like(cold)
         foot, firm = site.cover, site.firm
         # For tiles that are open to the sky and clear of every edge: their terrace, from 1.
         height = np.zeros(foot.shape, dtype=np.uint8)
-        for level, cells in enumerate(self._tops, start=1):
+        for level, (cells, snowy) in enumerate(zip(self._tops, snow_lines, strict=True), start=1):
             yield f"face {level}", site.shapes(self._face, foot, firm, foot & site.own)
             top = foot & moved(foot, 0, -1)
             firm = _firm_above(foot, top, firm)
             yield f"top {level}", site.shapes(cells, top, firm, top & site.own)
             bare = top & site.own
             if level == 1:
-                yield "moss", site.shapes(self._moss, bare & ~cold & (swell < -0.15), firm)
-            snowy = bare & cold & (swell > 0.4 - 0.45 * level)
-            yield f"snow {level}", site.shapes(self._snow, snowy, firm)
+                yield "moss", site.shapes(self._moss, bare & ~chilled & (swell < -0.15), firm)
+            yield f"snow {level}", site.shapes(self._snow, bare & snowy, firm)
             flat = bare & ~rim(top)
             height = height * ~foot + flat * np.uint8(level)
             foot = _next_terrace(flat, swell)

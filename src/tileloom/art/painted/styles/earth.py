@@ -3,7 +3,7 @@
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Inks, Pixels, flecked, grain, painted, sprites, strewn
+from tileloom.art.painted.canvas import Pixels, flecked, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import facing, grown, rim, shrunk, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
@@ -17,7 +17,7 @@ MARKS = """
     ......  dd.....  ....  ........  ...d.
     ....dd  ...d...  ...d  ......d.  .d...
 """
-PEBBLES = """
+_PEBBLES = """
     .....  .......  ........  ...
     .hh..  .hb....  .....hb.  ...
     hbbb.  .bos...  .hhb.os.  hb.
@@ -63,14 +63,11 @@ def speckled(ramp: Ramp, drawing: str = MARKS) -> Pixels:
     return flecked(ramp(0), sprites(drawing, {"l": ramp(0.6), "d": ramp(-0.5)}))
 
 
-def pebble_inks(ground: Ramp, stony: float) -> Inks:
-    stone = ground.towards(_STONE, stony)
-    return {"h": stone(2.5), "b": stone(0.5), "o": stone(-1.5), "s": ground(-1.6)}
-
-
 def pebbles(ground: Ramp) -> Pixels:
     """Stones small enough to step over, dusted with the ground's colour."""
-    return strewn(sprites(PEBBLES, pebble_inks(ground, stony=0.65)), copies=2)
+    stone = ground.towards(_STONE, 0.65)
+    inks = {"h": stone(3), "b": stone(1), "o": stone(-1.2), "s": ground(-1.6)}
+    return strewn(sprites(_PEBBLES, inks), copies=2)
 
 
 def bank(ramp: Ramp, height: int) -> Pixels:

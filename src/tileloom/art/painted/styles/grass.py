@@ -1,10 +1,9 @@
 """Grass: turf that overhangs its neighbours, in broad patches of sun and shade."""
 
-import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, X, Y, flecked, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, moved, rim, shrunk, swept
+from tileloom.art.painted.masks import facing, grown, moved, rim, shrunk, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site, Trait
@@ -18,6 +17,30 @@ _BLADES = """
     d.d.d  .d.......  l.l  ...l.l.l  .l.....
     .ddd.  ......d.d  d.d  d...ddd.  ....d.d
     .....  .......d.  .d.  .d......  .....d.
+"""
+_STALKS = """
+    ..l..  .l..  l..
+    l.l.l  .l.l  l.l
+    l.l.l  ld.l  d.l
+    .ddd.  .dd.  .d.
+"""
+_HERBS = """
+    ...hh.......  ....h....  ..........  ...rrr.....
+    .hhllh.hh...  .h..l..h.  .hl...hl..  ..rwrrr....
+    hlllllhllh..  .lh.l.hl.  hlld.hlld.  ..rrrwr.rr.
+    llldlllldlh.  ..ldldl..  .do...do..  ..oowoo.wo.
+    dlddoddlddd.  hh.dod.hh  ...hl.....  ...dwd..wd.
+    .oddooddooo.  .ldooodl.  ..hlld....  ...ooo.....
+    ..ooo.ooo...  ..oo.oo..  ...do.....  ...........
+"""
+_BLOOMS = """
+    ..pp.........  .pp.pp.  ......p...
+    .pppp........  .ppppp.  .p...ppp..
+    ppyypp...p...  ..pyp..  ppp..qpq..
+    qpyypq..pyp..  .qpppq.  qpq...q...
+    .qppq....q...  .qq.qq.  .q....o.l.
+    ldqqdl..lol..  l..o..l  .o.l.lol..
+    .looo....o...  .lool..  lol...o...
 """
 _TUFTS = """
     ...h...  ..........  ..h......  ...ll.....
@@ -36,6 +59,8 @@ _FLOWERS = """
     ...p...o..  .q.....p.  do.  ...qq...
     ...o......  .o.....o.  ...  ...o....
 """
+_PINE = (40, 110, 110)
+_RED = Ramp((206, 92, 74))
 _WHITE, _GOLD, _PINK = (250, 246, 232), (248, 212, 96), (238, 150, 168)
 
 
@@ -56,12 +81,9 @@ def _sward(ramp: Ramp) -> Pixels:
 
 
 def _long_grass(ramp: Ramp) -> Pixels:
-    """Ankle deep: rows of pale tips, broken up so that they do not look planted."""
     grass = _tufted()
-    row = Y + np.array([0, 2, 1, 3])[X // 4 % 4]
-    tips = (X % 4 == 1) & (row % 4 == 0) & (grain("stalks", 4, 4) > -0.1)
-    blades = swept(tips, 0, 1) | moved(tips, -1, 1) | moved(tips, 1, 2)
-    return painted((grass, ramp(0)), (grass & blades, ramp(1.1)), (facing(grass, 0, 1), ramp(-0.8)))
+    stalks = flecked(ramp(0), sprites(_STALKS, {"l": ramp(1.4), "d": ramp(-1.2)}), each=7)
+    return painted((grass, stalks), (facing(grass, 0, 1), ramp(-0.9)))
 
 
 class Grass(Style):
@@ -78,16 +100,20 @@ class Grass(Style):
             (facing(turf, 0, 1), ramp(-2.8)),
         )
         self._turf = atlas.add_outlines(body)
-        self._sun = atlas.add_outlines(_sward(ramp.moved(0.75)))
-        self._shade = atlas.add_outlines(_sward(ramp.moved(-0.6)))
+        self._sun = atlas.add_outlines(_sward(ramp.moved(0.7).towards(_GOLD, 0.06)))
+        self._shade = atlas.add_outlines(_sward(ramp.moved(-0.55).towards(_PINE, 0.07)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
-        self._long = atlas.add_outlines(_long_grass(ramp.moved(-1.2)))
+        self._long = atlas.add_outlines(_long_grass(ramp.moved(-1.1).towards(_PINE, 0.14)))
         self._tufts = atlas.add(strewn(sprites(_TUFTS, inks)))
+        toadstool = {"r": _RED(0), "w": Ramp(_WHITE)(-0.3)}
+        *herbs, toadstools = sprites(_HERBS, inks | toadstool)
+        self._herbs = atlas.add(strewn([*herbs * 3, toadstools], copies=1))
         self._pebbles = atlas.add(pebbles(ramp))
         self._flowers = []
         for petal, heart in (_WHITE, _GOLD), (_GOLD, _WHITE), (_PINK, _WHITE):
             bloom = {"p": Ramp(petal)(0), "q": Ramp(petal)(-0.8), "y": Ramp(heart)(0)}
-            self._flowers.append(atlas.add(strewn(sprites(_FLOWERS, inks | bloom), copies=2)))
+            flowers = sprites(_FLOWERS, inks | bloom) + sprites(_BLOOMS, inks | bloom)
+            self._flowers.append(atlas.add(strewn(flowers, copies=2)))
 
     def coats(self, site: Site) -> Coats:
         swell, meadow = site.land.swell, site.open
@@ -95,16 +121,17 @@ class Grass(Style):
         yield "sun", site.outline(self._sun, site.core & (swell > 0.15))
         yield "shade", site.outline(self._shade, site.core & (swell < -0.2))
         yield "long grass", site.outline(self._long, shrunk(site.own) & (swell < -0.42))
-        mild = meadow & ~site.land.chilled
+        mild = meadow & ~grown(site.land.frozen, 2)
         daisies, buttercups, clover = self._flowers
         # Each plant keeps to its own height of the swell, and so grows in drifts.
         yield (
             "plants",
             site.scatter(
                 (self._tufts, meadow, 0.04),
-                (self._tufts, meadow & (swell < 0), 0.2),
-                (self._pebbles, meadow, 0.012),
-                (daisies, mild & (swell > 0.42), 0.35),
+                (self._tufts, meadow & (swell < 0), 0.14),
+                (self._herbs, meadow & (swell < -0.15), 0.12),
+                (self._pebbles, meadow, 0.015),
+                (daisies, mild & (swell > 0.42), 0.25),
                 (buttercups, mild & (abs(swell - 0.25) < 0.06), 0.2),
                 (clover, mild & (abs(swell + 0.35) < 0.05), 0.14),
             ),
