@@ -53,10 +53,14 @@ def stamp(canvas: Pixels, sprite: Pixels, x: int, y: int) -> None:
     np.copyto(canvas[..., y : y + h, x : x + w], sprite, where=sprite != 0)
 
 
-def strewn(pictures: Sequence[Pixels], copies: int = 3) -> Pixels:
-    """Cells of one sprite each, with the copies in different spots so that no grid shows."""
+def strewn(pictures: Sequence[Pixels], copies: int = 3, play: float = 1) -> Pixels:
+    """Cells of one sprite each, with the copies in different spots so that no grid shows.
+
+    With less `play` they keep nearer the middle, where even a tile on an edge is its own kind.
+    """
     cells = np.zeros((len(pictures) * copies, CELL, CELL), dtype=np.uint32)
-    for index, (across, down) in enumerate(rolls("strewn", len(cells), 2).tolist()):
+    spots = (rolls("strewn", len(cells), 2) - 0.5) * play + 0.5
+    for index, (across, down) in enumerate(spots.tolist()):
         sprite = pictures[index // copies]
         h, w = sprite.shape
         stamp(cells[index], sprite, int(across * (CELL + 1 - w)), int(down * (CELL + 1 - h)))

@@ -1,7 +1,8 @@
 """Moving, growing and shrinking masks, of tiles or of pixels alike.
 
 Each works on the last two axes and keeps the shape. What comes in at the border is junk, so
-callers keep a margin as wide as all their steps together.
+callers keep a margin as wide as all their steps together. In return they can treat the grid
+as one long row, where NumPy is fastest.
 """
 
 from typing import Any, TypeVar, cast
@@ -15,18 +16,18 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 
 def moved(grid: _Array, right: int, down: int) -> _Array:
-    # One flat copy: ten times faster than `np.roll` on grids this small.
-    flat = grid.reshape(-1)
+    flat = grid.ravel()
     cut = -(down * grid.shape[-1] + right) % flat.size
     return cast(_Array, np.concatenate((flat[cut:], flat[:cut])).reshape(grid.shape))
 
 
 def grown(mask: Mask, steps: int = 1) -> Mask:
     """Add all eight neighbours, `steps` times."""
-    for _ in range(steps):
-        mask = mask | moved(mask, 1, 0) | moved(mask, -1, 0)
-        mask = mask | moved(mask, 0, 1) | moved(mask, 0, -1)
-    return mask
+    flat = mask.ravel()
+    for stride in (1, mask.shape[-1]) * steps:
+        flat, before = flat.copy(), flat
+        _add_both_ways(flat, before, stride)
+    return flat.reshape(mask.shape)
 
 
 def shrunk(mask: Mask, steps: int = 1) -> Mask:
@@ -35,7 +36,10 @@ def shrunk(mask: Mask, steps: int = 1) -> Mask:
 
 def spread(mask: Mask) -> Mask:
     """Add the four side neighbours: around pixels, that makes a line with no doubled corners."""
-    return mask | moved(mask, 1, 0) | moved(mask, -1, 0) | moved(mask, 0, 1) | moved(mask, 0, -1)
+    flat = mask.flatten()
+    for stride in 1, mask.shape[-1]:
+        _add_both_ways(flat, mask.ravel(), stride)
+    return flat.reshape(mask.shape)
 
 
 def rim(mask: Mask) -> Mask:
@@ -64,6 +68,15 @@ def crowding(mask: Mask) -> Bytes:
     2 4 2
     1 2 1
     """
-    count = mask.view(np.uint8)
-    count = count + count + moved(count, 1, 0) + moved(count, -1, 0)
-    return count + count + moved(count, 0, 1) + moved(count, 0, -1)
+    count = mask.ravel().view(np.uint8)
+    for stride in 1, mask.shape[-1]:
+        count, before = count + count, count
+        _add_both_ways(count, before, stride)
+    return count.reshape(mask.shape)
+
+
+def _add_both_ways(total: _Array, flat: _Array, stride: int) -> None:
+    """Add to each entry those `stride` before and after it. For masks, to add is to "or"."""
+    before, after = total[:-stride], total[stride:]
+    before += flat[stride:]
+    after += flat[:-stride]

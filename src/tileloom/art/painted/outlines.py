@@ -17,6 +17,7 @@ import numpy as np
 
 from tileloom.art.dual_grid import ALL_CORNERS, CORNERS
 from tileloom.art.painted.canvas import CELL, X, Y, grain
+from tileloom.art.painted.chance import rolls
 from tileloom.art.painted.masks import crowding
 from tileloom.core.arrays import Bytes, Floats, Mask, read_only
 
@@ -26,7 +27,8 @@ BLANK = (SHAPES & ALL_CORNERS == 0)[:, None, None]
 
 # Leaves an outline nearly 5 pixels from any corner: room for foam, lips and shadows.
 _SOFT = 0.42
-_SWELLING = np.float32(2.1)
+_SWELLING = np.float32(1.8)
+_BOW = 3.6
 
 
 class Outlines(NamedTuple):
@@ -48,14 +50,15 @@ def outlines() -> Outlines:
     )
     u, v = (((axis + 0.5) / CELL).astype(np.float32) for axis in (X, Y))
     twist = a - b - c + d
+    # Every shape bows a little its own way, so that no stretch of coast is ruled straight.
+    swelling = (rolls("bow", len(SHAPES), 1)[..., None] - 0.5) * _BOW
     # Blending the corners alone would cut each cape to a point and each islet to a diamond.
     # So a corner that two firm neighbours pinch swells out, in the middle of the cell only.
-    swelling = np.zeros_like(a)
     for corner, sign in enumerate(signs):
         beside, below = corner ^ 1, corner ^ 2
         is_cape = (signs[beside] != sign) & (signs[below] != sign)
         swelling += sign * is_cape * (firm[beside] * _SWELLING + firm[below] * _SWELLING)
-    arch_u, arch_v = u * (1 - u), v * (1 - v)
+    arch_u, arch_v = (u * (1 - u)).clip(-0.06), (v * (1 - v)).clip(-0.06)
     height = a + (b - a) * u + (c - a) * v + twist * (u * v) + swelling * (arch_u * arch_v)
     rise_x, rise_y = b - a + twist * v.clip(0, 1), c - a + twist * u.clip(0, 1)
     slope = np.sqrt(rise_x * rise_x + rise_y * rise_y + np.float32(0.02))
@@ -67,6 +70,6 @@ def outlines() -> Outlines:
 def firm_tiles(inside: Mask, luck: Bytes) -> Mask:
     """Say which tiles hold their ground. Along a straight edge, luck decides."""
     crowd = crowding(inside)
-    support = 16 - crowd + (crowd * 2 - 16) * inside
+    support = 16 - crowd + (crowd * 2 - 16) * inside.view(np.uint8)
     # A speck or a thread would all but vanish if it gave ground.
     return (support + (luck & 1) > 12) | (support <= 6)

@@ -13,7 +13,14 @@ from tileloom.core.arrays import Floats, read_only
 # The middle and the tone of each block in a cell of rock face.
 _BLOCKS = ((2, 4, 0.5), (9, 9, 0), (13, 0, -0.5), (5, 14, 0))
 
-BOULDERS = """
+_STONES = """
+    ..ooo...  .ooo..  .......  ...oo..
+    .ohhlo..  ohhlo.  .oo....  ..ohlo.
+    ohllbdo.  olbdos  ohdo.o.  .ohlbdo
+    olbbddos  .oooss  .oosohs  .olbddo
+    .oooooss  ......  .....ss  ..oooos
+"""
+_BOULDERS = """
     ................  ................  ................
     .....ooooo......  ................  ......ooo.......
     ...oohhhhhoo....  ................  .....ohhlo......
@@ -55,8 +62,12 @@ def blocks() -> Floats:
     return read_only(light)
 
 
+def stones(ramp: Ramp) -> list[Pixels]:
+    return sprites(_STONES, rock_inks(ramp, contrast=0.8))
+
+
 def boulders(ramp: Ramp) -> list[Pixels]:
-    return sprites(BOULDERS, rock_inks(ramp))
+    return sprites(_BOULDERS, rock_inks(ramp))
 
 
 def peaks(ramp: Ramp, cap: Ramp | None) -> list[Pixels]:

@@ -18,24 +18,24 @@ from tileloom.art.painted.styles.water import WAVES, foam_of
 from tileloom.art.sheet import Sheet
 from tileloom.engine.kinds import Kind
 
-# A boulder that all but fills its cell: alone it is round, and side by side they make a wall.
+# Stones of three sizes, all whole within the cell, so that an outcrop's edge is bumpy too.
 _ROCK = """
-    sssoooooooosssss
-    soohhhhhhhloooss
-    ohhhllllllllhlos
-    ohlllllllllllbdo
-    ohllllhlllllbbdo
-    olhllllllllbbddo
-    olbhhhllllbbdddo
-    olbbbbhhhbdddddo
-    olbbbbbbbdddedeo
-    obbbdbbbbddedddo
-    obbbbdbbbdddddeo
-    odbbbdbbddddddeo
-    oddbbbbddddddeeo
-    soddddddeeeeeeos
-    ssooeeeeeeeeooss
-    ssssoooooooossss
+    sseeeeeesssseees
+    sehhhhlleesehlbe
+    ehlllllllbeelbde
+    ehlllllllbdeedes
+    elhlllllbbddeees
+    elbhhhlbbdddeess
+    ebbbbbbbddddeees
+    ebbbbbbdddeehhle
+    edbbbbdddehhlllb
+    seddddddehlllllb
+    sseeeeeeelhlllbd
+    seehhleeelbhhbdd
+    ehlllbdeebbbbddd
+    elbbbddeedbbddde
+    edddddeeseddddes
+    seeeeeessseeeess
 """
 _WATER_CELLS = 16
 _CORNER_RADIUS = 8
@@ -47,7 +47,9 @@ def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
     cells = np.empty((20, CELL, CELL), dtype=np.uint32)
     cells[:_WATER_CELLS] = _banks(earth, pond)
     cells[16:18] = earth(0)
-    cells[18] = sprites(_ROCK, {**rock_inks(Ramp(rock.rgb), contrast=0.75), "s": earth(-1.8)})[0]
+    cells[18] = sprites(
+        _ROCK, {**rock_inks(Ramp(rock.rgb), contrast=0.85), "s": earth.towards(rock.rgb, 0.4)(-3)}
+    )[0]
     cells[19] = pond(0)
     marks = sprites(MARKS, {"l": earth(0.6), "d": earth(-0.6)})
     waves = sprites(WAVES, {"a": pond(0.6), "b": pond(1.2)})

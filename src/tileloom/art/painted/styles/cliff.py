@@ -14,13 +14,13 @@ import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
+from tileloom.art.painted.masks import crowding, facing, grown, moved, rim, spread, swept
 from tileloom.art.painted.outlines import FULL, SHAPES, outlines
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.art.painted.rockwork import blocks, boulders, peaks
+from tileloom.art.painted.rockwork import blocks, boulders, peaks, stones
 from tileloom.art.painted.site import Site
 from tileloom.art.painted.style import Coats, Style
-from tileloom.art.painted.styles.earth import pebbles, speckled
+from tileloom.art.painted.styles.earth import speckled
 from tileloom.core.arrays import Bytes, Floats, Mask
 
 _CRACKS = """
@@ -34,7 +34,7 @@ _MOSS = (122, 164, 80)
 _SNOW = Ramp((226, 237, 246))
 _TERRACES = 3
 # Out of 256, by terrace.
-_PEAK_ODDS = np.array([0, 22, 90, 130], dtype=np.uint8)
+_PEAK_ODDS = np.array([0, 34, 90, 130], dtype=np.uint8)
 
 
 def _jagged() -> Floats:
@@ -80,7 +80,7 @@ def _top(ramp: Ramp) -> Pixels:
 def _blanket(ramp: Ramp) -> Pixels:
     """Moss or snow that stops just short of a top's rim."""
     inside = _inset() + grain("wear", 2, 2) > 1.5
-    return painted((inside, speckled(ramp)), (facing(inside, 0, 1), ramp(-1.2)))
+    return painted((inside, speckled(ramp, each=2)), (facing(inside, 0, 1), ramp(-1.2)))
 
 
 class Cliff(Style):
@@ -94,7 +94,7 @@ class Cliff(Style):
         self._cracks = atlas.add(
             strewn(sprites(_CRACKS, {"d": shadow(0.22), "l": ramp(6, 0.3)}), copies=2)
         )
-        self._scree = atlas.add(pebbles(ramp))
+        self._scree = atlas.add(strewn(stones(ramp), play=0.3))
         self._boulders = atlas.add(strewn(boulders(ramp), copies=1))
         self._crags = atlas.add_crowd(peaks(ramp, None))
         self._peaks = atlas.add_crowd(peaks(ramp, _SNOW))
@@ -102,10 +102,11 @@ class Cliff(Style):
     def coats(self, site: Site) -> Coats:
         swell, chilled = site.land.swell, site.land.chilled
         cold = grown(spread(grown(spread(chilled))))
-        snow_lines = chilled & (swell > -0.1), cold, np.ones_like(cold)
+        snow_lines = np.zeros_like(cold), cold, np.ones_like(cold)
         foot, firm = site.cover, site.firm
         # For tiles that are open to the sky and clear of every edge: their terrace, from 1.
         height = np.zeros(foot.shape, dtype=np.uint8)
+        tops = np.zeros_like(foot)
         for level, (cells, snowy) in enumerate(zip(self._tops, snow_lines, strict=True), start=1):
             yield f"face {level}", site.shapes(self._face, foot, firm, foot & site.own)
             top = foot & moved(foot, 0, -1)
@@ -117,13 +118,14 @@ class Cliff(Style):
             yield f"snow {level}", site.shapes(self._snow, bare & snowy, firm)
             flat = bare & ~rim(top)
             height = height * ~foot + flat * np.uint8(level)
+            tops = tops & ~foot | (crowding(bare) >= 12) & bare
             foot = _next_terrace(flat, swell)
             firm = site.land.firm(foot)
             if not foot.any():
                 break
-        yield from self._clutter(site, height, cold)
+        yield from self._clutter(site, tops, height, cold)
 
-    def _clutter(self, site: Site, height: Bytes, cold: Mask) -> Coats:
+    def _clutter(self, site: Site, tops: Mask, height: Bytes, cold: Mask) -> Coats:
         """Enough stands on the tops that nobody takes them for ground to walk on."""
         choice = site.land.luck("peaks")
         summits = choice < _PEAK_ODDS.take(height)
@@ -132,7 +134,7 @@ class Cliff(Style):
             "rubble",
             site.scatter(
                 (self._cracks, height > 0, 0.35),
-                (self._scree, clear, 0.15),
+                (self._scree, tops, 0.15),
                 (self._boulders, clear, 0.24),
             ),
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, flecked, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, grown, rim, shrunk, swept
+from tileloom.art.painted.masks import facing, grown, rim, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site
@@ -58,9 +58,9 @@ def marks(ramp: Ramp, drawing: str = MARKS) -> Pixels:
     return strewn(sprites(drawing, {"l": ramp(1), "d": ramp(-0.9)}))
 
 
-def speckled(ramp: Ramp, drawing: str = MARKS) -> Pixels:
+def speckled(ramp: Ramp, drawing: str = MARKS, each: int = 1) -> Pixels:
     """The ramp's colour to paint with, carrying marks too faint to notice one by one."""
-    return flecked(ramp(0), sprites(drawing, {"l": ramp(0.6), "d": ramp(-0.5)}))
+    return flecked(ramp(0), sprites(drawing, {"l": ramp(0.6), "d": ramp(-0.6)}), each)
 
 
 def pebbles(ground: Ramp) -> Pixels:
@@ -75,7 +75,7 @@ def bank(ramp: Ramp, height: int) -> Pixels:
     inside = outlines().depth > 0
     return painted(
         (swept(inside, 0, 1), shadow(0.18)),
-        (inside, speckled(ramp)),
+        (inside, speckled(ramp, each=2)),
         (facing(inside, 0, height + 1), ramp(1)),
         (rim(inside), ramp(-1)),
         (facing(inside, 0, height), ramp(-1.6)),
@@ -100,13 +100,15 @@ class Plain(Style):
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         self._body = atlas.add_outlines(bank(ramp, 2))
-        self._patches = atlas.add_outlines(patch(speckled(ramp.moved(-0.35)), 4, 2, 2.5))
+        self._patches = atlas.add_outlines(patch(speckled(ramp.moved(-0.5), each=2), 4, 2, 2.5))
+        self._worn = atlas.add_outlines(patch(speckled(ramp.moved(0.5)), 4, 2, 2.5))
         self._marks = atlas.add(marks(ramp))
 
     def coats(self, site: Site) -> Coats:
         yield "body", site.fill(self._body)
         yield "patches", site.outline(self._patches, site.core & (site.land.swell > 0.1))
-        yield "marks", site.scatter((self._marks, site.open, 0.15))
+        yield "worn", site.outline(self._worn, site.core & (site.land.swell < -0.3))
+        yield "marks", site.scatter((self._marks, site.open, 0.25))
 
 
 class Soil(Plain):
@@ -116,7 +118,7 @@ class Soil(Plain):
 
     def coats(self, site: Site) -> Coats:
         yield from super().coats(site)
-        yield "pebbles", site.scatter((self._pebbles, shrunk(site.own), 0.08))
+        yield "pebbles", site.scatter((self._pebbles, site.open, 0.12))
 
 
 class Sand(Style):
@@ -129,7 +131,9 @@ class Sand(Style):
             painted((inside, speckled(ramp)), (rim(inside), ramp(-0.7)))
         )
         wet = inside & (depth + grain("tide", 8, 8) < 3.4)
-        self._wet = atlas.add_outlines(painted((wet, ramp(-0.8)), (rim(inside), ramp(-1.4))))
+        self._wet = atlas.add_outlines(
+            painted((inside, ramp(0)), (wet, ramp(-0.8)), (rim(inside), ramp(-1.4)))
+        )
         self._drifts = atlas.add_outlines(_dune(ramp))
         self._hollows = atlas.add_outlines(patch(speckled(ramp.moved(-0.28)), 8, 2, 2.5))
         self._ripples = atlas.add(marks(ramp, _RIPPLES))
@@ -138,7 +142,7 @@ class Sand(Style):
         self._marram = atlas.add(
             strewn(sprites(_MARRAM, inks | {"g": _STRAW(0), "k": _STRAW(-1.5)}))
         )
-        self._shells = atlas.add(strewn(sprites(_SHELLS, inks), copies=2))
+        self._shells = atlas.add(strewn(sprites(_SHELLS, inks), play=0.3))
 
     def coats(self, site: Site) -> Coats:
         swell, water = site.land.swell, site.land.water
@@ -156,6 +160,6 @@ class Sand(Style):
                 (self._ripples, dry & (swell > 0.35), 0.45),
                 (self._marram, dry & (swell < -0.35), 0.13),
                 (self._pebbles, dry, 0.025),
-                (self._shells, dry & grown(water, 2), 0.12),
+                (self._shells, site.own & grown(water, 2), 0.04),
             ),
         )

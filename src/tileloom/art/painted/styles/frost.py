@@ -75,7 +75,7 @@ class Ice(Style):
         self._frost = atlas.add_outlines(
             painted((swept(drift, 0, 1), ramp(-0.5)), (drift, speckled(snow, _DRIFTS)))
         )
-        self._clear = atlas.add_outlines(patch(_polished(ramp.towards(_GLASS, 0.2)), 8, 2, 2))
+        self._clear = atlas.add_outlines(patch(_polished(ramp.towards(_GLASS, 0.24)), 8, 2, 2))
         inks = {"d": glassy(-0.3), "l": frost(0), "w": ramp.towards(_WHITE, 0.9)(0)}
         self._cracks = atlas.add(strewn(sprites(_CRACKS, inks)))
         self._glints = atlas.add(strewn(sprites(_GLINTS, inks)))
@@ -84,10 +84,10 @@ class Ice(Style):
         swell, firm = site.land.swell, site.open & (site.land.swell < 0.2)
         yield "shelf", site.fill(self._shelf)
         yield "frost", site.outline(self._frost, site.core & (swell > 0.2))
-        yield "clear", site.outline(self._clear, site.core & (swell < -0.2))
+        yield "clear", site.outline(self._clear, site.core & (swell < -0.12))
         yield (
             "details",
-            site.scatter((self._cracks, firm, 0.13), (self._glints, firm & (swell < 0), 0.12)),
+            site.scatter((self._cracks, firm, 0.24), (self._glints, firm & (swell < 0), 0.2)),
         )
 
 

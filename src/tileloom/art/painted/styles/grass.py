@@ -1,9 +1,8 @@
 """Grass: turf that overhangs its neighbours, in broad patches of sun and shade."""
 
-
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, X, Y, flecked, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, grown, moved, rim, shrunk, swept
+from tileloom.art.painted.masks import facing, grown, moved, rim, shrunk, spread, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site, Trait
@@ -68,6 +67,21 @@ def _blades(ramp: Ramp) -> Pixels:
     return flecked(ramp(0), sprites(_BLADES, {"l": ramp(1.1), "d": ramp(-1.1)}))
 
 
+def _turf(ramp: Ramp) -> Pixels:
+    """Blades stick out all round, and hang in a dark lip over the near edge."""
+    roots = outlines().depth + grain("blades", 4, 4) * 0.9 > 0.2
+    turf = roots | (spread(roots) & (Y % 4 == X % 2)) | (moved(roots, 0, -1) & (X % 4 > 1))
+    turf |= (moved(roots, 0, 1) & (X % 4 < 3)) | (moved(roots, 0, 2) & (X % 4 == 1))
+    lip = facing(turf, 0, 2)
+    return painted(
+        (swept(turf, 0, 2), shadow(0.2)),
+        (turf, _blades(ramp)),
+        (rim(turf & ~lip & ~rim(turf)), ramp(1)),
+        (rim(turf) | lip, ramp(-1.5)),
+        (facing(turf, 0, 1), ramp(-3)),
+    )
+
+
 def _tufted() -> Mask:
     """Outlines whose edge is a row of blade tips."""
     roots: Mask = outlines().depth + grain("fray", 4, 4) * 2.2 > 0
@@ -90,16 +104,7 @@ class Grass(Style):
     trait = Trait.LUSH
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        turf = outlines().depth + grain("blades", 2, 4) * 1.3 > 0
-        lip = facing(turf, 0, 2)
-        body = painted(
-            (swept(turf, 0, 2), shadow(0.2)),
-            (turf, _blades(ramp)),
-            (rim(turf & ~lip & ~rim(turf)), ramp(0.9)),
-            (rim(turf) | lip, ramp(-1.5)),
-            (facing(turf, 0, 1), ramp(-2.8)),
-        )
-        self._turf = atlas.add_outlines(body)
+        self._turf = atlas.add_outlines(_turf(ramp))
         self._sun = atlas.add_outlines(_sward(ramp.moved(0.7).towards(_GOLD, 0.06)))
         self._shade = atlas.add_outlines(_sward(ramp.moved(-0.55).towards(_PINE, 0.07)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
@@ -109,6 +114,10 @@ class Grass(Style):
         *herbs, toadstools = sprites(_HERBS, inks | toadstool)
         self._herbs = atlas.add(strewn([*herbs * 3, toadstools], copies=1))
         self._pebbles = atlas.add(pebbles(ramp))
+        sprigs = [
+            tuft for tuft in sprites(_TUFTS, inks) + sprites(_STALKS, inks) if tuft.shape[1] < 8
+        ]
+        self._sprigs = atlas.add(strewn(sprigs, play=0.3))
         self._flowers = []
         for petal, heart in (_WHITE, _GOLD), (_GOLD, _WHITE), (_PINK, _WHITE):
             bloom = {"p": Ramp(petal)(0), "q": Ramp(petal)(-0.8), "y": Ramp(heart)(0)}
@@ -127,7 +136,9 @@ class Grass(Style):
         yield (
             "plants",
             site.scatter(
-                (self._tufts, meadow, 0.04),
+                (self._sprigs, site.own & ~meadow, 0.22),
+                (self._tufts, meadow, 0.08),
+                (daisies, mild, 0.012),
                 (self._tufts, meadow & (swell < 0), 0.14),
                 (self._herbs, meadow & (swell < -0.15), 0.12),
                 (self._pebbles, meadow, 0.015),

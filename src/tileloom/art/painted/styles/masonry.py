@@ -46,9 +46,9 @@ def _stones(ramp: Ramp, stone: Ints, name: str, joint: float) -> Pixels:
 
 class _Built(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._bed = atlas.add(
-            painted((_squares() & _squares().all(axis=(1, 2), keepdims=True), ramp(-0.5)))
-        )
+        beds = np.zeros((ALL_CORNERS + 1, CELL, CELL), dtype=np.uint32)
+        beds[ALL_CORNERS] = ramp(-0.5)
+        self._bed = atlas.add(beds)
 
     def coats(self, site: Site) -> Coats:
         # Shows where a higher kind's outline draws back from its tile.
@@ -93,7 +93,7 @@ class Wall(_Built):
         coping = cap & grown(~cap, 4)
         walls = [
             painted(
-                (wall, ramp(-3.4)),
+                (wall, ramp(-3)),
                 (cap & grown(~cap, 5), ramp(-4.6)),
                 (coping, ramp(1.6)),
                 (coping & ((X % 8 == 7) ^ (Y % 8 == 7)) & ~grown(~cap, 1), ramp(0.6)),

@@ -65,8 +65,8 @@ class DeepWater(Style):
     trait = Trait.WATER
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._body = atlas.add_outlines(patch(ramp(-0.8), 8, 2, 3))
-        self._shoals = [atlas.add_outlines(patch(ramp(step), 8, 2, 3)) for step in (-0.35, 0.3)]
+        self._body = atlas.add_outlines(patch(ramp(-1.3), 8, 2, 3))
+        self._shoals = [atlas.add_outlines(patch(ramp(step), 8, 2, 3)) for step in (-0.6, 0.25)]
         self._shallows = atlas.add_outlines(patch(ramp(1.3), 8, 2, 1.5))
         self._surf = atlas.add_outlines(surf(ramp, outlines().depth))
         inks = {"a": ramp(3.5, 0.42), "b": ramp(5, 0.6), "w": foam_of(ramp)(0, 0.85)}
@@ -115,11 +115,12 @@ class Water(DeepWater):
     def coats(self, site: Site) -> Coats:
         yield from super().coats(site)
         land = site.land
+        pond = grown(land.lush, 3) & ~grown(shrunk(land.water, 3), 4)
         calm = shrunk(site.own) & (land.swell < -0.15)
         yield (
             "afloat",
             site.scatter(
-                (self._lilies, calm & grown(land.lush, 3) & ~land.chilled, 0.3),
-                (self._floes, calm & grown(land.frozen, 2), 0.2),
+                (self._lilies, calm & pond & ~land.chilled, 0.45),
+                (self._floes, calm & grown(land.frozen, 2), 0.14),
             ),
         )
