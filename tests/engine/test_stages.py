@@ -1,5 +1,6 @@
 """Users' own stages, fields and plans."""
 
+import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -88,6 +89,19 @@ def test_a_wide_stage_does_not_make_earlier_ones_run_again():
     assert sum(area.area for area in areas) <= 768**2
 
 
+def test_a_long_chain_with_no_cache_costs_about_its_cone():
+    tiles = []
+
+    class Wide(tl.Stage):
+        reach = 33
+
+        def apply(self, area):
+            tiles.append(area.inner.area)
+
+    tl.World([Wide(name=str(n)) for n in range(16)], seed=1, cache_bytes=0).read(0, 0, 1, 1)
+    assert sum(tiles) < 6 * sum((1 + 66 * n) ** 2 for n in range(16))
+
+
 def test_reach_adds_up_only_along_layers_that_are_read():
     areas = []
 
@@ -114,6 +128,27 @@ def test_memory_follows_the_window_and_not_the_distance_travelled():
     finally:
         tracemalloc.stop()
     assert max(held[150:]) < max(held[:50]) + 2**18  # Without eviction it would gain 4 MiB.
+
+
+def test_a_stage_can_serve_two_worlds():
+    class Keeper(tl.Stage):
+        def prepare(self, context):
+            self._noise = tl.DiscreteNoise(context.seed)
+
+        def apply(self, area):
+            area["ground"] = self._noise.at(*area.coordinates()) % 5
+
+    stages = [Keeper()]
+    first = tl.World(stages, seed=1)
+    before = first.read(0, 0, 9, 9).digest()
+    assert tl.World(stages, seed=2).read(0, 0, 9, 9).digest() != before
+    assert first.read(0, 0, 9, 9).digest() == before
+
+
+def test_a_world_with_a_fresh_seed_survives_pickling():
+    world = tl.World([tl.Terrain()])
+    copy = pickle.loads(pickle.dumps(world))
+    assert copy.read(0, 0, 40, 40, until="terrain").digest() == world.read(0, 0, 40, 40).digest()
 
 
 def test_a_patch_is_the_callers_own():
@@ -213,6 +248,12 @@ class TestVerify:
     def test_an_understated_extent_is_caught(self):
         assert tl.verify(tl.World([Ponds(extent=0)], seed=1), (0, 0, 40, 40)).stage == "ponds"
 
+    def test_wrapping_around_at_a_rim_is_called_what_it_is(self):
+        roll = stage(lambda _, a: a.__setitem__("ground", np.roll(a["ground"], 1, 1)), reach=1)
+        assert (
+            "np.pad" in tl.verify(tl.World([Speckle(), roll], seed=1, bounds=(0, 0, 40, 40))).advice
+        )
+
     def test_a_random_stream_is_called_what_it_is(self):
         stream = np.random.default_rng(1)
 
@@ -248,6 +289,10 @@ def stage(apply=lambda self, area: None, **declarations):
         ([stage(lambda _, area: area.kind("snow"))], "add it to the stage's `kinds`"),
         ([stage(lambda _, area: area.add_markers("a", 0, 0))], "add that to `writes`"),
         ([stage(lambda _, area: area.field("heat"))], "unknown field 'heat'"),
+        ([stage(lambda _, area: area["ground"] + 1)], "returns a result; assign"),
+        ([stage(lambda _, area: area["ground"].fill(77))], "put 77 in `ground`"),
+        (echoes([1000] * 6), "reaches add up to 5,000"),
+        ([stage(lambda _, a: a.__setitem__("h", 0.5), writes="h")], "uint8 values, got 0.5; round"),
         ([tl.Terrain], r"stages\[1\]: should be an instance of Stage"),
         ([], "stages: .* at least 1"),
     ],

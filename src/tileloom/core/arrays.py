@@ -38,10 +38,16 @@ def as_grid(name: str, values: ArrayLike, dtype: type[_Scalar]) -> NDArray[_Scal
         raise TileloomError(
             f"{name} must be a 2D array of numbers, got shape {given.shape} of {given.dtype}"
         )
+    return read_only(np.ascontiguousarray(converted(name, given, np.dtype(dtype))))
+
+
+def converted(name: str, values: ArrayLike, dtype: np.dtype[_Scalar]) -> NDArray[_Scalar]:
+    """Return `values` as `dtype`, refusing any that an integer type would wrap or cut off."""
+    given = np.asarray(values)
     if given.dtype == dtype:
-        return read_only(np.ascontiguousarray(given))
+        return given
     with np.errstate(invalid="ignore"):
-        grid = np.ascontiguousarray(given, dtype=dtype)
-    if grid.dtype.kind in "iu" and (changed := grid != given).any():
-        raise TileloomError(f"{name} must hold {grid.dtype} values, got {given[changed][0]}")
-    return read_only(grid)
+        result = given.astype(dtype)
+    if dtype.kind in "iu" and (changed := result != given).any():
+        raise TileloomError(f"{name} must hold {dtype} values, got {given[changed][0]}")
+    return result

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,18 +33,42 @@ def read_text(path: PathLike, limit: int) -> str:
         raise TileloomError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
 
 
+def check_writable(path: PathLike) -> Path:
+    """Refuse, before any long work, a path that `replacing` could not or should not take."""
+    target = Path(os.path.realpath(path))  # Write through a link, not over it.
+    with _writing(path):
+        target.parent.stat()
+        if os.path.lexists(target) and not (target.is_file() and os.access(target, os.W_OK)):
+            raise TileloomError(f"{path}: it is read-only or not a file; choose another name")
+    return target
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only if the block ends well."""
-    target = Path(path).resolve()  # Write through a link, not over it.
+    target = check_writable(path)
     draft = target.with_name(f".{secrets.token_hex(6)}.part")
-    try:
+    with _writing(path):
         file = draft.open("xb")
         try:
             with file:
                 yield file
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    """Write a whole file, or leave the old one as it was."""
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise TileloomError(f"{path}: cannot write it: {error.strerror}") from None

@@ -25,7 +25,7 @@ def _packed_directions() -> NDArray[np.uint32]:
         length = np.sqrt(mid_x * mid_x + mid_y * mid_y)
         x, y = np.dstack([mid_x / length, x]).ravel(), np.dstack([mid_y / length, y]).ravel()
     low, high = ((127 * axis).astype(np.int8).view(np.uint8).astype(np.uint32) for axis in (x, y))
-    return (low | high << 8).astype(np.uint32)
+    return np.array(low | high << 8, dtype=np.uint32)
 
 
 _DIRECTIONS = _packed_directions()

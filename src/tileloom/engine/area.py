@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Floats, Ints
+from tileloom.core.arrays import Floats, Ints, converted
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
@@ -34,19 +34,28 @@ class Area:
     ) -> None:
         self.context, self.rect, self.inner = context, rect, inner
         self._layers, self._writes = layers, writes
+        self._added: dict[str, list[Features]] = {}
 
     def __getitem__(self, layer: str) -> NDArray[Any]:
         """A layer as the earlier stages left it; read-only unless the stage writes it."""
         if layer not in self._layers:
             raise TileloomError(f"it uses layer {quote(layer)}; add that to `reads` or `writes`")
+        if layer in self._added:  # Sorted only now, so that adding one at a time stays linear.
+            self._layers[layer] = merged(layer, [self._layers[layer], *self._added.pop(layer)])
         return self._layers[layer]
 
     def __setitem__(self, layer: str, values: ArrayLike) -> None:
         self._check_writes(layer)
         if layer in FEATURE_LAYERS:
             self._layers[layer] = np.asarray(values, dtype=FEATURE_LAYERS[layer])
-        else:
-            self._layers[layer][...] = values
+            self._added.pop(layer, None)
+            return
+        grid = self._layers[layer]
+        try:
+            grid[...] = converted(f"layer {layer!r}", values, grid.dtype)
+        except TileloomError as error:
+            example = f"writes = {{{layer!r}: np.float32}}"
+            raise TileloomError(f"{error}; round it, or declare {example}") from None
 
     def kind(self, name: str) -> int:
         """The byte that stands for a kind in the `ground` layer."""
@@ -98,7 +107,7 @@ class Area:
         added: Features = np.empty(np.shape(ids), dtype=FEATURE_LAYERS[layer])
         for name, values in {"id": ids, **columns}.items():
             added[name] = values
-        self._layers[layer] = merged(layer, [self._layers[layer], added.reshape(-1)])
+        self._added.setdefault(layer, []).append(added.reshape(-1))
 
     def _check_writes(self, layer: str) -> None:
         if layer not in self._writes:

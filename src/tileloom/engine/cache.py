@@ -22,14 +22,21 @@ class Cache:
         self.budget = budget
         self.bytes = 0
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._kept: dict[Hashable, Any] = {}
         self._under_way: dict[Hashable, threading.Event] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
-        """Return the entry for `key`. `compute` may ask for other entries, but not in a cycle."""
+    def get(self, key: Hashable, compute: Callable[[], _Value], *, keep: bool = False) -> _Value:
+        """Return the entry for `key`. `compute` may ask for other entries, but not in a cycle.
+
+        An entry to `keep` stays outside the budget until `clear`, as a map-wide plan must.
+        """
         value: _Value
         while True:
             with self._lock:
+                if key in self._kept:
+                    value = self._kept[key]
+                    return value
                 if key in self._entries:
                     self._entries.move_to_end(key)
                     value = self._entries[key][0]
@@ -41,7 +48,11 @@ class Cache:
             done.wait()  # If that thread fails, this one tries for itself and gets its own error.
         try:
             value = compute()
-            self._store(key, value, _freeze(value) + _ENTRY_BYTES)
+            size = _freeze(value, set()) + _ENTRY_BYTES
+            if keep:
+                self._kept[key] = value
+            else:
+                self._store(key, value, size)
         finally:
             with self._lock:
                 del self._under_way[key]
@@ -51,19 +62,23 @@ class Cache:
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
+            self._kept.clear()
             self.bytes = 0
 
     def _store(self, key: Hashable, value: object, size: int) -> None:
         with self._lock:
             self._entries[key] = value, size
             self.bytes += size
-            # The newest stays whatever its size, or each block would rebuild a map-wide plan.
+            # The newest stays whatever its size, so that the next block can share it.
             while self.bytes > self.budget and len(self._entries) > 1:
                 self.bytes -= self._entries.popitem(last=False)[1][1]
 
 
-def _freeze(value: object) -> int:
+def _freeze(value: object, seen: set[int]) -> int:
     """Make every array in `value` read-only, and return about how many bytes it all holds."""
+    if id(value) in seen:
+        return 0
+    seen.add(id(value))
     if isinstance(value, np.ndarray):
         value.setflags(write=False)
         owner = value.base if isinstance(value.base, np.ndarray) else value
@@ -76,5 +91,7 @@ def _freeze(value: object) -> int:
     elif dataclasses.is_dataclass(value):
         parts = [getattr(value, field.name) for field in dataclasses.fields(value)]
     elif hasattr(value, "__dict__"):
-        parts = [part for part in vars(value).values() if isinstance(part, np.ndarray)]
-    return sys.getsizeof(value) + sum(map(_freeze, parts))
+        # Not other objects: one of them may be the context, which leads to the whole world.
+        holders = (np.ndarray, Mapping, tuple, list)
+        parts = [part for part in vars(value).values() if isinstance(part, holders)]
+    return sys.getsizeof(value) + sum(_freeze(part, seen) for part in parts)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import index
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class Context:
 
     def rng(self, x: int, y: int) -> Xoroshiro128PP:
         """A stream of random numbers that belongs to one position, such as a region's corner."""
-        return Xoroshiro128PP(self.seed.derive(f"{x},{y}"))
+        return Xoroshiro128PP(self.seed.derive(f"{index(x)},{index(y)}"))
 
     def kind(self, name: str) -> int:
         """The byte that stands for a kind in the `ground` layer."""

@@ -53,8 +53,13 @@ class Kind(Model):
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _fill_from_catalogue(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _fill_from_catalogue(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
         entry = CATALOGUE.get(str(given.get("name")))
+        if not (entry or given.keys() - cls.model_fields.keys() or "colour" in given):
+            error = unknown("built-in kind", given.get("name"), CATALOGUE)
+            raise TileloomError(f"give it a `colour`, or mend its name: {error}")
         defaults = entry._asdict() if entry else {}
         if "color" in given:
             defaults.pop("colour", None)

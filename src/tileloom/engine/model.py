@@ -32,6 +32,8 @@ class Model(pydantic.BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
+        arbitrary_types_allowed=True,
+        ignored_types=(int, float, str, tuple, list, dict),  # With no annotation: a constant.
         defer_build=True,  # A run builds only the validators of the stages it uses.
     )
 
@@ -42,6 +44,24 @@ class Model(pydantic.BaseModel):
                 super().__init__(**parameters)
             except pydantic.ValidationError as error:
                 raise _first_problem(type(self), error) from None
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if not name.startswith("_"):
+                raise TileloomError(
+                    f"cannot set {type(self).__name__}.{name}: parameters are annotated class "
+                    "attributes, given once by keyword; put what you work out in `prepare`"
+                )
+            super().__setattr__(name, value)
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation in (
+            int,
+            float,
+        ):
+            raise TileloomError(f"should be a number, got {value}")
+        return value
 
 
 def _first_problem(model: type[Model], failure: pydantic.ValidationError) -> ParameterError:

@@ -47,7 +47,8 @@ class Pipeline:
         fields: Mapping[str, Field] | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> None:
-        flat = list(_flatten(stages))
+        self._last_parts: dict[str, str] = {}
+        flat = list(self._flatten(stages))
         self.cache = Cache(cache_bytes)
         self.steps: list[Step] = []
         self.dtypes: dict[str, np.dtype[Any]] = dict(STANDARD_LAYERS)
@@ -71,10 +72,10 @@ class Pipeline:
 
     def until(self, stage: str) -> list[Step]:
         """The steps up to and including the one named `stage`."""
+        if stage not in self._last_parts:
+            raise unknown("stage", stage, self._last_parts)
         names = [step.stage.name for step in self.steps]
-        if stage not in names:
-            raise unknown("stage", stage, names)
-        return self.steps[: names.index(stage) + 1]
+        return self.steps[: names.index(self._last_parts[stage]) + 1]
 
     def labels(self, layer: str) -> Sequence[str]:
         """The name of each value of a layer; empty if its values are plain numbers."""
@@ -84,14 +85,25 @@ class Pipeline:
         named = (step.stage.labels for step in reversed(self.steps))
         return next((labels[layer] for labels in named if layer in labels), ())
 
+    def _flatten(self, stages: Iterable[Stage]) -> Iterator[Stage]:
+        for stage in stages:
+            if stage.name in self._last_parts:
+                raise TileloomError(
+                    f"stage {stage.name!r}: an earlier stage has this name; "
+                    "give one of them another `name`"
+                )
+            # Copies, so that what `prepare` leaves on one world's stage reaches no other world.
+            parts = list(self._flatten(stage.parts())) or [stage.model_copy()]
+            self._last_parts[stage.name] = parts[-1].name
+            yield from parts
+
     def _add_field(self, name: str, field: Field, seed: Seed) -> None:
+        field = field.model_copy()
         context = replace(self.context, seed=seed.derive(f"field {name}"))
         sampler = Sampler(field, replace(context, prepared=field.prepare(context)))
         self.context = replace(self.context, fields={**self.context.fields, name: sampler})
 
     def _add_stage(self, stage: Stage, seed: Seed) -> None:
-        if any(step.stage.name == stage.name for step in self.steps):
-            raise TileloomError("an earlier stage has this name; give one of them another `name`")
         reach = whole("reach", stage.reach, 0, MAX_REACH)
         writes = self._declare_writes(stage)
         inputs = {name: self._writers.get(name) for name in (*_names(stage.reads), *writes)}
@@ -126,14 +138,6 @@ class Pipeline:
             if dtype.kind not in "biuf":
                 raise TileloomError(f"layer {name!r} must hold numbers, got {dtype}")
         return {name: self.dtypes[name] for name in writes}
-
-
-def _flatten(stages: Iterable[Stage]) -> Iterator[Stage]:
-    for stage in stages:
-        if parts := stage.parts():
-            yield from _flatten(parts)
-        else:
-            yield stage
 
 
 def _names(declared: Iterable[Any]) -> tuple[Any, ...]:

@@ -32,8 +32,8 @@ class Plan(Generic[_Features]):
 
     def __post_init__(self) -> None:
         if self.size is not None:
-            whole("a plan's size", self.size, 1, MAX_COORDINATE)
-        whole("a plan's extent", self.extent, 0, MAX_COORDINATE)
+            object.__setattr__(self, "size", whole("a plan's size", self.size, 1, MAX_COORDINATE))
+        object.__setattr__(self, "extent", whole("a plan's extent", self.extent, 0, MAX_COORDINATE))
 
 
 class Regions(Generic[_Features]):
@@ -51,7 +51,7 @@ class Regions(Generic[_Features]):
         assert rect is not None
         # The seed names the plan. Keying by `self` would tie the cache into a reference cycle.
         key = self._context.seed.words, rect
-        return self._cache.get(key, lambda: self.plan.build(self._context, rect))
+        return self._cache.get(key, lambda: self.plan.build(self._context, rect), keep=not size)
 
     def near(self, rect: Rect) -> list[_Features]:
         """The features of each region that can touch `rect`, in reading order."""

@@ -46,7 +46,7 @@ def find_seam(pipeline: Pipeline, window: Rect, progress: Progress | None = None
     for count in range(1, len(pipeline.steps) + 1):
         steps = pipeline.steps[:count]
         if seam := _seam_in_last(pipeline, steps, window, progress):
-            return replace(seam, advice=_diagnose(pipeline, steps, window, seam.piece))
+            return replace(seam, advice=_diagnose(pipeline, steps, window, seam))
     return None
 
 
@@ -94,13 +94,18 @@ def _compare(step: Step, whole: Layers, piece: Layers) -> Seam | None:
     return None
 
 
-def _diagnose(pipeline: Pipeline, steps: list[Step], window: Rect, piece: Rect) -> str:
+def _diagnose(pipeline: Pipeline, steps: list[Step], window: Rect, seam: Seam) -> str:
     *earlier, step = steps
+    piece, bounds = seam.piece, step.context.bounds
     evaluator = Evaluator(pipeline, steps)
     first = evaluator.read(piece)
     pipeline.cache.clear()
     if _compare(step, first, evaluator.read(piece)):
         return "it differs from one read to the next; take randomness only from its context"
+    if bounds and not bounds.grown(-step.reach).contains(seam.x, seam.y):
+        return "there the area's edge is the map's rim, so shift with np.pad instead of np.roll"
+    if step.stage.plans(step.context):
+        return f"its reach of {step.reach}, or the `extent` of one of its plans, is too small"
     for extra in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32):
         wider = replace(step, reach=min(step.reach + extra, MAX_REACH))
         if not _seam_in_last(pipeline, [*earlier, wider], window):

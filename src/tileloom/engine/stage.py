@@ -1,6 +1,7 @@
 """Stages: the steps of a recipe."""
 
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -15,6 +16,9 @@ from tileloom.engine.model import Model
 from tileloom.engine.plan import Plan
 
 MAX_REACH = 1024
+
+# `reach: int = 1` makes the declaration a parameter, which works; pydantic need not warn of it.
+warnings.filterwarnings("ignore", 'Field name .* shadows an attribute in parent "Stage"')
 
 
 def type_name(model: type[Model]) -> str:

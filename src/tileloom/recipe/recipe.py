@@ -1,8 +1,9 @@
 """The recipe: everything but the seed that decides a world."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
+import numpy as np
 import pydantic
 
 from tileloom.core.errors import TileloomError, quote
@@ -17,7 +18,7 @@ MAX_STAGES = 256
 
 
 def _as_bounds(given: Any) -> Rect:
-    if isinstance(given, str) or not isinstance(given, Sequence) or len(given) != 4:
+    if not isinstance(given, list | tuple | np.ndarray) or len(given) != 4:
         raise TileloomError(f"should be [x, y, width, height], got {quote(given)}")
     return checked_rect(*given)
 

@@ -44,6 +44,7 @@ def render(
     """
     window = checked_window(x, y, w, h)
     width, height = checked_picture(window, scale)
+    scale = int(scale)
     picture = np.zeros((height, width, 4), dtype=np.uint8)
     textured = scale >= _SMALLEST_TEXTURED_SCALE
     side = _TEXTURED_PIECE if textured else _PLAIN_PIECE

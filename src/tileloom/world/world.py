@@ -1,6 +1,8 @@
 """`World` and `load`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from tileloom.art.tileset import Tileset
 from tileloom.core.errors import about, whole
@@ -47,11 +49,11 @@ class World:
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> None:
-        parts = dict(stages) if isinstance(stages, Recipe) else {"stages": stages}
+        parts: dict[str, Any] = dict(stages) if isinstance(stages, Recipe) else {"stages": stages}
         given = dict(seed=seed, bounds=bounds, kinds=kinds, surfaces=surfaces, fields=fields)  # noqa: C408
         parts |= {name: value for name, value in given.items() if value is not None}
-        self.recipe = recipe = Recipe(**parts)
-        self.seed: Seed = recipe.seed or Seed.random()
+        self.seed = Seed.random() if parts.get("seed") is None else Seed(parts["seed"])
+        self.recipe = recipe = Recipe(**parts | {"seed": self.seed})
         self.bounds: Rect | None = recipe.bounds
         self.threads = whole(
             "threads", default_threads() if threads is None else threads, 1, MAX_THREADS
@@ -112,6 +114,11 @@ class World:
     def clear_cache(self) -> None:
         """Free the memory of stored blocks and plans. No result changes."""
         self.pipeline.cache.clear()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process needs only the recipe to make the same tiles.
+        budget = self.pipeline.cache.budget
+        return partial(World, threads=self.threads, cache_bytes=budget), (self.recipe,)
 
     def __repr__(self) -> str:
         stages = ", ".join(stage.name for stage in self.recipe.stages)

@@ -46,6 +46,8 @@ def run(arguments: list[str]) -> int:
             problem += f", got {quote(details()[0]['input'])}"
     except TileloomError as error:
         problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except MemoryError:
         problem = "there is not enough memory; take a smaller window or scale"
     # Users' names and paths are quoted in it, and must not break the line or steer the terminal.

@@ -9,6 +9,7 @@ import typer
 
 from tileloom.apps.cli.feedback import announce_compiling
 from tileloom.core.errors import TileloomError, about, quote
+from tileloom.core.files import check_writable
 from tileloom.core.rect import Rect, checked_window
 
 if TYPE_CHECKING:
@@ -77,6 +78,7 @@ def default_window(world: "World") -> Rect:
     return Rect(x - _SCREEN.w // 2, y - _SCREEN.h // 2, _SCREEN.w, _SCREEN.h) & world.bounds
 
 
-def check_png_name(path: Path) -> None:
+def check_png_output(path: Path) -> None:
     if path.suffix.lower() != ".png":
         raise TileloomError(f"{path}: pictures are written as PNG; end the name with .png")
+    check_writable(path)

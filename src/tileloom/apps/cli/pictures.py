@@ -8,7 +8,7 @@ import typer
 from tileloom.apps.cli import options
 from tileloom.apps.cli.feedback import progress
 from tileloom.core.errors import TileloomError, about
-from tileloom.core.files import replacing
+from tileloom.core.files import write_bytes
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
@@ -26,17 +26,16 @@ def render(
     threads: options.ThreadsOption = None,
 ) -> None:
     """Draw a window of a world as a PNG."""
-    options.check_png_name(output)
+    options.check_png_output(output)
     rect = options.parse_window(window)
-    with replacing(output) as file:
-        world = options.open_world(recipe, seed, threads)
-        from tileloom.art.pixels import encode_png, pixel_digest
-        from tileloom.world import pictures
+    world = options.open_world(recipe, seed, threads)
+    from tileloom.art.pixels import encode_png, pixel_digest
+    from tileloom.world import pictures
 
-        rect = rect or options.default_window(world)
-        with progress("Drawing", pictures.on_map(world, rect).area) as advance:
-            picture = pictures.render(world, *rect, scale=scale, until=until, progress=advance)
-        file.write(encode_png(picture))
+    rect = rect or options.default_window(world)
+    with progress("Drawing", pictures.on_map(world, rect).area) as advance:
+        picture = pictures.render(world, *rect, scale=scale, until=until, progress=advance)
+    write_bytes(output, encode_png(picture))
     print(f"wrote {output}: window {rect}, {picture.shape[1]}x{picture.shape[0]} pixels")
     print(f"sha256 {pixel_digest(picture)}")
 
@@ -56,11 +55,10 @@ def diff(
     with about(f"{a} and {b}"):
         difference = diff_pictures(before, after)
     if output:
-        options.check_png_name(output)
+        options.check_png_output(output)
         if output.exists() and (output.samefile(a) or output.samefile(b)):
             raise TileloomError(f"{output}: it is one of the two compared; choose another name")
-        with replacing(output) as file:
-            file.write(encode_png(difference.mask))
+        write_bytes(output, encode_png(difference.mask))
     print(f"{a} sha256 {pixel_digest(before)}\n{b} sha256 {pixel_digest(after)}\n{difference}")
     if output:
         print(f"wrote {output}")

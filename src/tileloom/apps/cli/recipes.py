@@ -1,12 +1,13 @@
 """Commands for finding and starting recipes."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tileloom.core.errors import TileloomError
-from tileloom.core.files import replacing
+from tileloom.core.files import check_writable, write_bytes
 from tileloom.recipe import preset_files
 
 
@@ -30,8 +31,9 @@ def init(
     """Write a preset as a commented TOML file to edit."""
     source = preset_files.preset_path(preset)
     target = output or Path(source.name)
-    if target.exists() and not force:
+    if target.suffix.lower() != ".toml":
+        raise TileloomError(f"{target}: recipes are TOML; end the name with .toml")
+    if os.path.lexists(check_writable(target)) and not force:
         raise TileloomError(f"{target}: it exists; choose another name with -o, or pass --force")
-    with replacing(target) as file:
-        file.write(source.read_bytes())
+    write_bytes(target, source.read_bytes())
     print(f"wrote {target}; edit it, then run: tileloom render {target}")
