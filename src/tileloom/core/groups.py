@@ -54,7 +54,7 @@ def find_groups(mask: ArrayLike, *, diagonal: bool = False) -> Groups:
 
 
 @inner
-def _root(parents: NDArray[np.uint32], run: np.uint32) -> np.uint32:
+def root_of(parents: NDArray[np.uint32], run: np.uint32) -> np.uint32:
     while parents[run] != run:
         parents[run] = parents[parents[run]]
         run = parents[run]
@@ -87,7 +87,7 @@ def _find_groups(mask: Mask, slack: int) -> tuple[Runs, Ints, Mask]:
         while upper < first_runs[y] and lower < first_runs[y + 1]:
             upper_stop, lower_stop = ends[2 * upper + 1], ends[2 * lower + 1]
             if ends[2 * upper] < lower_stop + slack and ends[2 * lower] < upper_stop + slack:
-                a, b = _root(parents, np.uint32(upper)), _root(parents, np.uint32(lower))
+                a, b = root_of(parents, np.uint32(upper)), root_of(parents, np.uint32(lower))
                 parents[max(a, b)] = min(a, b)
             upper += upper_stop <= lower_stop
             lower += upper_stop > lower_stop

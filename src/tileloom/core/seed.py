@@ -1,13 +1,12 @@
 """Seeds: 128 bits that name a world."""
 
 import hashlib
-import operator
 import os
 import re
 import struct
 import unicodedata
 from dataclasses import dataclass
-from typing import SupportsIndex, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -38,7 +37,7 @@ class Seed:
     def __init__(self, value: SeedLike, second_word: int | None = None, /) -> None:
         if second_word is None:
             text = _as_text(value)
-        elif isinstance(value, SupportsIndex):
+        elif isinstance(value, int | np.integer):
             words = (whole("a seed's word", word, 0, 2**64 - 1) for word in (value, second_word))
             text = "{:016x}:{:016x}".format(*words)
         else:
@@ -76,8 +75,8 @@ class Seed:
 def _as_text(value: object) -> str:
     if isinstance(value, Seed | str):
         return unicodedata.normalize("NFC", str(value))
-    if isinstance(value, SupportsIndex) and not isinstance(value, bool):
-        return str(operator.index(value))
+    if isinstance(value, int | np.integer) and not isinstance(value, bool):
+        return str(int(value))
     raise TileloomError(f"seed must be a whole number, a text or a Seed, got {quote(value)}")
 
 

@@ -53,7 +53,8 @@ class World:
         given = dict(seed=seed, bounds=bounds, kinds=kinds, surfaces=surfaces, fields=fields)  # noqa: C408
         parts |= {name: value for name, value in given.items() if value is not None}
         self.seed = Seed.random() if parts.get("seed") is None else Seed(parts["seed"])
-        self.recipe = recipe = Recipe(**parts | {"seed": self.seed})
+        parts["seed"] = self.seed
+        self.recipe = recipe = Recipe(**parts)
         self.bounds: Rect | None = recipe.bounds
         self.threads = whole(
             "threads", default_threads() if threads is None else threads, 1, MAX_THREADS
