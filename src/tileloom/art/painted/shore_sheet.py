@@ -47,9 +47,8 @@ def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
     cells = np.empty((20, CELL, CELL), dtype=np.uint32)
     cells[:_WATER_CELLS] = _banks(earth, pond)
     cells[16:18] = earth(0)
-    cells[18] = sprites(
-        _ROCK, {**rock_inks(Ramp(rock.rgb), contrast=0.85), "s": earth.towards(rock.rgb, 0.4)(-3)}
-    )[0]
+    stone = {**rock_inks(Ramp(rock.rgb), contrast=0.85), "s": earth(-1.2)}
+    (cells[18],) = sprites(_ROCK, stone)
     cells[19] = pond(0)
     marks = sprites(MARKS, {"l": earth(0.6), "d": earth(-0.6)})
     waves = sprites(WAVES, {"a": pond(0.6), "b": pond(1.2)})

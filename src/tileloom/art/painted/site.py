@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tileloom.art.dual_grid import ALL_CORNERS, corner_masks
 from tileloom.art.painted.atlas import Cells
 from tileloom.art.painted.chance import drift, luck
-from tileloom.art.painted.masks import grown, shrunk, spread
+from tileloom.art.painted.masks import crowding, grown, shrunk, spread
 from tileloom.art.painted.outlines import firm_tiles
 from tileloom.art.scene import EMPTY
 from tileloom.core.arrays import Bytes, Floats, Mask
@@ -110,6 +110,11 @@ class Site:
     def outline(self, cells: Cells, inside: Mask, touching: Mask | None = None) -> Coat:
         """Lay outline shapes around `inside`; if told, only those `touching` certain tiles."""
         return self.shapes(cells, inside, self.land.firm(inside), touching)
+
+    def patch(self, cells: Cells, where: Mask) -> Coat:
+        """Lay outlines over part of the kind's core, less any specks: they would be polka dots."""
+        inside = where & self.core
+        return self.outline(cells, inside & (crowding(inside) > 6))
 
     def shapes(self, cells: Cells, inside: Mask, firm: Mask, touching: Mask | None = None) -> Coat:
         """Like `outline`, for an outline that must bend as another does."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import crowding, facing, grown, moved, rim, spread, swept
+from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
 from tileloom.art.painted.outlines import FULL, SHAPES, outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.rockwork import blocks, boulders, peaks, stones
@@ -94,7 +94,7 @@ class Cliff(Style):
         self._cracks = atlas.add(
             strewn(sprites(_CRACKS, {"d": shadow(0.22), "l": ramp(6, 0.3)}), copies=2)
         )
-        self._scree = atlas.add(strewn(stones(ramp), play=0.3))
+        self._scree = atlas.add(strewn(stones(ramp)))
         self._boulders = atlas.add(strewn(boulders(ramp), copies=1))
         self._crags = atlas.add_crowd(peaks(ramp, None))
         self._peaks = atlas.add_crowd(peaks(ramp, _SNOW))
@@ -102,30 +102,31 @@ class Cliff(Style):
     def coats(self, site: Site) -> Coats:
         swell, chilled = site.land.swell, site.land.chilled
         cold = grown(spread(grown(spread(chilled))))
-        snow_lines = np.zeros_like(cold), cold, np.ones_like(cold)
+        # Moss grows on the lowest terrace. Snow lies on the highest, and in the cold on the next.
+        blankets = (
+            ("moss", self._moss, ~chilled & (swell < -0.15)),
+            ("low snow", self._snow, cold),
+            ("high snow", self._snow, site.own),
+        )
         foot, firm = site.cover, site.firm
-        # For tiles that are open to the sky and clear of every edge: their terrace, from 1.
+        # The terrace, from 1, of each tile that is open to the sky and clear of every edge.
         height = np.zeros(foot.shape, dtype=np.uint8)
-        tops = np.zeros_like(foot)
-        for level, (cells, snowy) in enumerate(zip(self._tops, snow_lines, strict=True), start=1):
-            yield f"face {level}", site.shapes(self._face, foot, firm, foot & site.own)
+        for level, (name, blanket, where) in enumerate(blankets, start=1):
+            yield f"face {level}", site.shapes(self._face, foot, firm, touching=foot & site.own)
             top = foot & moved(foot, 0, -1)
             firm = _firm_above(foot, top, firm)
-            yield f"top {level}", site.shapes(cells, top, firm, top & site.own)
-            bare = top & site.own
-            if level == 1:
-                yield "moss", site.shapes(self._moss, bare & ~chilled & (swell < -0.15), firm)
-            yield f"snow {level}", site.shapes(self._snow, bare & snowy, firm)
-            flat = bare & ~rim(top)
+            top &= site.own
+            yield f"top {level}", site.shapes(self._tops[level - 1], top, firm)
+            yield name, site.shapes(blanket, top & where, firm)
+            flat = top & ~rim(top)
             height = height * ~foot + flat * np.uint8(level)
-            tops = tops & ~foot | (crowding(bare) >= 12) & bare
             foot = _next_terrace(flat, swell)
-            firm = site.land.firm(foot)
             if not foot.any():
                 break
-        yield from self._clutter(site, tops, height, cold)
+            firm = site.land.firm(foot)
+        yield from self._clutter(site, height, cold)
 
-    def _clutter(self, site: Site, tops: Mask, height: Bytes, cold: Mask) -> Coats:
+    def _clutter(self, site: Site, height: Bytes, cold: Mask) -> Coats:
         """Enough stands on the tops that nobody takes them for ground to walk on."""
         choice = site.land.luck("peaks")
         summits = choice < _PEAK_ODDS.take(height)
@@ -134,7 +135,7 @@ class Cliff(Style):
             "rubble",
             site.scatter(
                 (self._cracks, height > 0, 0.35),
-                (self._scree, tops, 0.15),
+                (self._scree, height > 0, 0.2),
                 (self._boulders, clear, 0.24),
             ),
         )
@@ -147,18 +148,15 @@ class Cliff(Style):
 def _next_terrace(flat: Mask, swell: Floats) -> Mask:
     # The swell pushes each terrace about, or the whole would be a wedding cake.
     room = flat & (swell > -0.45) & ~(rim(flat) & (swell < 0.1))
-    # Anything under two tiles each way would be a tree stump.
+    # Anything under three tiles by two would be a tree stump.
     room &= moved(room, 0, -1)
-    room &= moved(room, -1, 0)
-    room |= moved(room, 1, 0)
+    room &= moved(room, -1, 0) & moved(room, 1, 0)
+    room |= moved(room, -1, 0) | moved(room, 1, 0)
     return room | moved(room, 0, 1)
 
 
 def _firm_above(foot: Mask, top: Mask, firm: Mask) -> Mask:
     """Bend a top like its foot: in place to the north, and a tile higher above a face."""
-    below, has_foot_below = moved(firm, 0, -1), moved(foot, 0, -1)
-    return (
-        (firm & below)
-        | (~top & firm & has_foot_below)
-        | (~has_foot_below & (below | (firm & ~foot)))
-    )
+    firm_below, foot_below = moved(firm, 0, -1), moved(foot, 0, -1)
+    behind, before = ~top & foot_below, ~foot_below
+    return (firm & firm_below) | (behind & firm) | (before & (firm_below | (firm & ~foot)))

@@ -106,8 +106,8 @@ class Plain(Style):
 
     def coats(self, site: Site) -> Coats:
         yield "body", site.fill(self._body)
-        yield "patches", site.outline(self._patches, site.core & (site.land.swell > 0.1))
-        yield "worn", site.outline(self._worn, site.core & (site.land.swell < -0.3))
+        yield "patches", site.patch(self._patches, site.land.swell > 0.1)
+        yield "worn", site.patch(self._worn, site.land.swell < -0.3)
         yield "marks", site.scatter((self._marks, site.open, 0.25))
 
 
@@ -147,8 +147,8 @@ class Sand(Style):
     def coats(self, site: Site) -> Coats:
         swell, water = site.land.swell, site.land.water
         yield "body", site.fill(self._body)
-        yield "drifts", site.outline(self._drifts, site.core & (swell > 0.2))
-        yield "hollows", site.outline(self._hollows, site.core & (swell < -0.3))
+        yield "drifts", site.patch(self._drifts, swell > 0.2)
+        yield "hollows", site.patch(self._hollows, swell < -0.3)
         yield (
             "wet",
             site.shapes(self._wet, site.cover, site.firm, water & ~site.raised & grown(site.own)),

@@ -10,14 +10,16 @@ from tileloom.art.painted.style import Coats, Style, patch
 from tileloom.art.painted.styles.earth import bank, marks, speckled
 
 _CRACKS = """
-    d............  ..........dd  .....d....  dd.......
-    ld...........  ........ddll  .....d....  lldd.....
-    .ldd......dd.  ...d...dll..  ....dl....  ..lld....
-    ..lldd..ddll.  ...ld.dl....  ....d.....  ....ddd..
-    ....lldd.l...  ....ddl.....  ..ddldd...  ....dlldd
-    ......dl.....  ..ddll......  ddll.lldd.  ...dl..ll
-    ......d......  ddll........  ll.....lld  ...l.....
-    .......d.....  ll..........  .........l  .........
+    dd..............  .........d....  ....d.......  ...........ddd
+    lldd............  .........d....  ....d.......  .......ddddlll
+    ..lld...........  ........dl....  ....ld......  ......dllll...
+    ....ldddd.......  ...dddddd.....  .....d......  ......d.......
+    .....llldd......  ..dllllld.....  .....dddd...  ..ddddl.......
+    ........dldd....  ..d.....lddd..  ....dlllld..  ddllld........
+    ........d.lld...  ddl......dlldd  ....d....d..  ll...ld.......
+    .......dl...ddd.  lld......d..ll  ..ddl....ldd  ......l.......
+    .......d....llld  ..lddddddl....  ddll......ll  ..............
+    .......l.......l  ...lllld......  ll..........  ..............
 """
 _GLINTS = """
     ....w...  ...w  ..l..  .....l..
@@ -61,7 +63,6 @@ class Ice(Style):
         top = inside & ~side
         glassy = ramp.towards(_GLASS, 0.5)
         shelf = painted(
-            (swept(inside, 0, 2), glassy(-2, 0.35)),
             (inside, _polished(ramp)),
             (top & (depth + grain("frost", 2, 2) * 1.5 < 3.6), ramp.towards(_WHITE, 0.35)(0)),
             (rim(top & ~rim(inside)), frost(0)),
@@ -76,18 +77,18 @@ class Ice(Style):
             painted((swept(drift, 0, 1), ramp(-0.5)), (drift, speckled(snow, _DRIFTS)))
         )
         self._clear = atlas.add_outlines(patch(_polished(ramp.towards(_GLASS, 0.24)), 8, 2, 2))
-        inks = {"d": glassy(-0.3), "l": frost(0), "w": ramp.towards(_WHITE, 0.9)(0)}
+        inks = {"d": glassy(0.4), "l": frost(0), "w": ramp.towards(_WHITE, 0.9)(0)}
         self._cracks = atlas.add(strewn(sprites(_CRACKS, inks)))
         self._glints = atlas.add(strewn(sprites(_GLINTS, inks)))
 
     def coats(self, site: Site) -> Coats:
         swell, firm = site.land.swell, site.open & (site.land.swell < 0.2)
         yield "shelf", site.fill(self._shelf)
-        yield "frost", site.outline(self._frost, site.core & (swell > 0.2))
-        yield "clear", site.outline(self._clear, site.core & (swell < -0.12))
+        yield "frost", site.patch(self._frost, swell > 0.2)
+        yield "clear", site.patch(self._clear, swell < -0.12)
         yield (
             "details",
-            site.scatter((self._cracks, firm, 0.24), (self._glints, firm & (swell < 0), 0.2)),
+            site.scatter((self._cracks, firm, 0.16), (self._glints, firm & (swell < 0), 0.2)),
         )
 
 
@@ -103,5 +104,5 @@ class Snow(Style):
 
     def coats(self, site: Site) -> Coats:
         yield "blanket", site.fill(self._blanket)
-        yield "hollows", site.outline(self._hollows, site.core & (site.land.swell < -0.1))
+        yield "hollows", site.patch(self._hollows, site.land.swell < -0.1)
         yield "drifts", site.scatter((self._drifts, site.open, 0.2))

@@ -2,7 +2,7 @@
 
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import Pixels, X, Y, flecked, grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, grown, moved, rim, shrunk, spread, swept
+from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site, Trait
@@ -127,9 +127,9 @@ class Grass(Style):
     def coats(self, site: Site) -> Coats:
         swell, meadow = site.land.swell, site.open
         yield "turf", site.fill(self._turf)
-        yield "sun", site.outline(self._sun, site.core & (swell > 0.15))
-        yield "shade", site.outline(self._shade, site.core & (swell < -0.2))
-        yield "long grass", site.outline(self._long, shrunk(site.own) & (swell < -0.42))
+        yield "sun", site.patch(self._sun, swell > 0.15)
+        yield "shade", site.patch(self._shade, swell < -0.2)
+        yield "long grass", site.patch(self._long, swell < -0.42)
         mild = meadow & ~grown(site.land.frozen, 2)
         daisies, buttercups, clover = self._flowers
         # Each plant keeps to its own height of the swell, and so grows in drifts.

@@ -44,6 +44,35 @@ def _stones(ramp: Ramp, stone: Ints, name: str, joint: float) -> Pixels:
     return np.where(joints, ramp(joint), steps[tone + np.where(lit, 3, ~worn)])
 
 
+def _walls(ramp: Ramp) -> Pixels:
+    """A wall tile for each of the 256 sets of neighbours, in each variant of brick."""
+    needs = np.zeros((PADDED, PADDED), dtype=np.int64)
+    for bit, (x, y) in enumerate(_NEIGHBOURS):
+        needs[(x == X // CELL) & (y == Y // CELL)] = 1 << bit
+    wall = np.arange(256)[:, None, None] & needs == needs
+    is_open_below = ~wall[:, -1:]
+    face = wall & is_open_below & (Y >= _CAP_HEIGHT) & (Y < CELL)
+    cap = wall & ~face
+    # Only a coping catches the light. Thick wall behind it stays dark, so that rooms stand out.
+    coping = cap & grown(~cap, 4)
+    joints = ((X % 8 == 7) ^ (Y % 8 == 7)) & ~grown(~cap)
+    edge = wall & grown(~wall)
+    top = painted(
+        (wall, ramp(-3)),
+        (cap & grown(coping), ramp(-4.6)),
+        (coping, ramp(1.6)),
+        (coping & joints, ramp(0.6)),
+        (facing(cap, 0, -2) | facing(cap, -2, 0) | facing(cap, 0, 1), ramp(2.8)),
+        (face & (Y == _CAP_HEIGHT), ramp(-2.4)),
+        (edge, ramp(-4.6)),
+    )
+    course = (Y - _CAP_HEIGHT) // 4
+    brick = (X + course % 2 * 4) // 8 % 2 + course % 8 * 2
+    bricks = _stones(ramp, np.stack([brick] * _WALL_VARIANTS), "bricks", joint=-3)
+    is_brick = face & ~edge & (Y > _CAP_HEIGHT)
+    return np.where(is_brick[WITHIN], bricks[WITHIN][:, None], top).reshape(-1, CELL, CELL)
+
+
 class _Built(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         beds = np.zeros((ALL_CORNERS + 1, CELL, CELL), dtype=np.uint32)
@@ -80,33 +109,7 @@ class Wall(_Built):
         self._shadow = atlas.add(
             painted((swept(_squares(), 3, 3) | swept(_squares(), 0, 3), shadow(0.3)))
         )
-        joined = np.zeros((PADDED, PADDED), dtype=np.int64)
-        for bit, (x, y) in enumerate(_NEIGHBOURS):
-            joined[(x == X // CELL) & (y == Y // CELL)] = 1 << bit
-        wall = np.arange(256)[:, None, None] & joined == joined
-        # Each column's face shows below the cap wherever the tile to its south is open.
-        face = wall & ~wall[:, -1:] & (Y >= _CAP_HEIGHT) & (Y < CELL)
-        cap = wall & ~face
-        course = (Y - _CAP_HEIGHT) // 4
-        brick = (X + course % 2 * 4) // 8 % 2 + course % 8 * 2
-        bricks = _stones(ramp, np.stack([brick] * _WALL_VARIANTS), "bricks", joint=-3)
-        coping = cap & grown(~cap, 4)
-        walls = [
-            painted(
-                (wall, ramp(-3)),
-                (cap & grown(~cap, 5), ramp(-4.6)),
-                (coping, ramp(1.6)),
-                (coping & ((X % 8 == 7) ^ (Y % 8 == 7)) & ~grown(~cap, 1), ramp(0.6)),
-                (cap & grown(~cap, 2) & (facing(cap, 0, -2) | facing(cap, -2, 0)), ramp(2.8)),
-                (cap & grown(~wall), ramp(-4.6)),
-                (face, variant),
-                (facing(cap, 0, 1), ramp(3)),
-                (face & (Y == _CAP_HEIGHT), ramp(-2.4)),
-                (wall & grown(~wall), ramp(-4.6)),
-            )
-            for variant in bricks
-        ]
-        self._walls = atlas.add(np.concatenate(walls))
+        self._walls = atlas.add(_walls(ramp))
 
     def coats(self, site: Site) -> Coats:
         yield from super().coats(site)

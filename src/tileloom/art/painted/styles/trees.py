@@ -19,9 +19,11 @@ _CLUMPS = ((-4, 0, 5), (4, 0, 5), (6, -4, 4.6), (-6, -4, 4.6), (3, -8, 5), (0, -
 def _trunk(x: int, y: int) -> Pixels:
     picture = blank()
     picture[oval(x + 2, y + 7, 9, 4)] = shadow(0.3)
-    trunk = (abs(X - x) < 2 + (y + 7 < Y)) & (y < Y) & (y + 9 > Y)
+    across, down = X - x, Y - y
+    roots = down > 7
+    trunk = (abs(across) < 2 + roots) & (down > 0) & (down < 9)
     picture[trunk] = _BARK(0)
-    picture[trunk & ((x < X) | (y + 6 > Y))] = _BARK(-2.5)
+    picture[trunk & ((across > 0) | (down < 6))] = _BARK(-2.5)
     picture[facing(trunk, 0, 1)] = _BARK(-4)
     return picture
 
