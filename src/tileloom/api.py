@@ -9,6 +9,7 @@ from tileloom.art.pixels import (
     load_picture as load_picture,
     pixel_digest as pixel_digest,
 )
+from tileloom.art.plates import *
 from tileloom.art.scene import Scene as Scene, TileLayer as TileLayer
 from tileloom.art.sheet import Sheet as Sheet
 from tileloom.art.shore import (
@@ -21,6 +22,7 @@ from tileloom.art.shore import (
 )
 from tileloom.art.tileset import Tileset as Tileset
 from tileloom.core.errors import TileloomError as TileloomError
+from tileloom.core.floods import *
 from tileloom.core.groups import find_groups as find_groups
 from tileloom.core.noise import (
     DiscreteNoise as DiscreteNoise,
@@ -39,7 +41,11 @@ from tileloom.engine.patch import Patch as Patch
 from tileloom.engine.plan import Plan as Plan
 from tileloom.engine.seams import Seam as Seam
 from tileloom.engine.stage import Stage as Stage
+from tileloom.generators.cells import *
+from tileloom.generators.dungeon import *
 from tileloom.generators.landscape import *
+from tileloom.generators.lattice import *
+from tileloom.generators.scatter import *
 from tileloom.generators.terrain import *
 from tileloom.recipe.preset_files import presets as presets
 from tileloom.recipe.recipe import Recipe as Recipe

@@ -26,4 +26,20 @@ CATALOGUE = {
     # Surfaces
     "wood": Entry("#2f7040", False, 110, "trees"),
     "structure": Entry("#a8744a", False, 120, "wall"),
+    # Built places
+    "dune": Entry("#dcae62", True, 35, "sand"),
+    "cave_floor": Entry("#6f6152", True, 42, "soil"),
+    "cave_wall": Entry("#4c4450", False, 85, "cliff"),
+    "pavement": Entry("#b5ada0", True, 72, "floor"),
+    "planks": Entry("#b08452", True, 74, "floor"),
+    "road": Entry("#b89a68", True, 101, "soil"),
+    "street": Entry("#8f8a86", True, 102, "floor"),
+    "main_street": Entry("#a89c88", True, 103, "floor"),
+    "bridge": Entry("#9a6a3c", True, 104, "floor"),
+    "house_wall": Entry("#d8c8a4", False, 121, "wall"),
+    "roof": Entry("#b0523c", False, 122, "wall"),
+    "door": Entry("#7a4a26", True, 130, "plain"),
+    "stairs_up": Entry("#d8d0b8", True, 131, "plain"),
+    "stairs_down": Entry("#2a2430", True, 132, "plain"),
+    "ore": Entry("#e0b040", False, 133, "plain"),
 }

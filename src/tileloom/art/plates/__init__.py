@@ -1,0 +1,3 @@
+"""art/plates."""
+
+__all__: list[str] = []

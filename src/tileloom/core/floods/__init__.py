@@ -1,0 +1,3 @@
+"""core/floods."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""cells."""
+
+__all__: list[str] = []

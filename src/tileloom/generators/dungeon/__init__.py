@@ -1,0 +1,3 @@
+"""dungeon."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""lattice."""
+
+__all__: list[str] = []
