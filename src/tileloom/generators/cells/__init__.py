@@ -1,3 +1,32 @@
-"""cells."""
+"""Cell worlds: Voronoi cells, painted by modifiers that an infection hands out."""
 
-__all__: list[str] = []
+from tileloom.generators.cells.brush import CellView, modifier
+from tileloom.generators.cells.cell import Cell, CellMap
+from tileloom.generators.cells.infection import Infection
+from tileloom.generators.cells.modifiers import (
+    Border,
+    CropCircle,
+    Fill,
+    Pattern,
+    SelectiveBorder,
+    SelectiveExternalBorder,
+    Voronoi,
+)
+from tileloom.generators.cells.stage import Cells, cells_of
+
+__all__ = [
+    "Border",
+    "Cell",
+    "CellMap",
+    "CellView",
+    "Cells",
+    "CropCircle",
+    "Fill",
+    "Infection",
+    "Pattern",
+    "SelectiveBorder",
+    "SelectiveExternalBorder",
+    "Voronoi",
+    "cells_of",
+    "modifier",
+]

@@ -1,0 +1,183 @@
+"""The exact Voronoi diagram of sites in a rectangle.
+
+Each cell starts as the whole rectangle, and each site nearby cuts off the part that is nearer
+to itself. The cuts use whole numbers, so that two cells that meet only at a point are never
+taken for neighbours, and both sides of an edge agree that it exists.
+
+    +-----------+      +------.
+    |   o       |      |   o   \\
+    |         x |  ->  |        |  x
+    +-----------+      +--------+
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Ints
+from tileloom.core.jit import inner, kernel
+from tileloom.generators.cells.sites import Sites
+
+RIM = -1
+"""What lies across an edge of the rectangle."""
+
+# A cell's neighbours come from at most 7 by 7 squares of a few sites each.
+_MOST_EDGES = 512
+
+
+class Diagram(NamedTuple):
+    first: Ints
+    """For each cell, and one more, the index of its first edge. Edges run clockwise."""
+    across: Ints
+    """For each edge, the cell on its other side, or `RIM`."""
+    corners: NDArray[np.float64]
+    """For each edge, the `(x, y)` where it ends, from the cell's site."""
+    extents: Ints
+    """For each cell, how many tiles it spans left of, above, right of and below its site."""
+
+    def edges(self, cell: int) -> slice:
+        return slice(self.first[cell], self.first[cell + 1])
+
+
+def voronoi_diagram(sites: Sites) -> Diagram:
+    count = len(sites.x)
+    room = 7 * count + 4  # Euler's formula: under 6 shared edges a cell, and the rim's.
+    first, across = np.zeros(count + 1, np.int64), np.empty(room, np.int64)
+    diagram = Diagram(first, across, np.empty((room, 2)), np.zeros((count, 4), np.int64))
+    _outline(*sites, *diagram, np.empty((2, _MOST_EDGES, 8), np.int64))
+    return diagram
+
+
+def steps_from(diagram: Diagram, sources: Ints, most: int) -> Ints:
+    """For each cell, the steps between neighbours to the nearest of `sources`, up to `most`."""
+    steps = np.full(len(diagram.extents), most)
+    steps[sources] = 0
+    queue = np.empty_like(steps)
+    distinct = np.unique(sources)
+    queue[: len(distinct)] = distinct
+    _spread(diagram.first, diagram.across, steps, queue, len(distinct))
+    return steps
+
+
+@kernel
+def _spread(first: Ints, across: Ints, steps: Ints, queue: Ints, queued: int) -> None:
+    done = 0
+    while done < queued:
+        cell = queue[done]
+        done += 1
+        for edge in range(first[cell], first[cell + 1]):
+            other = across[edge]
+            if other != RIM and steps[other] > steps[cell] + 1:
+                steps[other] = steps[cell] + 1
+                queue[queued] = other
+                queued += 1
+
+
+# An edge under construction, in half tiles from the site: the line A x + B y = C, who lies
+# across it, the corner (X / W, Y / W) where it ends, and that corner's side of the latest cut.
+_A, _B, _C, _WHO, _X, _Y, _W, _SIDE = range(8)
+
+
+@inner
+def _put(edges: Ints, now: int, edge: int, a: int, b: int, c: int, who: int) -> None:
+    edges[now, edge, _A], edges[now, edge, _B] = a, b
+    edges[now, edge, _C], edges[now, edge, _WHO] = c, who
+
+
+@inner
+def _join(edges: Ints, now: int, count: int) -> float:
+    """Work out the corners, and return the squared distance within which a site can still cut."""
+    furthest = 0.0
+    for edge in range(count):
+        after = edge + 1 if edge + 1 < count else 0
+        a, b, c = edges[now, edge, _A], edges[now, edge, _B], edges[now, edge, _C]
+        d, e, f = edges[now, after, _A], edges[now, after, _B], edges[now, after, _C]
+        x, y, w = c * e - f * b, a * f - d * c, a * e - d * b
+        edges[now, edge, _X], edges[now, edge, _Y], edges[now, edge, _W] = x, y, w
+        squared = (float(x) * x + float(y) * y) / (float(w) * w)
+        furthest = squared if squared > furthest else furthest
+    return furthest + 1
+
+
+@inner
+def _cut(edges: Ints, now: int, count: int, a: int, b: int, who: int) -> int:
+    """Cut by the site at `(a, b)` into the other buffer. Return its edges, or 0 for a miss."""
+    c, hit = a * a + b * b, False
+    for edge in range(count):
+        side = a * edges[now, edge, _X] + b * edges[now, edge, _Y] - c * edges[now, edge, _W]
+        edges[now, edge, _SIDE] = side
+        hit |= side > 0
+    if not hit:
+        return 0
+    kept, starts_inside = 0, edges[now, count - 1, _SIDE] < 0
+    for edge in range(count):
+        ends_inside = edges[now, edge, _SIDE] < 0
+        if starts_inside or ends_inside:
+            for part in range(_X):
+                edges[1 - now, kept, part] = edges[now, edge, part]
+            kept += 1
+        if starts_inside and not ends_inside:
+            _put(edges, 1 - now, np.int64(kept), a, b, c, who)  # type: ignore[arg-type]
+            kept += 1
+        starts_inside = ends_inside
+    return kept
+
+
+@kernel
+def _outline(
+    columns: Ints,
+    rows: Ints,
+    first_site: Ints,
+    xs: Ints,
+    ys: Ints,
+    first: Ints,
+    across: Ints,
+    corners: NDArray[np.float64],
+    extents: Ints,
+    edges: Ints,
+) -> None:
+    cols, square = len(columns) - 1, 0
+    for cell in range(len(xs)):
+        while first_site[square + 1] <= cell:
+            square += 1
+        x, y, col, row = xs[cell], ys[cell], square % cols, square // cols
+        now, count = first[0], first[0] + 4  # Not literals, for which Numba would compile again.
+        rim = 2 * (columns[-1] - x) - 1, 2 * (rows[-1] - y) - 1
+        rim_behind = 2 * (x - columns[0]) + 1, 2 * (y - rows[0]) + 1
+        for edge in range(4):
+            sign, c = (1, rim[edge % 2]) if edge < 2 else (-1, rim_behind[edge % 2])
+            _put(edges, now, edge, sign * (1 - edge % 2), sign * (edge % 2), c, now + RIM)
+        within = _join(edges, now, count)
+
+        # Rings of squares, outwards, until one is too far away to cut anything.
+        ring, near = 0, True
+        while near:
+            near = False
+            for r in range(max(row - ring, 0), min(row + ring + 1, len(rows) - 1)):
+                stride = 1 if abs(r - row) == ring else 2 * ring
+                for c in range(col - ring, col + ring + 1, stride):
+                    if not 0 <= c < cols:
+                        continue
+                    dx = max(max(columns[c] - x, x + 1 - columns[c + 1]), 0)
+                    dy = max(max(rows[r] - y, y + 1 - rows[r + 1]), 0)
+                    if dx * dx + dy * dy > within:
+                        continue
+                    near = True
+                    for other in range(first_site[r * cols + c], first_site[r * cols + c + 1]):
+                        dx, dy = xs[other] - x, ys[other] - y
+                        if 0 < dx * dx + dy * dy < within:
+                            kept = _cut(edges, now, count, dx, dy, other)
+                            if kept:
+                                now, count = 1 - now, kept
+                                within = _join(edges, now, count)
+            ring += 1
+
+        first[cell + 1] = first[cell] + count
+        for edge in range(count):
+            across[first[cell] + edge] = edges[now, edge, _WHO]
+            for axis in range(2):
+                value, unit = edges[now, edge, _X + axis], 2 * edges[now, edge, _W]
+                corners[first[cell] + edge, axis] = value / unit
+                way = axis + 2 if value > 0 else axis
+                extents[cell, way] = max(extents[cell, way], abs(value) // unit)

@@ -1,0 +1,153 @@
+"""Infection: biomes handed out by the number of steps from patient zero.
+
+2 2 2 2
+2 1 1 2 2     With decay 1, each ring of neighbours takes the next biome;
+2 1 0 1 2     with decay 0.5, each biome lasts for two rings.
+2 2 1 1 2
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Annotated
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Ints
+from tileloom.core.errors import TileloomError
+from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.seed import Seed
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import Model, Share
+from tileloom.generators.cells.chart import Chart, Warp
+from tileloom.generators.cells.diagram import steps_from
+from tileloom.generators.cells.modifiers import Biome
+from tileloom.generators.cells.sites import MAX_CELLS, endless_sites
+
+MAX_ENDLESS_STEPS = 64
+
+_DEFAULT_SPACING_CELLS = 10
+_Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+
+
+class Infection(Model):
+    """Give the cell `k` steps from patient zero biome `floor(k * decay)`, or else the last."""
+
+    biomes: tuple[Biome, ...] = pydantic.Field(max_length=256)
+    """Each is a list of modifiers, or just one. An empty one leaves its cells as they are."""
+    decay: float = pydantic.Field(default=1, ge=0, le=256)
+    at: tuple[tuple[_Coordinate, _Coordinate], ...] = pydantic.Field(default=(), max_length=4096)
+    """Tiles whose cells are patients zero."""
+    spacing: int | None = pydantic.Field(default=None, ge=1, le=2**30)
+    """The tiles between scattered outbreaks. Without it or `at`, a bounded world has one
+    outbreak and an endless world one every ten cells."""
+    chance: Share = 1
+    """The share of the scattered outbreaks that take hold."""
+    on: tuple[Name, ...] = ()
+    """If given, tiles of other kinds count as outside their cells, and stay as they are."""
+
+    @pydantic.field_validator("biomes")
+    @classmethod
+    def _some_biome(cls, biomes: tuple[Biome, ...]) -> tuple[Biome, ...]:
+        if not biomes:
+            raise TileloomError("needs at least one biome, got none")
+        return biomes
+
+    @property
+    def depth(self) -> int:
+        """The number of steps beyond which nothing changes."""
+        rate = self._rate
+        return min(math.ceil((len(self.biomes) - 1) / rate), MAX_CELLS) if rate else 0
+
+    @property
+    def _rate(self) -> Fraction:
+        # As a float, 0.58 * 50 falls just short of 29.
+        return Fraction(self.decay).limit_denominator(10**9)
+
+    def check(self, size: int, bounds: Rect | None) -> None:
+        """Refuse what cannot work in this world."""
+        if bounds is None and self.depth > MAX_ENDLESS_STEPS:
+            raise TileloomError(
+                f"decay {self.decay:g} takes {self.depth:,} steps to reach the last biome, and an "
+                f"endless world allows {MAX_ENDLESS_STEPS}; raise it, or use larger cells"
+            )
+        if self.spacing is not None and self.spacing < size:
+            raise TileloomError(
+                f"spacing must be at least a cell, {size} tiles, got {self.spacing}"
+            )
+        for x, y in self.at:
+            if bounds and not bounds.contains(x, y):
+                raise TileloomError(f"at: tile {x},{y} lies outside the map, which is {bounds}")
+
+    def steps(self, chart: Chart, seed: Seed, size: int | None) -> Ints:
+        """Each cell's steps from the nearest outbreak, up to `depth`. A whole map has no `size`."""
+        rect, noise = chart.sites.rect, DiscreteNoise(seed)
+        spacing = self.spacing
+        if not spacing and not self.at:
+            if size is None:
+                patient = int(noise.at(0, 0)) % len(chart.boxes)
+                return steps_from(chart.diagram, np.array([patient]), self.depth)
+            spacing = _DEFAULT_SPACING_CELLS * size
+        tiles = np.array(self.at, np.int64).reshape(-1, 2).T
+        if spacing:
+            squares = rect.coarse(spacing)
+            grid = np.mgrid[squares.x : squares.right, squares.y : squares.bottom].reshape(2, -1)
+            draws = noise.fractions(grid[0], grid[1], [[0], [1], [2]])
+            scattered = grid * spacing + (draws[:2] * spacing).astype(np.int64)
+            tiles = np.hstack([tiles, scattered[:, draws[2] < self.chance]])
+        x, y = tiles
+        inside = (x >= rect.x) & (x < rect.right) & (y >= rect.y) & (y < rect.bottom)
+        return steps_from(chart.diagram, chart.locate(x[inside], y[inside]), self.depth)
+
+    def biome_after(self, steps: Ints) -> Ints:
+        rate = self._rate
+        return np.minimum(steps * rate.numerator // rate.denominator, len(self.biomes) - 1)
+
+
+def infected(
+    chart: Chart, infections: Sequence[Infection], seed: Seed, size: int | None
+) -> tuple[Chart, list[Ints]]:
+    """The chart with its biomes, and the steps that decided them."""
+    steps = [
+        infection.steps(chart, seed.derive(f"infection {number}"), size)
+        for number, infection in enumerate(infections)
+    ]
+    return replace(chart, biomes=tuple(map(Infection.biome_after, infections, steps))), steps
+
+
+def endless_chart(
+    region: Rect, infections: Sequence[Infection], seed: Seed, size: int, warp: Warp
+) -> Chart:
+    """A chart that is right about every cell near `region`.
+
+    Cells at a chart's rim lack the neighbours beyond it. The chart grows until those cells are
+    too many steps away to have swayed any that matter.
+    """
+    depth = max((infection.depth for infection in infections), default=0)
+    margin = (4 + min(depth, _DEFAULT_SPACING_CELLS)) * size + 3 * warp.tiles
+    while True:
+        sites = endless_sites(seed.key, size, region.grown(margin))
+        chart, steps = infected(Chart.of(sites, warp), infections, seed, size)
+        wanted = chart.near(region)
+        to_doubt = steps_from(chart.diagram, _doubtful(chart), depth + 1)[wanted]
+        if to_doubt.all() and all(
+            ((taken[wanted] < to_doubt) | (infection.depth <= to_doubt)).all()
+            for infection, taken in zip(infections, steps, strict=True)
+        ):
+            return chart
+        margin += margin // 2
+
+
+def _doubtful(chart: Chart) -> Ints:
+    """The cells that a site beyond the chart might cut, or whose tiles the rim might disturb."""
+    sites, rect, diagram = chart.sites, chart.sites.rect, chart.diagram
+    cell = np.repeat(np.arange(len(sites.x)), np.diff(diagram.first))
+    x, y = diagram.corners[: len(cell)].T
+    # A site cuts a corner off if it lies in the corner's circle through the cell's own site.
+    radius = np.sqrt(x * x + y * y) + 2 * chart.warp.tiles + 2
+    x, y = x + (sites.x - rect.x)[cell], y + (sites.y - rect.y)[cell]
+    doubtful: Ints = cell[np.minimum(np.minimum(x, rect.w - x), np.minimum(y, rect.h - y)) < radius]
+    return doubtful

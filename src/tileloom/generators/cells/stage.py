@@ -1,0 +1,205 @@
+"""The stage that cuts a world into cells and paints them."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError, about, unknown
+from tileloom.core.rect import Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.kinds import Kind
+from tileloom.engine.pipeline import Pipeline
+from tileloom.engine.plan import Plan
+from tileloom.engine.stage import MAX_REACH, Stage
+from tileloom.generators.cells.brush import NO_CELL, Brush, runs_of
+from tileloom.generators.cells.cell import CellMap
+from tileloom.generators.cells.chart import Chart, Warp
+from tileloom.generators.cells.infection import Infection, endless_chart, infected
+from tileloom.generators.cells.modifiers import Biome, BuiltIn, Modifier
+from tileloom.generators.cells.sites import MAX_CELLS, MAX_SIZE, bounded_sites, square_side
+
+_DEFAULT_SIZE = 32
+# A chart's margin is wasted work, and its first read waits for all of it; this is between.
+_REGION_CELLS, _SMALLEST_REGION = 32, 128
+
+
+class _Prepared(NamedTuple):
+    size: int
+    warp: Warp
+    whole_cells: bool
+    """Whether a user's function needs to see all of each cell."""
+    borders: int
+    """How far from a tile the built-in modifiers look, in all."""
+
+
+class Cells(Stage):
+    """Cut the world into Voronoi cells, and paint each with the biomes that infect it."""
+
+    infections: tuple[Infection, ...] = pydantic.Field(default=(), max_length=16)
+    """Applied in order, each over what the last one left."""
+    size: int | None = pydantic.Field(default=None, ge=2, le=MAX_SIZE)
+    """The mean cell's width in tiles; 32 if neither this nor `count` is given."""
+    count: int | None = pydantic.Field(default=None, ge=1, le=MAX_CELLS)
+    """The exact number of cells, in a bounded world."""
+    warp: int = pydantic.Field(default=0, ge=0, le=MAX_SIZE)
+    """The most tiles by which noise bends the outlines; no more than a cell's width."""
+
+    @pydantic.model_validator(mode="after")
+    def _size_or_count(self) -> Self:
+        if self.size and self.count:
+            raise TileloomError(f"give `size` or `count`, not both; got {self.size}, {self.count}")
+        return self
+
+    @property
+    def kinds(self) -> Sequence[str | Kind]:
+        return [kind for each in self._modifiers() for kind in getattr(each, "kinds", ())]
+
+    @property
+    def reach(self) -> int:
+        return int(min(self._ground_seen(), MAX_REACH))
+
+    def prepare(self, context: Context) -> _Prepared:
+        bounds, size = context.bounds, self.size or _DEFAULT_SIZE
+        if self.count:
+            if bounds is None:
+                raise TileloomError("`count` needs a world with `bounds`; or give `size` instead")
+            size = max(math.isqrt(bounds.area // self.count), 1)
+        if self.warp > size:
+            raise TileloomError(f"warp must be at most a cell, {size} tiles, got {self.warp}")
+        for number, infection in enumerate(self.infections, start=1):
+            with about(f"infections[{number}]"):
+                infection.check(size, bounds)
+                for name in infection.on:
+                    context.kinds.value(name)
+        widest = self._widest_cell(size)
+        if bounds:
+            sites = bounded_sites(context.key, self._count(bounds), bounds)
+            square = max(np.diff(sites.columns).max(), np.diff(sites.rows).max())
+            widest = min(3 * square + 2 * self.warp, max(bounds[2:]))
+        if min(self._ground_seen(), widest) > MAX_REACH:
+            raise TileloomError(
+                f"cells may span {widest:,} tiles, and a modifier can see {MAX_REACH:,} of earlier "
+                f"ground; use smaller cells, or declare @tl.modifier(reach=...)"
+            )
+        built_in = [each for each in self._modifiers() if isinstance(each, BuiltIn)]
+        return _Prepared(
+            size,
+            Warp(context.seed, self.warp, size),
+            whole_cells=len(built_in) < len(list(self._modifiers())),
+            borders=sum(each.reach for each in built_in),
+        )
+
+    def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
+        size, warp = context.prepared.size, context.prepared.warp
+
+        def chart(_: Context, region: Rect) -> Chart:
+            if context.bounds is None:
+                return endless_chart(region, self.infections, context.seed, size, warp)
+            sites = bounded_sites(context.key, self._count(region), region)
+            return infected(Chart.of(sites, warp), self.infections, context.seed, None)[0]
+
+        side = None if context.bounds else max(_REGION_CELLS * size, _SMALLEST_REGION)
+        return {self.name: Plan(chart, size=side)}
+
+    def apply(self, area: Area) -> None:
+        cells, earlier = CellMap(area.context, self.name), area["ground"].copy()
+        for chart, piece in cells.charts(area.inner):
+            self._paint(area, earlier, cells, chart, piece)
+
+    def _paint(self, area: Area, earlier: Bytes, cells: CellMap, chart: Chart, piece: Rect) -> None:
+        prepared: _Prepared = area.context.prepared
+        near = chart.near(piece)
+        busy = np.zeros(len(near), np.bool_)
+        for infection, biomes in zip(self.infections, chart.biomes, strict=True):
+            busy |= np.array([bool(biome) for biome in infection.biomes])[biomes[near]]
+        if not busy.any():  # Between landmarks, no tile is even labelled.
+            return
+        rect = chart.around(near[busy])
+        if not prepared.whole_cells:
+            rect &= piece.grown(prepared.borders)
+        known, labels = rect & area.rect, chart.labels(rect)
+        ground = np.zeros(rect.shape, np.uint8)
+        ground[known.within(rect)] = earlier[known.within(area.rect)]
+
+        for infection, biomes in zip(self.infections, chart.biomes, strict=True):
+            own = labels
+            if infection.on:
+                allowed = np.zeros(256, np.bool_)
+                allowed[[area.kind(name) for name in infection.on]] = True
+                own = np.where(allowed.take(ground), labels, np.int32(NO_CELL))
+            runs = runs_of(own)
+            if prepared.whole_cells:  # Leave out the cells that `rect` cuts through.
+                runs = runs[np.isin(runs[:, 3], near)]
+            brush = Brush(area.context, cells, chart, rect, ground, own, runs)
+            biome_of_run = biomes[runs[:, 3]]
+            for number in np.flatnonzero(np.bincount(biome_of_run)):
+                _apply(infection.biomes[number], replace(brush, runs=runs[biome_of_run == number]))
+        kept = piece & rect
+        area["ground"][kept.within(area.rect)] = ground[kept.within(rect)]
+
+    def _modifiers(self) -> Iterator[Modifier]:
+        for infection in self.infections:
+            for biome in infection.biomes:
+                yield from biome
+
+    def _count(self, bounds: Rect) -> int:
+        return self.count or max(round(bounds.area / (self.size or _DEFAULT_SIZE) ** 2), 1)
+
+    def _widest_cell(self, size: int) -> int:
+        # A tile is within a square's diagonal of its site, and two diagonals are under 3 sides.
+        return 3 * square_side(size) + 2 * self.warp
+
+    def _ground_seen(self) -> float:
+        """How far from a tile the earlier ground can sway it."""
+        total, confined = 0.0, any(infection.on for infection in self.infections)
+        for infection in self.infections:
+            total += max(_biome_reach(biome, confined) for biome in infection.biomes)
+        if self.count:
+            return total
+        # A bounded map's squares stretch to fit it, by up to twice.
+        return min(total, 2 * self._widest_cell(self.size or _DEFAULT_SIZE))
+
+
+def _biome_reach(biome: Biome, confined: bool) -> float:
+    reach = 0.0
+    for each in biome:
+        if isinstance(each, BuiltIn) and each.covers and not confined:
+            return 0  # Nothing of the earlier ground is left to look at.
+        declared = getattr(each, "reach", None)
+        reach += math.inf if declared is None else declared
+    return reach
+
+
+def _apply(biome: Biome, brush: Brush) -> None:
+    for each in biome:
+        if isinstance(each, BuiltIn):
+            each.paint(brush)
+        else:
+            brush.each_cell(each)
+
+
+class _World(Protocol):
+    pipeline: Pipeline
+
+
+def cells_of(world: _World, name: str | None = None) -> CellMap:
+    """The cells of the world's `Cells` stage of that name, or else of its first.
+
+    >>> import tileloom as tl
+    >>> cell = tl.cells_of(tl.load("islands", seed=1)).at(100, -40)
+    >>> all(cell in other.neighbours for other in cell.neighbours)
+    True
+    """
+    steps = {s.stage.name: s for s in world.pipeline.steps if isinstance(s.stage, Cells)}
+    if not steps:
+        raise TileloomError("this world has no cells; add a stage of type `cells`")
+    name = next(iter(steps)) if name is None else name
+    if name not in steps:
+        raise unknown("cells stage", name, steps)
+    return CellMap(steps[name].context, name)

@@ -1,0 +1,157 @@
+"""The painting behind the built-in modifiers, as functions on runs of tiles."""
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Bytes, Ints, Words
+from tileloom.core.jit import kernel
+from tileloom.core.noise import DiscreteNoise
+from tileloom.generators.cells.chart import Chart, Labels
+
+EDGE, INSIDE, OUTSIDE = range(3)
+"""Where a border runs: along the cell's edge, or just inside or outside of one kind."""
+
+_TABLE_BITS = 12
+_ONE = 2**14  # Cosines are whole numbers, so that their sum is exact.
+_ROUNDS = 32
+
+
+@kernel
+def paint_fill(ground: Bytes, runs: Ints, value: int) -> None:
+    for run in range(len(runs)):
+        row = runs[run, 0]
+        for col in range(runs[run, 1], runs[run, 2]):
+            ground[row, np.uint64(col)] = value
+
+
+@kernel
+def paint_border(
+    ground: Bytes, before: Bytes, labels: Labels, runs: Ints, where: int, value: int, around: int
+) -> None:
+    """Paint a border, decided from `before`. Beyond the arrays is outside every cell."""
+    for run in range(len(runs)):
+        row, start, stop, cell = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
+        up, down = max(row - 1, 0), min(row + 1, len(ground) - 1)
+        # A tile counts if it is in the cell and, unless the border is the cell's own, `around`.
+        any_kind = where == EDGE
+        left, here = False, any_kind | (before[row, start] == around)
+        for signed in range(start, stop):
+            col, beside = np.uint64(signed), np.uint64(min(signed + 1, stop - 1))
+            right = (signed + 1 < stop) & (any_kind | (before[row, beside] == around))
+            above = (up < row) & (labels[up, col] == cell)
+            above &= any_kind | (before[up, col] == around)
+            below = (down > row) & (labels[down, col] == cell)
+            below &= any_kind | (before[down, col] == around)
+            if where == OUTSIDE:
+                painted = (not here) & (left | right | above | below)
+            else:
+                painted = here & (not (left & right & above & below))
+            ground[row, col] = value if painted else before[row, col]
+            left, here = here, right
+
+
+def points_in(chart: Chart, cells: Ints, count: int, noise: DiscreteNoise) -> Ints:
+    """For each cell, `count` of its tiles as (x, y, a random number).
+
+    Darts are thrown at the cell's box, so no window needs to hold the whole cell. In a cell
+    that warping has all but closed, the origin stands in for darts that never land.
+    """
+    x, y = chart.sites.x[cells], chart.sites.y[cells]
+    points = np.zeros((len(cells), count, 3), np.int64)
+    points[..., 0], points[..., 1] = x[:, np.newaxis], y[:, np.newaxis]
+    found, darts = np.zeros(len(cells), np.int64), 3 * count + 8
+    for attempt in range(_ROUNDS):
+        short = np.flatnonzero(found < count)[:, np.newaxis]
+        if not len(short):
+            break
+        bits = noise.at(x[short], y[short], attempt * darts + np.arange(darts)).view(np.int64)
+        left, top, right, bottom = chart.boxes[cells[short]].transpose(2, 0, 1)
+        dart_x = left + ((bits & 0xFFFFFF) * (right - left) >> 24)
+        dart_y = top + ((bits >> 24 & 0xFFFFFF) * (bottom - top) >> 24)
+        hit = chart.locate(dart_x.ravel(), dart_y.ravel()).reshape(bits.shape) == cells[short]
+        place = found[short] + hit.cumsum(1) - 1
+        kept = np.nonzero(hit & (place < count))
+        landed = np.column_stack([dart_x[kept], dart_y[kept], bits[kept] >> 48 & 0xFFFF])
+        points[short[kept[0], 0], place[kept]] = landed
+        found[short] = place[:, -1:] + 1
+    return points
+
+
+@kernel
+def paint_patches(ground: Bytes, runs: Ints, owners: Ints, points: Ints) -> None:
+    """Give each tile the value of the nearest (col, row, value) in `points[owners[run]]`."""
+    for run in range(len(runs)):
+        row, col, stop, owner = runs[run, 0], runs[run, 1], runs[run, 2], owners[run]
+        while col < stop:
+            best, least = 0, 2**62
+            for point in range(points.shape[1]):
+                dx, dy = points[owner, point, 0] - col, points[owner, point, 1] - row
+                if dx * dx + dy * dy < least:
+                    best, least = point, dx * dx + dy * dy
+            # A point further right gains 2 dx with each step; paint until one has caught up.
+            end = stop
+            for point in range(points.shape[1]):
+                gain = 2 * (points[owner, point, 0] - points[owner, best, 0])
+                dx, dy = points[owner, point, 0] - col, points[owner, point, 1] - row
+                behind = dx * dx + dy * dy - least
+                if behind < gain * (end - col):
+                    end = col + max(behind // gain, 1)
+            for tile in range(col, end):
+                ground[row, np.uint64(tile)] = points[owner, best, 2]
+            col = end
+
+
+def paint_waves(
+    ground: Bytes, runs: Ints, x: Ints, y: Ints, waves: float, wavelength: float, values: Bytes
+) -> None:
+    """Cut the mean of plane waves into equal bands. `x` and `y` are where each run starts."""
+    turns = np.arange(math.ceil(waves)) / waves
+    cycles_per_tile = _cos(np.stack([turns, turns - 0.25])) / wavelength
+    # A phase is a fraction of 2^64, so it wraps by itself and is as exact far out as near.
+    steps = (cycles_per_tile * 2.0**62).astype(np.int64).view(np.uint64) << np.uint64(2)
+    _waves(ground, runs, x, y, steps, _cosines(), values, np.empty(ground.shape[1], np.int64))
+
+
+def _cos(turns: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The cosine by its series, since the maths libraries differ in their last bits."""
+    angle = (turns - np.floor(turns + 0.5)) * math.tau
+    total = np.ones_like(angle)
+    for term in range(30, 0, -2):
+        total = 1 - total * angle * angle / (term * (term - 1))
+    return total
+
+
+@cache
+def _cosines() -> NDArray[np.int16]:
+    middles = (np.arange(2**_TABLE_BITS) + 0.5) / 2**_TABLE_BITS
+    return np.floor(_cos(middles) * _ONE + 0.5).astype(np.int16)
+
+
+@kernel
+def _waves(
+    ground: Bytes,
+    runs: Ints,
+    x: Ints,
+    y: Ints,
+    steps: Words,
+    cosines: NDArray[np.int16],
+    values: Bytes,
+    sums: Ints,
+) -> None:
+    lowest = steps.shape[1] * _ONE
+    bands_per_unit = len(values) / (2 * lowest + 1)
+    for run in range(len(runs)):
+        row, start, length = runs[run, 0], runs[run, 1], runs[run, 2] - runs[run, 1]
+        for tile in range(length):
+            sums[tile] = lowest
+        for wave in range(steps.shape[1]):
+            step = steps[0, wave]
+            phase = np.uint64(x[run]) * step + np.uint64(y[run]) * steps[1, wave]
+            for tile in range(length):
+                sums[tile] += cosines[phase >> np.uint64(64 - _TABLE_BITS)]
+                phase += step
+        for tile in range(length):
+            ground[row, np.uint64(start + tile)] = values[np.uint64(sums[tile] * bands_per_unit)]
