@@ -36,8 +36,10 @@ class Diagram(NamedTuple):
     extents: Ints
     """For each cell, how many tiles it spans left of, above, right of and below its site."""
 
-    def edges(self, cell: int) -> slice:
-        return slice(self.first[cell], self.first[cell + 1])
+    def edges(self, cell: int) -> Ints:
+        """A cell's edges, starting from its top corner whatever order they were cut in."""
+        edges = np.arange(self.first[cell], self.first[cell + 1])
+        return np.roll(edges, -np.lexsort(self.corners[edges].T)[0])
 
 
 def voronoi_diagram(sites: Sites) -> Diagram:

@@ -1,0 +1,98 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import tileloom as tl
+
+KINDS = ["grass", "sand", "water", "deep_water", "ice"]
+FILLS = [tl.Fill(kind=kind) for kind in KINDS]
+BOUNDS = (0, 0, 64, 64)
+
+
+def infected(bounds=None, seed=2, size=4, **parameters):
+    infection = tl.Infection(**{"biomes": FILLS} | parameters)
+    stage = tl.Cells(size=size, infections=[infection])
+    return tl.World([stage], seed=seed, bounds=bounds, kinds=KINDS)
+
+
+def rings(patients, most):
+    steps, ring = {}, set(patients)
+    for step in range(most + 1):
+        steps |= dict.fromkeys(ring, step)
+        ring = {other for cell in ring for other in cell.neighbours} - steps.keys()
+    return steps
+
+
+@pytest.mark.parametrize("decay", ["0", "0.3", "0.5", "1", "2.5"])
+@pytest.mark.parametrize("bounds", [None, BOUNDS])
+def test_a_cell_takes_the_biome_of_its_steps_from_the_nearest_patient(decay, bounds):
+    at = [(3, 3), (40, 30)]
+    world = infected(bounds, decay=float(decay), at=at)
+    cells, ground = tl.cells_of(world), world.read(-40, -40, 104, 104).layers["ground"]
+    for cell, steps in rings([cells.at(*tile) for tile in at], 15).items():
+        biome = min(math.floor(steps * Fraction(decay)), 4)
+        assert cell.biomes == (biome,)
+        if tl.Rect(-40, -40, 104, 104).contains(*cell.origin):
+            assert ground[cell.origin[1] + 40, cell.origin[0] + 40] == biome
+
+
+@pytest.mark.parametrize("x", [0, 2**39])
+def test_scattered_outbreaks_spread_across_region_borders(x):
+    cells = tl.cells_of(infected(spacing=30))
+    patients = [cell for cell in cells.within(x - 90, x - 90, 180, 180) if cell.biomes == (0,)]
+    assert 25 <= len(patients) <= 49
+    steps = rings(patients, 3)
+    for cell in cells.within(x - 40, x - 40, 80, 80):
+        assert cell.biomes == (steps.get(cell, 4),)
+
+
+def test_a_bounded_map_has_one_seeded_patient_zero():
+    def patient(seed):
+        cells = tl.cells_of(infected(BOUNDS, seed)).within(*BOUNDS)
+        (zero,) = [cell for cell in cells if cell.biomes == (0,)]
+        return zero.origin
+
+    assert patient(1) == patient(1)
+    assert len({patient(seed) for seed in range(5)}) == 5
+
+
+def test_chance_thins_the_outbreaks():
+    def grass(chance):
+        return (infected(spacing=16, chance=chance).read(0, 0, 256, 256).layers["ground"] == 0).sum()
+
+    assert grass(0) == 0
+    assert grass(0.5) / grass(1) == pytest.approx(0.5, abs=0.15)
+
+
+def test_later_infections_paint_over_earlier_ones_and_empty_biomes_do_not():
+    layers = [tl.Infection(biomes=[FILLS[1]]), tl.Infection(biomes=[FILLS[2], []], at=[(9, 9)])]
+    world = tl.World([tl.Cells(size=8, infections=layers)], seed=1, kinds=KINDS, bounds=BOUNDS)
+    expected = np.ones((64, 64))
+    x, y = tl.cells_of(world).at(9, 9).tiles.T
+    expected[y, x] = 2
+    assert (world.read(*BOUNDS).layers["ground"] == expected).all()
+
+
+@pytest.mark.parametrize("preset", ["islands", "island", "glaciers", "dunes"])
+def test_presets_have_no_seams(preset):
+    world = tl.load(preset, seed=1)
+    assert tl.verify(world, (-48, -48, 96, 96)) is None
+    assert len(np.unique(world.read(0, 0, 400, 400).layers["ground"])) >= 4
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"biomes": []}, "biomes: needs at least one biome"),
+        ({"decay": -1}, "decay: should be greater than or equal to 0, got -1"),
+        ({"decay": 0.001}, "4,000 steps"),
+        ({"spacing": 2}, "spacing must be at least a cell"),
+        ({"at": [(64, 0)], "bounds": BOUNDS}, "outside the map"),
+        ({"on": ["gras"]}, r"infections\[1\]: unknown kind 'gras'"),
+    ],
+)
+def test_bad_infections_name_their_cause(parameters, message):
+    with pytest.raises(tl.TileloomError, match=message):
+        infected(**parameters)

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import tileloom as tl
+from tileloom.world.overlays import draw_overlay, overlay_names
+
+
+def overlay(world, window, scale):
+    picture = np.zeros((window[3] * scale, window[2] * scale, 4), np.uint8)
+    draw_overlay(picture, world, window, scale, "cells")
+    return picture
+
+
+@pytest.mark.parametrize(("x", "scale"), [(-30, 1), (-30, 7), (2**40 - 1050, 4)])
+@pytest.mark.parametrize("warp", [0, 6])
+def test_pieces_stitch(x, scale, warp):
+    world, window = tl.World([tl.Cells(size=8, warp=warp)], seed=1), tl.Rect(x, -30, 60, 60)
+    rows = [
+        np.hstack([overlay(world, piece, scale) for piece in row.pieces(13, 17)])
+        for row in window.pieces(60, 17)
+    ]
+    assert_array_equal(np.vstack(rows), overlay(world, window, scale))
+
+
+def test_origins_and_links_are_drawn_where_they_are():
+    world = tl.load("island", seed=1)
+    picture = overlay(world, (0, 0, 140, 128), 5)
+    for cell in tl.cells_of(world).within(0, 0, 128, 128):
+        x, y = np.array(cell.origin) * 5 + 2
+        assert picture[y, x].tolist() == [255] * 4
+        for other in cell.neighbours:
+            x, y = (np.add(cell.origin, other.origin) * 5 + 5) // 2
+            assert picture[y - 1 : y + 2, x - 1 : x + 2, 3].any()
+    assert 0.5 < (picture[:, :640, 3] == 0).mean() < 0.9
+    assert not picture[:, 640:].any()
+
+
+def test_mistakes_are_named():
+    picture = np.zeros((4, 4, 4), np.uint8)
+    assert "cells" in overlay_names()
+    with pytest.raises(tl.TileloomError, match="unknown overlay 'cell'; did you mean 'cells'"):
+        draw_overlay(picture, tl.load("island"), (0, 0, 4, 4), 1, "cell")
+    with pytest.raises(tl.TileloomError, match="has no cells"):
+        draw_overlay(picture, tl.load("terrain"), (0, 0, 4, 4), 1, "cells")
+    with pytest.raises(tl.TileloomError, match="shape"):
+        draw_overlay(picture, tl.load("island"), (0, 0, 4, 4), 2, "cells")
