@@ -60,7 +60,9 @@ def test_a_bounded_map_has_one_seeded_patient_zero():
 
 def test_chance_thins_the_outbreaks():
     def grass(chance):
-        return (infected(spacing=16, chance=chance).read(0, 0, 256, 256).layers["ground"] == 0).sum()
+        return (
+            infected(spacing=16, chance=chance).read(0, 0, 256, 256).layers["ground"] == 0
+        ).sum()
 
     assert grass(0) == 0
     assert grass(0.5) / grass(1) == pytest.approx(0.5, abs=0.15)

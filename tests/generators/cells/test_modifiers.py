@@ -100,7 +100,9 @@ def test_a_function_sees_its_whole_cell_and_changes_no_other():
             cell.ground[...] = cell.kind("sand")
 
     ground(painted(flood), (0, 0, 1, 1))
-    assert_array_equal(np.argwhere(ground(painted(flood)) == SAND)[:, ::-1] + WINDOW[:2], chosen.tiles)
+    assert_array_equal(
+        np.argwhere(ground(painted(flood)) == SAND)[:, ::-1] + WINDOW[:2], chosen.tiles
+    )
 
 
 def majority(cell):
@@ -151,7 +153,7 @@ def test_a_modifier_that_fails_is_named_with_its_cell():
         ground(painted(lambda cell: cell.kind("lava")))
     with pytest.raises(tl.TileloomError, match="77 is no kind"):
         ground(painted(lambda cell: cell.ground.fill(77)))
-    with pytest.raises(tl.TileloomError, match="declare @tl.modifier"):
+    with pytest.raises(tl.TileloomError, match=r"declare @tl\.modifier"):
         painted(divide, size=500)
 
 

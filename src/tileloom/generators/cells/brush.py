@@ -50,7 +50,7 @@ class Brush:
             labels = self.labels[index].copy()
             # Other cells are blanked: what they hold so far depends on the window being read.
             ground = np.where(labels == runs[0, 3], self.ground[index], np.uint8(255))
-            runs = runs - [top, left, left, 0]
+            runs -= [top, left, left, 0]
             cell = CellView(replace(self, rect=rect, ground=ground, labels=labels, runs=runs))
             name = getattr(function, "__name__", type(function).__name__)
             try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.core.arrays import Floats, Ints, read_only
+from tileloom.core.arrays import Floats, Ints, Mask, read_only
 from tileloom.core.jit import kernel
 from tileloom.core.noise import PerlinNoise
 from tileloom.core.rect import Rect
@@ -69,9 +69,9 @@ class Chart:
         starts, stops = sites.first[row_starts + cols[0]], sites.first[row_starts + cols[1] + 1]
         cells: Ints = np.concatenate(list(map(np.arange, starts, stops)))
         left, top, right, bottom = self.boxes[cells].T
-        return cells[
-            (left < rect.right) & (right > rect.x) & (top < rect.bottom) & (bottom > rect.y)
-        ]
+        touch: Mask = (left < rect.right) & (right > rect.x) & (top < rect.bottom)
+        touch &= bottom > rect.y
+        return cells[touch]
 
     def around(self, cells: Ints) -> Rect:
         """A rectangle that holds every tile of `cells`."""
@@ -136,14 +136,15 @@ def _walk(
                 x = min(max(x, left * _FINE), right * _FINE)
                 y = min(max(y, top * _FINE), bottom * _FINE)
                 edge, clearance = first[cell], math.inf
-                while edge < first[cell + 1]:
-                    other = across[edge]
+                while edge < first[np.uint64(cell + 1)]:
+                    other = across[np.uint64(edge)]
                     edge += 1
                     if other == RIM:
                         continue
-                    dx, dy = site_x[other] - site_x[cell], site_y[other] - site_y[cell]
+                    here, there = np.uint64(cell), np.uint64(other)
+                    dx, dy = site_x[there] - site_x[here], site_y[there] - site_y[here]
                     length = dx * dx + dy * dy
-                    along = dx * (x - site_x[cell] * _FINE) + dy * (y - site_y[cell] * _FINE)
+                    along = dx * (x - site_x[here] * _FINE) + dy * (y - site_y[here] * _FINE)
                     lead = length * (_FINE // 2) - along
                     if lead < 0 or (lead == 0 and (dy < 0 or (dy == 0 and dx < 0))):
                         cell, edge, clearance = other, first[other], math.inf

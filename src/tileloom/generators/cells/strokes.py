@@ -16,7 +16,7 @@ EDGE, INSIDE, OUTSIDE = range(3)
 
 _TABLE_BITS = 12
 _ONE = 2**14  # Cosines are whole numbers, so that their sum is exact.
-_ROUNDS = 32
+_ROUNDS = 64
 
 
 @kernel
@@ -33,23 +33,24 @@ def paint_border(
 ) -> None:
     """Paint a border, decided from `before`. Beyond the arrays is outside every cell."""
     for run in range(len(runs)):
-        row, start, stop, cell = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
-        up, down = max(row - 1, 0), min(row + 1, len(ground) - 1)
+        y, start, stop, cell = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
+        row, up = np.uint64(y), np.uint64(max(y - 1, 0))
+        down = np.uint64(min(y + 1, len(ground) - 1))
         # A tile counts if it is in the cell and, unless the border is the cell's own, `around`.
         any_kind = where == EDGE
         left, here = False, any_kind | (before[row, start] == around)
         for signed in range(start, stop):
             col, beside = np.uint64(signed), np.uint64(min(signed + 1, stop - 1))
             right = (signed + 1 < stop) & (any_kind | (before[row, beside] == around))
+            if here == (where == OUTSIDE):  # The wrong side of the border.
+                left, here = here, right
+                continue
             above = (up < row) & (labels[up, col] == cell)
             above &= any_kind | (before[up, col] == around)
             below = (down > row) & (labels[down, col] == cell)
             below &= any_kind | (before[down, col] == around)
-            if where == OUTSIDE:
-                painted = (not here) & (left | right | above | below)
-            else:
-                painted = here & (not (left & right & above & below))
-            ground[row, col] = value if painted else before[row, col]
+            if not (left & right & above & below) if here else left | right | above | below:
+                ground[row, col] = value
             left, here = here, right
 
 
@@ -62,7 +63,7 @@ def points_in(chart: Chart, cells: Ints, count: int, noise: DiscreteNoise) -> In
     x, y = chart.sites.x[cells], chart.sites.y[cells]
     points = np.zeros((len(cells), count, 3), np.int64)
     points[..., 0], points[..., 1] = x[:, np.newaxis], y[:, np.newaxis]
-    found, darts = np.zeros(len(cells), np.int64), 3 * count + 8
+    found, darts = np.zeros(len(cells), np.int64), count + 6
     for attempt in range(_ROUNDS):
         short = np.flatnonzero(found < count)[:, np.newaxis]
         if not len(short):
@@ -84,13 +85,13 @@ def points_in(chart: Chart, cells: Ints, count: int, noise: DiscreteNoise) -> In
 def paint_patches(ground: Bytes, runs: Ints, owners: Ints, points: Ints) -> None:
     """Give each tile the value of the nearest (col, row, value) in `points[owners[run]]`."""
     for run in range(len(runs)):
-        row, col, stop, owner = runs[run, 0], runs[run, 1], runs[run, 2], owners[run]
+        row, col, stop, owner = runs[run, 0], runs[run, 1], runs[run, 2], np.uint64(owners[run])
         while col < stop:
             best, least = 0, 2**62
             for point in range(points.shape[1]):
                 dx, dy = points[owner, point, 0] - col, points[owner, point, 1] - row
-                if dx * dx + dy * dy < least:
-                    best, least = point, dx * dx + dy * dy
+                nearer = dx * dx + dy * dy < least
+                best, least = point if nearer else best, min(dx * dx + dy * dy, least)
             # A point further right gains 2 dx with each step; paint until one has caught up.
             end = stop
             for point in range(points.shape[1]):
@@ -98,7 +99,7 @@ def paint_patches(ground: Bytes, runs: Ints, owners: Ints, points: Ints) -> None
                 dx, dy = points[owner, point, 0] - col, points[owner, point, 1] - row
                 behind = dx * dx + dy * dy - least
                 if behind < gain * (end - col):
-                    end = col + max(behind // gain, 1)
+                    end = col + max(-(-behind // gain), 1)
             for tile in range(col, end):
                 ground[row, np.uint64(tile)] = points[owner, best, 2]
             col = end
