@@ -4,15 +4,24 @@ A stream is only safe inside one whole piece of work, such as a plan's region. A
 window can cut in two takes its randomness from a hash of position instead.
 """
 
+import bisect
+import itertools
+import numbers
+from collections.abc import Iterable
+
 import numpy as np
 
 from tileloom.core.arrays import Words
+from tileloom.core.errors import TileloomError, quote, real, whole
 from tileloom.core.jit import inner, kernel
 from tileloom.core.seed import Seed, SeedLike
 
 # x^(2^64) and x^(2^96) modulo the generator's characteristic polynomial.
 _JUMP_64 = 0x0992CCAF6A6FCA05_2BD7A6A6E99C2DDC
 _JUMP_96 = 0x9C6E6877736C46E3_360FD5F2CF8D5D99
+
+# Far enough below the largest float that no sum of weights, or width of a range, overflows.
+_LARGEST = 1e290
 
 
 class Xoroshiro128PP:
@@ -38,6 +47,47 @@ class Xoroshiro128PP:
 
     __call__ = next
 
+    def randint(self, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included, each exactly as likely."""
+        low = whole("low", low, -(2**63), 2**63 - 1)
+        count = whole("high", high, low, 2**63 - 1) - low + 1
+        # The last, partial round of `count` numbers would favour the low ones.
+        fair = 2**64 - 2**64 % count
+        while (word := self.next()) >= fair:
+            pass
+        return low + word % count
+
+    def random(self) -> float:
+        """A float from 0 up to, but never, 1."""
+        return (self.next() >> 11) / 2**53
+
+    def uniform(self, low: float, high: float) -> float:
+        """A float from `low` up to, but never, `high`; `low` itself if they are equal."""
+        low = real("low", low, -_LARGEST, _LARGEST)
+        high = real("high", high, low, _LARGEST)
+        value = low + (high - low) * self.random()
+        return value if value < high else low  # Rounding can land on `high`.
+
+    def chance(self, probability: float) -> bool:
+        """True with the given probability: never at 0, always at 1."""
+        return real("probability", probability, 0, 1) > self.random()
+
+    def weighted_choice(self, weights: Iterable[float]) -> int:
+        """An index, as likely as its share of the weights; -1 if none is above zero.
+
+        Negative weights count as zero, and a zero is never chosen.
+
+        >>> rng = Xoroshiro128PP(1)
+        >>> rng.weighted_choice([0, 2.5, -1]), rng.weighted_choice([0, 0])
+        (1, -1)
+        """
+        if not isinstance(weights, Iterable):
+            raise TileloomError(f"weights must be a list of numbers, got {quote(weights)}")
+        ends = list(itertools.accumulate(map(_weight, weights)))
+        if not ends or not ends[-1]:
+            return -1
+        return bisect.bisect_right(ends, self.random() * ends[-1], hi=ends.index(ends[-1]))
+
     def jump_64(self) -> "Xoroshiro128PP":
         """A new generator 2^64 numbers ahead of this one, which stays where it is."""
         return self._jumped(_JUMP_64)
@@ -53,6 +103,12 @@ class Xoroshiro128PP:
                 target ^= walker
             _next(walker)
         return Xoroshiro128PP(Seed(*target.tolist()))
+
+
+def _weight(value: float) -> float:
+    if isinstance(value, numbers.Real) and value < 0:
+        return 0.0
+    return real("a weight", value, 0, _LARGEST)
 
 
 @inner

@@ -1,0 +1,181 @@
+"""Dungeons as plain functions: a new map, or one dug into the caller's own."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Bytes, Mask
+from tileloom.core.errors import TileloomError, quote, whole
+from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.seed import Seed, SeedLike
+from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, checked_size
+from tileloom.generators.dungeon.digging import DOOR, SOLID, dig_floor
+from tileloom.generators.dungeon.partition import Table
+
+Point = tuple[int, int]
+
+_NO_DEPTH_CAP = -1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DungeonMap:
+    """One floor. Every open tile can be reached from every other. Print it to see it."""
+
+    tiles: Bytes
+    """`[y, x]`: 0 solid, 1 corridor, 2 room, 3 door."""
+    stairs_up: Point
+    stairs_down: Point
+    """The very tile of the next floor's `stairs_up`."""
+    _boxes: Table
+    _links: Table
+
+    @cached_property
+    def open(self) -> Mask:
+        """`[y, x]`: true where it is dug."""
+        return np.not_equal(self.tiles, SOLID)
+
+    @cached_property
+    def rooms(self) -> list[Rect]:
+        boxes = self._boxes.tolist()
+        return [Rect(x, y, right - x, bottom - y) for x, y, right, bottom in boxes]
+
+    @cached_property
+    def links(self) -> list[tuple[int, int]]:
+        """The room graph: for each corridor, the indices of its two rooms, the lower first."""
+        return [(a, b) for a, b in self._links[:, :2].tolist()]
+
+    @cached_property
+    def neighbours(self) -> list[list[int]]:
+        """For each room, the rooms that it is linked to, in rising order."""
+        neighbours: list[list[int]] = [[] for _ in range(len(self._boxes))]
+        for a, b in sorted(self.links):
+            neighbours[a].append(b)
+            neighbours[b].append(a)
+        return neighbours
+
+    @cached_property
+    def doors(self) -> list[Point]:
+        """In reading order."""
+        return list(_points(self.tiles == DOOR))
+
+    def room_at(self, x: int, y: int) -> Rect | None:
+        """The room that holds a tile, if any."""
+        left, top, right, bottom = self._boxes.T
+        found = self._boxes[(left <= x) & (x < right) & (top <= y) & (y < bottom)].tolist()
+        return next((Rect(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1 in found), None)
+
+    def __str__(self) -> str:
+        glyphs = np.frombuffer(b"#..+", dtype=np.uint8)[self.tiles]
+        glyphs[self.stairs_up[::-1]], glyphs[self.stairs_down[::-1]] = b"<>"
+        return "\n".join(row.tobytes().decode() for row in glyphs)
+
+    def __repr__(self) -> str:
+        h, w = self.tiles.shape
+        return f"<DungeonMap {w}x{h} of {len(self._boxes)} rooms>"
+
+
+class Carver(Protocol):
+    """A game's own map, for `carve_dungeon` to dig. It is asked only about tiles inside it."""
+
+    def width(self) -> int: ...
+    def height(self) -> int: ...
+    def open(self, x: int, y: int) -> bool: ...
+    def carve(self, x: int, y: int) -> None: ...
+
+
+def generate_dungeon(
+    w: int,
+    h: int,
+    *,
+    seed: SeedLike = 0,
+    floor: int = 0,
+    region: Point | None = None,
+    config: DungeonConfig | None = None,
+    **settings: Any,
+) -> DungeonMap:
+    """Dig rooms and corridors in `w` by `h` tiles of rock. `settings` change those of `config`.
+
+    Floors of one seed, size and config stack: their stairs line up. With a `region`, as
+    `(col, row)`, the rim has a gate in each side that meets the neighbouring region's.
+
+    >>> print(generate_dungeon(32, 9, seed=1))
+    ################################
+    #.>....##..........#####......##
+    #......##..........#####......##
+    #......##..........+...+......##
+    #......##..........#####..<...##
+    #......##..........#####......##
+    #.......+..........#####......##
+    #......#################......##
+    ################################
+    """
+    if not isinstance(config, DungeonConfig | None):
+        raise TileloomError(f"config must be a DungeonConfig, got {quote(config)}")
+    config = config or _defaults()
+    if settings:
+        given = {name: getattr(config, name) for name in DungeonConfig.model_fields}
+        config = DungeonConfig(**given | settings)
+    w, h = checked_size(w, h, config)
+    max_depth = _NO_DEPTH_CAP if config.max_depth is None else config.max_depth
+    tiles, boxes, links, pins = dig_floor(
+        Seed(seed).key,
+        (w, h),
+        whole("floor", floor, 0, MAX_FLOOR),
+        (False, 0, 0) if region is None else (True, *_checked_region(region)),
+        (config.min_leaf, config.max_leaf, config.min_room, config.room_pad),
+        (max_depth, config.stub_attempts, config.max_stubs),
+        (config.stop_chance, config.loop_chance, config.door_chance),
+    )
+    up, down, *_ = map(tuple, pins.tolist())
+    return DungeonMap(tiles.reshape(h, w), up, down, boxes, links)
+
+
+def carve_dungeon(target: NDArray[Any] | Carver, **options: Any) -> DungeonMap:
+    """Dig what `generate_dungeon` gives for the same `options` into an array or a `Carver`.
+
+    An array's dug tiles become 1, or true. Whatever was already open, or not 0, is left alone.
+
+    >>> grid = np.zeros((20, 30), dtype=bool)
+    >>> bool((carve_dungeon(grid, seed=1).open == grid).all())
+    True
+    """
+    if isinstance(target, np.ndarray):
+        if target.ndim != 2 or target.dtype.kind not in "biuf" or not target.flags.writeable:
+            raise TileloomError(
+                "target must be a writable 2D array of numbers, "
+                f"got shape {target.shape} of {target.dtype}"
+            )
+        dungeon = generate_dungeon(target.shape[1], target.shape[0], **options)
+        target[dungeon.open & (target == 0)] = 1
+        return dungeon
+    for method in "width", "height", "open", "carve":
+        if not callable(getattr(target, method, None)):
+            raise TileloomError(
+                f"target must be a NumPy array or a Carver, got {quote(target)}, "
+                f"which has no method {method}()"
+            )
+    dungeon = generate_dungeon(target.width(), target.height(), **options)
+    for x, y in _points(dungeon.open):
+        if not target.open(x, y):
+            target.carve(x, y)
+    return dungeon
+
+
+@cache
+def _defaults() -> DungeonConfig:
+    return DungeonConfig()
+
+
+def _checked_region(region: Point) -> Point:
+    if not isinstance(region, tuple | list) or len(region) != 2:
+        raise TileloomError(f"region must be (col, row), got {quote(region)}")
+    col, row = (whole("region", index, -MAX_COORDINATE, MAX_COORDINATE) for index in region)
+    return col, row
+
+
+def _points(mask: Mask) -> Iterable[Point]:
+    return ((x, y) for y, row in enumerate(mask) for x in np.flatnonzero(row).tolist())

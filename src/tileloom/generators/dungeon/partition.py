@@ -1,0 +1,141 @@
+"""Cut a map into leaves, and fit a room in each.
+
+    +---------+--------------+     Stairs and gates are shared with other floors and regions, so
+    | .....   |   ........   |     their places are hashed first, and the layout bends to them:
+    | ..<..   +------+-------+     no cut passes within `room_pad` of such a pin, and its leaf's
+    | .....   | .... | ..>.. |     room stretches to hold it. That is why any floor, or region,
+    +---------+------+-------+     can be made without its neighbours.
+
+A box is `(left, top, right, bottom)`, so `box[axis]` and `box[axis + 2]` are its ends on an axis.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Words
+from tileloom.core.hashing import below, fraction
+from tileloom.core.jit import inner
+from tileloom.core.rng import next_word
+
+Table = NDArray[np.int32]
+
+# A node is a box, then these columns. A leaf's axis is `LEAF`, and its child is its room.
+AXIS, CHILD, _DEPTH = 4, 5, 6
+LEAF = -1
+
+
+@inner
+def between(state: Words, low: int, high: int) -> int:
+    """A number from `low` up to, but never, `high`."""
+    return low + below(next_word(state), high - low)
+
+
+@inner
+def happens(state: Words, chance: float) -> bool:
+    return fraction(next_word(state)) < chance
+
+
+@inner
+def _holds(nodes: Table, node: int, pins: Table, pin: int) -> bool:
+    x, y = pins[pin, 0], pins[pin, 1]
+    return bool(nodes[node, 0] <= x < nodes[node, 2] and nodes[node, 1] <= y < nodes[node, 3])
+
+
+@inner
+def _find_cut(
+    state: Words, nodes: Table, node: int, axis: int, pins: Table, min_leaf: int, pad: int
+) -> int:
+    """Where the node's second child would start, or 0 if it cannot be cut on this axis."""
+    first = nodes[node, axis] + min_leaf
+    count = nodes[node, axis + 2] - min_leaf - first + 1
+    start = between(state, first, first + max(count, 1)) - first
+    for tried in range(count):
+        cut = first + (start + tried) % count
+        clear = True
+        for pin in range(len(pins)):
+            if cut - pad <= pins[pin, axis] < cut + pad and _holds(nodes, node, pins, pin):
+                clear = False
+        if clear:
+            return int(cut)
+    return 0
+
+
+@inner
+def partition(
+    state: Words,
+    w: int,
+    h: int,
+    pins: Table,
+    min_leaf: int,
+    max_leaf: int,
+    pad: int,
+    max_depth: int,
+    stop_chance: float,
+) -> Table:
+    """The tree's nodes, parents first. A node's two children are next to each other."""
+    nodes = np.empty((2 * max(w // min_leaf, 1) * max(h // min_leaf, 1), 7), dtype=np.int32)
+    rim = int(pad == 0)  # Otherwise the padding is the rim.
+    nodes[0, 0], nodes[0, 1], nodes[0, 2], nodes[0, 3] = rim, rim, w - rim, h - rim
+    nodes[0, _DEPTH] = 0
+    count = 1
+    for node in range(len(nodes)):
+        if node == count:
+            break
+        nodes[node, AXIS] = LEAF
+        wide, high = nodes[node, 2] - nodes[node, 0], nodes[node, 3] - nodes[node, 1]
+        if nodes[node, _DEPTH] == max_depth:
+            continue
+        if max(wide, high) <= max_leaf and happens(state, stop_chance):
+            continue
+        # Across the longer side, which keeps rooms from becoming halls; either if nearly square.
+        axis = int(high > wide)
+        if 4 * max(wide, high) < 5 * min(wide, high):
+            axis = int(happens(state, 0.5))
+        for _ in range(2):
+            cut = _find_cut(state, nodes, node, axis, pins, min_leaf, pad)
+            if cut:
+                for child in range(count, count + 2):
+                    for column in range(4):
+                        nodes[child, column] = nodes[node, column]
+                    nodes[child, _DEPTH] = nodes[node, _DEPTH] + 1
+                nodes[count, axis + 2] = nodes[count + 1, axis] = cut
+                nodes[node, AXIS], nodes[node, CHILD] = axis, count
+                count += 2
+                break
+            axis = 1 - axis
+    return nodes[:count]
+
+
+@inner
+def fit_rooms(state: Words, nodes: Table, pins: Table, min_room: int, pad: int) -> Table:
+    """A box in each leaf, whose `CHILD` becomes the box's index."""
+    rooms = np.empty(((len(nodes) + 1) // 2, 4), dtype=np.int32)
+    room = 0
+    for node in range(len(nodes)):
+        if nodes[node, AXIS] != LEAF:
+            continue
+        for axis in range(2):
+            low, high = nodes[node, axis] + pad, nodes[node, axis + 2] - pad
+            # The larger of two draws: one alone gives mostly cupboards.
+            past = high - low + 1
+            side = max(between(state, min_room, past), between(state, min_room, past))
+            start = between(state, low, high - side + 1)
+            stop = start + side
+            for pin in range(len(pins)):
+                if _holds(nodes, node, pins, pin):  # With a tile to walk round it, if that fits.
+                    start = max(min(start, pins[pin, axis] - 1), low)
+                    stop = min(max(stop, pins[pin, axis] + 2), high)
+            rooms[room, axis], rooms[room, axis + 2] = start, stop
+        nodes[node, CHILD] = room
+        room += 1
+    return rooms
+
+
+@inner
+def room_of_leaf(nodes: Table, node: int, axis: int, along: int, across: int) -> int:
+    """The room of the leaf, under `node`, that holds the tile at `along` on `axis`."""
+    while nodes[node, AXIS] != LEAF:
+        cut_axis, first = nodes[node, AXIS], nodes[node, CHILD]
+        position = along if cut_axis == axis else across
+        node = first + (position >= nodes[first + 1, cut_axis])
+    return int(nodes[node, CHILD])

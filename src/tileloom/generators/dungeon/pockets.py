@@ -1,0 +1,150 @@
+"""Join every pocket of a bounded map, by short tunnels.
+
+...#####...      ...11122...      ...#####...     All pockets flood into the rock at once.
+...#####...  ->  ...11222...  ->  ......##...     Where two floods meet whose pockets are
+...#####...      ...11122...      ...##......     still apart, both dig back the way they came.
+"""
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core.arrays import Mask, as_grid
+from tileloom.core.errors import TileloomError, real, whole
+from tileloom.core.groups import _root, find_groups
+from tileloom.core.hashing import absorb, below, fraction
+from tileloom.core.jit import inner, kernel
+from tileloom.core.rect import MAX_WINDOW_TILES
+from tileloom.core.seed import Seed, SeedLike
+from tileloom.engine.area import Area
+from tileloom.engine.cache import Cache
+from tileloom.engine.context import Context
+from tileloom.engine.model import Share
+from tileloom.engine.stage import MAX_REACH
+from tileloom.generators.dungeon.caves import CaveStage
+
+_Indices = NDArray[np.int32]
+
+_ROCK, _FENCE = -1, -2
+
+
+def join_pockets(
+    solid: ArrayLike, *, seed: SeedLike = 0, min_pocket: int = 0, widen: float = 0.0
+) -> Mask:
+    """Return `solid` with all its open tiles 4-connected. A rim that was all solid stays so.
+
+    Pockets of fewer than `min_pocket` tiles are filled instead, but never the largest. `widen`
+    is the chance that a tile beside a tunnel is dug too.
+
+    >>> join_pockets([[0, 0, 1, 1, 0, 0, 1, 0]], min_pocket=2).astype(int)
+    array([[0, 0, 0, 0, 0, 0, 1, 1]])
+    """
+    grid, key = as_grid("solid", solid, np.bool_), Seed(seed).key
+    min_pocket = whole("min_pocket", min_pocket, 0, MAX_WINDOW_TILES)
+    widen = real("widen", widen, 0, 1)
+    if grid.size > MAX_WINDOW_TILES:
+        raise TileloomError(f"solid holds {grid.size:,} tiles; the limit is {MAX_WINDOW_TILES:,}")
+    pockets = find_groups(~grid)
+    if not len(pockets.sizes):
+        return grid.copy()
+    kept = pockets.sizes >= min_pocket
+    kept[pockets.sizes.argmax()] = True
+    # The extra, last entry is for the label of rock, -1.
+    owner_of = np.append(np.where(kept, np.arange(len(kept)), _ROCK), _ROCK).astype(np.int32)
+    owners = np.pad(owner_of[pockets.labels()], 1, constant_values=_FENCE)
+    dug = owners >= 0
+    if not pockets.at_edge.any():
+        owners[[1, -2], :] = owners[:, [1, -2]] = _FENCE
+    _dig_tunnels(dug.reshape(-1), owners.reshape(-1), owners.shape[1], len(kept), key, widen)
+    return ~dug[1:-1, 1:-1]
+
+
+class JoinPockets(CaveStage):
+    """Make all the walkable ground of a bounded map one piece; see `join_pockets`."""
+
+    min_pocket: int = pydantic.Field(default=12, ge=0, le=MAX_WINDOW_TILES)
+    """Pockets of fewer tiles become wall."""
+    widen: Share = 0.6
+    """The chance that a tile beside a tunnel is dug too."""
+
+    @property
+    def reach(self) -> int:
+        return MAX_REACH  # Any tile may depend on any other, so every area is the whole map.
+
+    def prepare(self, context: Context) -> Cache:
+        bounds = context.bounds
+        if bounds is None or max(bounds.w, bounds.h) > MAX_REACH:
+            raise TileloomError(
+                f"it needs `bounds` of at most {MAX_REACH} tiles a side, got {bounds or 'none'}; "
+                "change them, or remove this stage"
+            )
+        return Cache(0)  # It keeps its newest entry, so the map is joined once.
+
+    def apply(self, area: Area) -> None:
+        area["ground"] = area.context.prepared.get(area.rect, lambda: self._joined(area))
+
+    def _joined(self, area: Area) -> NDArray[np.uint8]:
+        ground = area["ground"].copy()
+        before = ~area.context.kinds.walkable[ground]
+        after = join_pockets(
+            before, seed=area.context.seed, min_pocket=self.min_pocket, widen=self.widen
+        )
+        ground[after & ~before] = area.kind(self.wall_kind)
+        ground[before & ~after] = area.kind(self.floor_kind)
+        return ground
+
+
+@inner
+def _neighbour(at: int, direction: int, w: int) -> int:
+    step = w if direction & 1 else 1
+    return at + step if direction & 2 else at - step
+
+
+@kernel
+def _dig_tunnels(
+    dug: Mask, owners: _Indices, w: int, pockets: int, key: np.uint64, widen: float
+) -> None:
+    queue, came_from = np.empty(len(dug), dtype=np.int32), np.empty(len(dug), dtype=np.int32)
+    joined = np.empty(pockets, dtype=np.uint32)
+    for pocket in range(pockets):
+        joined[pocket] = pocket
+    tail = 0
+    for at in range(len(dug)):
+        came_from[at] = at
+        # Only a pocket's edge floods.
+        if dug[at] and not (dug[at - 1] and dug[at + 1] and dug[at - w] and dug[at + w]):
+            queue[tail] = at
+            tail += 1
+
+    for head in range(len(queue)):
+        if head == tail:
+            break
+        # Taking turns a little out of order roughens the floods, so that tunnels wander.
+        turn = head + below(absorb(key, head), (tail - head + 1) // 2)
+        at, queue[turn] = queue[turn], queue[head]
+        for direction in range(4):
+            beside = _neighbour(at, direction, w)
+            if owners[beside] == _ROCK:
+                owners[beside], came_from[beside], queue[tail] = owners[at], at, beside
+                tail += 1
+            elif owners[beside] != _FENCE and owners[beside] != owners[at]:
+                ours = _root(joined, np.uint32(owners[at]))
+                theirs = _root(joined, np.uint32(owners[beside]))
+                if ours != theirs:
+                    joined[max(ours, theirs)] = min(ours, theirs)
+                    for end in range(2):
+                        _dig_back(dug, owners, came_from, beside if end else at, w, key, widen)
+
+
+@inner
+def _dig_back(
+    dug: Mask, owners: _Indices, came_from: _Indices, at: int, w: int, key: np.uint64, widen: float
+) -> None:
+    while came_from[at] != at:
+        dug[at] = True
+        for direction in range(4):
+            beside = _neighbour(at, direction, w)
+            if owners[beside] != _FENCE and fraction(absorb(key, ~beside)) < widen:
+                dug[beside] = True
+        # The tile is now part of its pocket, and a later tunnel need go no further.
+        came_from[at], at = at, came_from[at]

@@ -1,0 +1,131 @@
+"""The dungeon as a stage: one map in a bounded world, and a map a region in an endless one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError, about
+from tileloom.core.rect import Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import ParameterError
+from tileloom.engine.plan import Plan
+from tileloom.engine.stage import Stage
+from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, Floor, checked_size
+from tileloom.generators.dungeon.digging import DOOR, ROOM, SOLID
+from tileloom.generators.dungeon.layout import DungeonMap, generate_dungeon
+from tileloom.generators.dungeon.spawns import SpawnTable, spawn
+
+
+class FloorSpawns(SpawnTable):
+    """A spawn table for the rooms of some floors."""
+
+    from_floor: Floor = 0
+    to_floor: Floor = MAX_FLOOR
+    """The last floor that it applies to."""
+
+    @pydantic.model_validator(mode="after")
+    def _floors_rise(self) -> Self:
+        if self.to_floor < self.from_floor:
+            problem = f"must be at least from_floor = {self.from_floor}, got {self.to_floor}"
+            raise ParameterError("to_floor", problem)
+        return self
+
+
+class DungeonRegion(NamedTuple):
+    """What the stage's plan gives. The map's positions count from the rectangle's corner."""
+
+    rect: Rect
+    map: DungeonMap
+    arrival: Rect
+    """The room with the stairs up, in the world's coordinates. Nothing spawns in it."""
+
+
+class Dungeon(DungeonConfig, Stage):
+    """Rooms, corridors, doors, stairs and spawns; see `generate_dungeon`."""
+
+    floor: Floor = 0
+    """Which floor this is, from 0. Its stairs down are the next one's stairs up."""
+    floors: int | None = pydantic.Field(default=None, ge=1, le=MAX_FLOOR)
+    """How many floors there are. The last has no stairs down; without it, there is no last."""
+    region_size: int = pydantic.Field(default=48, ge=16, le=1024)
+    """In an endless world, the side of each map."""
+    spawns: Sequence[FloorSpawns] = pydantic.Field(default=(), max_length=64)
+    wall_kind: Name = "wall"
+    floor_kind: Name = "floor"
+    door_kind: Name = "door"
+    up_kind: Name = "stairs_up"
+    down_kind: Name = "stairs_down"
+
+    @pydantic.model_validator(mode="after")
+    def _floor_exists(self) -> Self:
+        if self.floors is not None and self.floor >= self.floors:
+            problem = f"counts from 0, so it must be below floors = {self.floors}, got {self.floor}"
+            raise ParameterError("floor", problem)
+        return self
+
+    @property
+    def writes(self) -> Sequence[str]:
+        return "ground", "surface", "reserved", "markers"
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return self.wall_kind, self.floor_kind
+
+    @property
+    def surfaces(self) -> Sequence[str]:
+        return self.door_kind, self.up_kind, self.down_kind
+
+    def prepare(self, context: Context) -> None:
+        w, h = context.bounds[2:] if context.bounds else (self.region_size, self.region_size)
+        with about("bounds" if context.bounds else "region_size"):
+            checked_size(w, h, self)
+            if max(w, h) == 2 * max(self.room_pad, 1) + 1:
+                raise TileloomError(f"{w}x{h} leaves one tile for two stairs; make it larger")
+
+    def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
+        return {self.name: Plan(self._dig, size=None if context.bounds else self.region_size)}
+
+    def apply(self, area: Area) -> None:
+        regions: list[DungeonRegion] = area.plan(self.name)
+        tiles: Bytes = np.empty(area.rect.shape, dtype=np.uint8)
+        for rect, dungeon, _ in regions:
+            shared = rect & area.rect
+            tiles[shared.within(area.rect)] = dungeon.tiles[shared.within(rect)]
+
+        wall, floor = (np.uint8(area.kind(name)) for name in self.kinds)
+        area["ground"] = np.where(tiles == SOLID, wall, floor)
+        area["reserved"] = doors = tiles == DOOR
+        area["surface"] = doors * np.uint8(area.surface(self.door_kind))
+        self._add_stairs(area, "stairs_up", self.up_kind, regions)
+        if self.floor + 1 != self.floors:
+            self._add_stairs(area, "stairs_down", self.down_kind, regions)
+
+        lairs = tiles == ROOM
+        for region in regions:
+            lairs[(region.arrival & area.rect).within(area.rect)] = False
+        for index, table in enumerate(self.spawns):
+            if table.from_floor <= self.floor <= table.to_floor:
+                seed = area.context.seed.derive(f"floor {self.floor} table {index}")
+                spawn(area, table, lairs, seed)
+
+    def _dig(self, context: Context, rect: Rect) -> DungeonRegion:
+        region = None if context.bounds else (rect.x // rect.w, rect.y // rect.h)
+        dungeon = generate_dungeon(
+            rect.w, rect.h, seed=context.seed, floor=self.floor, region=region, config=self
+        )
+        room = dungeon.room_at(*dungeon.stairs_up)
+        assert room is not None
+        return DungeonRegion(rect, dungeon, room._replace(x=rect.x + room.x, y=rect.y + room.y))
+
+    def _add_stairs(self, area: Area, marker: str, kind: str, regions: list[DungeonRegion]) -> None:
+        places = np.array([np.add(rect[:2], getattr(dug, marker)) for rect, dug, _ in regions])
+        area.add_markers(marker, places[:, 0], places[:, 1])
+        for x, y in places.tolist():
+            if area.rect.contains(x, y):
+                index = y - area.rect.y, x - area.rect.x
+                area["surface"][index], area["reserved"][index] = area.surface(kind), True
