@@ -1,0 +1,198 @@
+"""Walls, heights and predicates, boiled down to one byte a tile for the searches to read.
+
+Each bit says that the tile may be entered by a step in one direction. Tiles are numbered in
+reading order, with a row of walls above and below, so no search has to check a coordinate:
+
+    # # # #
+    w . . e      `w` cannot be entered going east, nor `e` going west, which is all that
+    w . . e      keeps a step from wrapping around to the next row.
+    # # # #
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core.arrays import Bytes, Ints, as_grid
+from tileloom.core.errors import TileloomError, quote, real, whole
+from tileloom.core.rect import MAX_WINDOW_TILES, Rect
+
+Point: TypeAlias = tuple[int, int]
+Walls: TypeAlias = ArrayLike | Callable[[int, int], object]
+Gate: TypeAlias = Callable[[Point, Point], object]
+
+EAST, SOUTH, WEST, NORTH = 1, 2, 4, 8
+_ANY_WAY = EAST | SOUTH | WEST | NORTH
+
+NO_GOAL = 0
+"""The number of a tile in the upper row of walls, which no search ever reaches."""
+NO_LIMIT = 2**31 - 1
+
+
+class Rules(TypedDict, total=False):
+    """The keywords that every search takes."""
+
+    size: tuple[int, int]
+    """The grid's width and height, for walls that are a predicate."""
+    step: Gate | None
+    """`step(here, there)` says whether that move is allowed."""
+    height: ArrayLike | None
+    max_climb: float
+    """The most that `height` may rise in one step; 1 unless given. Any drop is allowed."""
+
+
+class Moves(NamedTuple):
+    entries: Bytes
+    """`[y + 1, x]`. Writable, and the search's own to use up."""
+    starts: Ints
+    goal: int
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether the goal is out of reach for a reason that needs no search."""
+        return self.goal == NO_GOAL or not (
+            self.entries.flat[self.goal] or self.goal in self.starts
+        )
+
+
+def neighbors4(point: Point) -> tuple[Point, Point, Point, Point]:
+    """The tiles to the east, south, west and north.
+
+    >>> neighbors4((0, 0))
+    ((1, 0), (0, 1), (-1, 0), (0, -1))
+    """
+    x, y = point
+    return (x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)
+
+
+def allowed_moves(
+    solid: Walls,
+    source: ArrayLike,
+    goal: Point | None,
+    rules: Rules,
+    max_steps: int = NO_LIMIT,
+    *,
+    stop_at_goal: bool = True,
+) -> Moves:
+    """Check a search's arguments. Predicates are asked only as far out as it can get."""
+    for name in rules:
+        if name not in Rules.__annotations__:
+            raise TypeError(f"got an unexpected keyword argument {name!r}")
+    entries = _open_tiles(solid, rules.get("size"))
+    tiles = entries[1:-1]
+    h, w = tiles.shape
+    starts = [
+        (x, y)
+        for x, y in _points("source", source)
+        if 0 <= x < w and 0 <= y < h and tiles[y, x] and not (callable(solid) and solid(x, y))
+    ]
+    goal_tile = NO_GOAL
+    if goal is not None:
+        goals = _points("goal", goal)
+        if len(goals) != 1:
+            raise TileloomError(f"goal must be one (x, y), got {quote(goal)}")
+        goal = goals[0]
+        if Rect(0, 0, w, h).contains(*goal):
+            goal_tile = (goal[1] + 1) * w + goal[0]
+
+    tiles[:, :1] &= _ANY_WAY ^ EAST
+    tiles[:, -1:] &= _ANY_WAY ^ WEST
+    if (height := rules.get("height")) is not None:
+        _bar_climbs(tiles, height, rules.get("max_climb", 1))
+    elif "max_climb" in rules:
+        raise TileloomError("max_climb needs `height`, an array of each tile's height")
+    step = rules.get("step")
+    if not (step is None or callable(step)):
+        raise TileloomError(f"step must be a function of two points, got {quote(step)}")
+    if step or callable(solid):
+        is_wall = solid if callable(solid) else None
+        tiles[...] = _ask(tiles, is_wall, step, starts, goal if stop_at_goal else None, max_steps)
+    numbers = dict.fromkeys((y + 1) * w + x for x, y in starts)
+    return Moves(entries, np.fromiter(numbers, np.int64, len(numbers)), goal_tile)
+
+
+def matching_grid(name: str, values: ArrayLike, tiles: Bytes) -> NDArray[np.float64]:
+    grid = as_grid(name, values, np.float64)
+    if grid.shape != tiles.shape:
+        raise TileloomError(f"{name} must have the walls' shape {tiles.shape}, got {grid.shape}")
+    return grid
+
+
+def _open_tiles(solid: Walls, size: tuple[int, int] | None) -> Bytes:
+    walls = None if callable(solid) else as_grid("solid", solid, np.bool_)
+    if walls is not None:
+        h, w = walls.shape
+        if size is not None and tuple(size) != (w, h):
+            raise TileloomError(f"size is {quote(size)} but solid is {(w, h)}; leave size out")
+    elif size is not None and np.shape(size) == (2,):
+        w, h = (whole("size", side, 0, MAX_WINDOW_TILES) for side in size)
+    else:
+        raise TileloomError(f"walls given as a function need size=(w, h), got {quote(size)}")
+    if w * h > MAX_WINDOW_TILES:
+        raise TileloomError(
+            f"a grid of {w:,} by {h:,} is past the limit of {MAX_WINDOW_TILES:,} tiles; "
+            "search a part of it"
+        )
+    entries = np.zeros((h + 2, w), dtype=np.uint8)
+    tiles = entries[1:-1]
+    tiles[...] = True if walls is None else ~walls
+    tiles *= _ANY_WAY
+    return entries
+
+
+def _points(name: str, given: ArrayLike) -> list[Point]:
+    try:
+        points = np.asarray(given)
+    except ValueError:
+        points = np.asarray(None)
+    if not points.size:
+        return []
+    if points.dtype.kind not in "iu" or points.shape[-1:] != (2,) or points.ndim > 2:
+        raise TileloomError(f"{name} must be (x, y) in whole numbers, got {quote(given)}")
+    return [(x, y) for x, y in points.reshape(-1, 2).tolist()]
+
+
+def _bar_climbs(tiles: Bytes, height: ArrayLike, max_climb: float) -> None:
+    heights = matching_grid("height", height, tiles)
+    max_climb = real("max_climb", max_climb, 0, np.inf)
+    if not np.isfinite(heights).all():
+        raise TileloomError("height must be finite everywhere, got nan or inf")
+    for near, far, onward, back in (
+        (np.s_[:, :-1], np.s_[:, 1:], EAST, WEST),
+        (np.s_[:-1], np.s_[1:], SOUTH, NORTH),
+    ):
+        rise = heights[far] - heights[near]
+        tiles[far] &= ~((rise > max_climb) * np.uint8(onward))
+        tiles[near] &= ~((rise < -max_climb) * np.uint8(back))
+
+
+def _ask(
+    tiles: Bytes,
+    is_wall: Callable[[int, int], object] | None,
+    step: Gate | None,
+    starts: list[Point],
+    goal: Point | None,
+    max_steps: int,
+) -> Bytes:
+    """The entries that the predicates also allow, found ring by ring from the starts."""
+    h, w = tiles.shape
+    allowed = np.zeros((h, w), dtype=np.uint8)
+    is_open = dict.fromkeys(starts, True)
+    ring, reached = list(is_open), set(starts)
+    while ring and max_steps and goal not in reached:
+        inner_ring, ring, max_steps = ring, [], max_steps - 1
+        for here in inner_ring:
+            for way, there in zip((EAST, SOUTH, WEST, NORTH), neighbors4(here), strict=True):
+                x, y = there
+                if not (0 <= x < w and 0 <= y < h and tiles.item(y, x) & way):
+                    continue
+                if there not in is_open:
+                    is_open[there] = not (is_wall and is_wall(x, y))
+                if is_open[there] and (step is None or step(here, there)):
+                    allowed[y, x] |= way
+                    if there not in reached:
+                        reached.add(there)
+                        ring.append(there)
+    return allowed
