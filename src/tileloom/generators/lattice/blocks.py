@@ -1,0 +1,75 @@
+"""Blocks: the rectangles of tiles between a lattice's streets. Whatever is no block is street.
+
+....|..|.....
+....|..|.....      A dropped edge joins the two blocks beside it. No block loses two
+----+..+-----      sides, so they always make a rectangle.
+....|..|.....
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tileloom.core.errors import whole
+from tileloom.core.rect import Rect, checked_window
+from tileloom.core.seed import SeedLike
+from tileloom.generators.lattice.lines import GridLines, Positions
+from tileloom.generators.lattice.thinning import Links, thinned_links
+
+MAX_STREET_WIDTH = 16
+
+
+def cut_blocks(
+    seed: SeedLike,
+    rect: Rect,
+    *,
+    min_span: int = 14,
+    max_span: int = 30,
+    thin: float = 0.15,
+    street_width: int = 2,
+) -> list[Rect]:
+    """Cut `rect` into blocks by the streets of a thinned lattice that is stretched to fit it.
+
+    The outer blocks touch the rectangle's edge. With a street around it, all streets are joined
+    and none is a dead end.
+
+    >>> cut_blocks(1, Rect(0, 0, 22, 10), min_span=12, max_span=12)
+    [Rect(x=0, y=0, w=10, h=10), Rect(x=12, y=0, w=10, h=10)]
+    """
+    rect = checked_window(*rect)
+    street_width = whole("street_width", street_width, 1, MAX_STREET_WIDTH)
+    lines = GridLines(seed, whole("min_span", min_span, 2 * street_width + 2, 2**16), max_span)
+    w, h = rect.w + street_width, rect.h + street_width
+    cols, rows = (max(round(span / lines.mean_span), 1) + 1 for span in (w, h))
+    xs = _stretched(lines.xs(0, cols), rect.x - street_width, w)
+    ys = _stretched(lines.ys(0, rows), rect.y - street_width, h)
+    links = thinned_links(seed, Rect(0, 0, cols, rows), thin, fixed=True)
+    links.east[[0, -1]] = links.south[:, [0, -1]] = True
+    return blocks_between(xs, ys, links, street_width)
+
+
+def blocks_between(
+    xs: Sequence[int], ys: Sequence[int], links: Links, street_width: int
+) -> list[Rect]:
+    """The blocks between streets that start at `xs` and `ys`, but for those open to the outside."""
+    east, south = links.east.tolist(), links.south.tolist()
+    blocks = []
+    for col, row in Rect(0, 0, len(xs) - 1, len(ys) - 1).points():
+        right, bottom = (
+            col + (1 if south[row][col + 1] else 2),
+            row + (1 if east[row + 1][col] else 2),
+        )
+        if east[row][col] and south[row][col] and right < len(xs) and bottom < len(ys):
+            x, y = xs[col] + street_width, ys[row] + street_width
+            blocks.append(Rect(x, y, xs[right] - x, ys[bottom] - y))
+    return [block for block in blocks if block.w > 0 and block.h > 0]
+
+
+def on_tiles(positions: Positions) -> list[int]:
+    tiles: list[int] = np.floor(positions + 0.5).astype(np.int64).tolist()
+    return tiles
+
+
+def _stretched(positions: Positions, start: int, length: int) -> list[int]:
+    shares = (positions - positions[0]) / (positions[-1] - positions[0])
+    return [start + offset for offset in on_tiles(shares * length)]

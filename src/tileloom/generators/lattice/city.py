@@ -1,0 +1,158 @@
+"""An endless city: a lattice of main roads, and in each district a lattice of its own.
+
+===+=======+====
+ | |  |  | |  |       As districts do not share their lines, side streets meet the main
+-+-|--+  +-|  +-      roads at offset junctions instead of running on for ever.
+ | |  |  | |--+
+===+=======+====
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.field import Field, NoiseField
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import Share
+from tileloom.engine.stage import Stage
+from tileloom.generators.lattice.blocks import blocks_between, cut_blocks, on_tiles
+from tileloom.generators.lattice.lines import GridLines
+from tileloom.generators.lattice.lots import BlockStyle, Lot, lay_block
+from tileloom.generators.lattice.thinning import thinned_links
+
+_Width = Annotated[int, pydantic.Field(ge=1, le=8)]
+_BlockSpan = Annotated[int, pydantic.Field(ge=8, le=128)]
+_DistrictSpan = Annotated[int, pydantic.Field(ge=24, le=1024)]
+
+_STREET, _MAIN_STREET = len(Lot), len(Lot) + 1
+
+
+class City(Stage):
+    """Main roads, side streets and blocks of buildings, each with a `door` marker."""
+
+    min_span: _BlockSpan = 14
+    """With `max_span`, about how far apart side streets are, in tiles."""
+    max_span: _BlockSpan = 30
+    thin: Share = 0.15
+    """The share of side streets to drop, which joins the blocks beside them."""
+    street_width: _Width = 2
+    main_min_span: _DistrictSpan = 50
+    """With `main_max_span`, how far apart main roads are, in tiles."""
+    main_max_span: _DistrictSpan = 110
+    main_thin: Share = 0.1
+    main_width: _Width = 4
+    downtown: Share = 0.45
+    """About the share of the city with dense rows of houses; the rest has gardens."""
+    parks: Share = 0.08
+    """The chance that a block is a park."""
+    squares: Share = 0.12
+    """The chance that any other block downtown is a square."""
+
+    grass: Name = "grass"
+    pavement: Name = "pavement"
+    water: Name = "water"
+    planks: Name = "planks"
+    street: Name = "street"
+    main_street: Name = "main_street"
+    roof: Name = "roof"
+    house_wall: Name = "house_wall"
+    door: Name = "door"
+    tree: Name = "wood"
+
+    writes: ClassVar = ("ground", "surface", "reserved", "markers")
+
+    @pydantic.model_validator(mode="after")
+    def _streets_leave_room(self) -> Self:
+        if self.min_span < (least := 2 * self.street_width + 2):
+            raise TileloomError(
+                f"min_span must be at least {least} for streets {self.street_width} wide, "
+                f"got {self.min_span}"
+            )
+        return self
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return self.grass, self.pavement, self.water, self.planks
+
+    @property
+    def surfaces(self) -> Sequence[str]:
+        return self.street, self.main_street, self.roof, self.house_wall, self.door, self.tree
+
+    def fields(self) -> Mapping[str, Field]:
+        return {"outskirts": NoiseField(scale=0.008, octaves=2)}
+
+    def apply(self, area: Area) -> None:
+        rect, context = area.rect, area.context
+        lots = np.full(rect.shape, _MAIN_STREET, dtype=np.uint8)
+        blocks = []
+        for district in self._districts(context, rect):
+            lots[(district & rect).within(rect)] = _STREET
+            blocks += [block for block in self._blocks(context, district) if (block & rect).area]
+        x, y = np.reshape([block.centre for block in blocks], (-1, 2)).T
+        for block, outskirts in zip(blocks, context.field("outskirts").at(x, y), strict=True):
+            seen = block & rect
+            laid = self._lay(context, block, float(outskirts))
+            lots[seen.within(rect)] = laid[seen.within(block)]
+        self._stamp(area, lots)
+
+    def _districts(self, context: Context, rect: Rect) -> Iterator[Rect]:
+        lines = GridLines(context.seed, self.main_min_span, self.main_max_span)
+        (left, top), (right, bottom) = lines.cell(*rect[:2]), lines.cell(rect.right, rect.bottom)
+        # One line to get past the edge, and one more for a district that is two joined.
+        cells = Rect(left, top, right - left + 1, bottom - top + 1).grown(2)
+        xs, ys = on_tiles(lines.xs(cells.x, cells.w)), on_tiles(lines.ys(cells.y, cells.h))
+        links = thinned_links(context.seed, cells, self.main_thin)
+        for district in blocks_between(xs, ys, links, self.main_width):
+            if context.bounds:  # A ring road, so that the rim cuts no house and no street.
+                district &= context.bounds.grown(-self.main_width)
+            if (district & rect).area:
+                yield district
+
+    def _blocks(self, context: Context, district: Rect) -> list[Rect]:
+        # Cut at the origin, since a district may reach past the last coordinate.
+        blocks = cut_blocks(
+            context.seed.derive(f"district {district.x},{district.y}"),
+            Rect(0, 0, district.w, district.h),
+            min_span=self.min_span,
+            max_span=self.max_span,
+            thin=self.thin,
+            street_width=self.street_width,
+        )
+        return [Rect(district.x + x, district.y + y, w, h) for x, y, w, h in blocks]
+
+    def _lay(self, context: Context, block: Rect, outskirts: float) -> Bytes:
+        rng = context.rng(block.x, block.y)
+        style: BlockStyle = "gardens"
+        if rng.chance(self.parks):
+            style = "park"
+        elif outskirts < self.downtown or self.downtown == 1:
+            style = "square" if rng.chance(self.squares) else "rows"
+        return lay_block(rng, block.w, block.h, style)
+
+    def _stamp(self, area: Area, lots: Bytes) -> None:
+        looks: dict[int, tuple[str, str | None, bool]] = {
+            Lot.GRASS: (self.grass, None, False),
+            Lot.TREE: (self.grass, self.tree, False),
+            Lot.WATER: (self.water, None, False),
+            Lot.PLANKS: (self.planks, None, False),
+            Lot.PAVEMENT: (self.pavement, None, False),
+            Lot.PATH: (self.pavement, None, True),
+            Lot.ROOF: (self.pavement, self.roof, False),
+            Lot.WALL: (self.pavement, self.house_wall, False),
+            Lot.DOOR: (self.pavement, self.door, True),
+            _STREET: (self.pavement, self.street, True),
+            _MAIN_STREET: (self.pavement, self.main_street, True),
+        }
+        table = np.zeros((3, len(looks)), dtype=np.uint8)
+        for lot, (ground, surface, reserved) in looks.items():
+            table[:, lot] = area.kind(ground), area.surface(surface) if surface else 0, reserved
+        area["ground"], area["surface"], area["reserved"] = (row.take(lots) for row in table)
+        y, x = np.nonzero(lots == Lot.DOOR.value)
+        area.add_markers("door", area.rect.x + x, area.rect.y + y)

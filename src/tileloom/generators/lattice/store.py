@@ -1,0 +1,116 @@
+"""A lattice's nodes and edges, as arrays that double when they fill up.
+
+A cell's node is looked up in a page of 16 by 16 cells, and pages in a dict. So time and memory
+follow what has been grown, however far apart the pieces lie.
+"""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Ints, Mask
+from tileloom.core.errors import TileloomError
+from tileloom.core.jit import kernel
+from tileloom.core.rect import Rect
+from tileloom.generators.lattice.lines import Positions
+from tileloom.generators.lattice.thinning import Links
+
+Ids = NDArray[np.int32]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+MAX_NODES = 2**29
+NONE = -1
+
+_PAGE = 16
+_DX, _DY = (1, 0, -1, 0), (0, 1, 0, -1)
+
+
+class Store:
+    def __init__(self) -> None:
+        self.node_count = self.edge_count = 0
+        self.cells: Ints = np.empty((0, 2), dtype=np.int64)
+        self.positions: Positions = np.empty((0, 2))
+        self.exits: Ids = np.empty((0, 4), dtype=np.int32)
+        """Each node's edge to the east, south, west and north, or `NONE`."""
+        self.ends: Ids = np.empty((0, 2), dtype=np.int32)
+        self._page_numbers: dict[tuple[int, int], int] = {}
+        self._pages: Ids = np.empty((0, _PAGE, _PAGE), dtype=np.int32)
+
+    def node_at(self, col: int, row: int) -> int:
+        page = self._page_numbers.get((col // _PAGE, row // _PAGE))
+        return NONE if page is None else int(self._pages[page, row % _PAGE, col % _PAGE])
+
+    def add(self, cells: Rect, xs: Positions, ys: Positions, links: Links) -> None:
+        """Add the missing nodes of `cells`. `links` covers one more cell on every side."""
+        nodes, edges = self.node_count, self.edge_count
+        if nodes + cells.area > MAX_NODES:
+            raise TileloomError(f"a lattice holds {MAX_NODES:,} nodes at most; start another")
+        self.cells = _with_room(self.cells, nodes, cells.area)
+        self.positions = _with_room(self.positions, nodes, cells.area)
+        self.exits = _with_room(self.exits, nodes, cells.area)
+        self.ends = _with_room(self.ends, edges, 2 * cells.area + cells.w + cells.h)
+        pages = cells.grown(1).coarse(_PAGE)
+        table = self._open_pages(pages)
+        self.node_count, self.edge_count = _add(
+            (self.cells, self.positions, self.exits, self.ends),
+            (nodes, edges),
+            (self._pages, table),
+            (cells.x, cells.y, cells.x - pages.x * _PAGE, cells.y - pages.y * _PAGE),
+            (xs, ys),
+            np.array(links),
+        )
+
+    def _open_pages(self, pages: Rect) -> Ints:
+        numbers = self._page_numbers
+        used = len(numbers)
+        self._pages = _with_room(self._pages, used, pages.area)
+        table = [numbers.setdefault(page, len(numbers)) for page in pages.points()]
+        self._pages[used : len(numbers)] = NONE
+        return np.array(table, dtype=np.int64).reshape(pages.shape)
+
+
+def _with_room(array: _Array, used: int, more: int) -> _Array:
+    if used + more <= len(array):
+        return array
+    rows = max(used + more, 2 * len(array))
+    larger: _Array = np.empty_like(array, shape=(rows, *array.shape[1:]))
+    larger[:used] = array[:used]
+    return larger
+
+
+@kernel
+def _add(
+    arrays: tuple[Ints, Positions, Ids, Ids],
+    counts: tuple[int, int],
+    index: tuple[Ids, Ints],
+    corner: tuple[int, int, int, int],
+    lines: tuple[Positions, Positions],
+    links: Mask,
+) -> tuple[int, int]:
+    cells, positions, exits, ends = arrays
+    node, edge = counts
+    pages, table = index
+    col, row, left, top = corner
+    xs, ys = lines
+    side = np.uint64(_PAGE)
+    for y in range(len(ys)):
+        for x in range(len(xs)):
+            u, v = np.uint64(left + x), np.uint64(top + y)
+            page = table[v // side, u // side]
+            if pages[page, v % side, u % side] != NONE:
+                continue
+            pages[page, v % side, u % side] = node
+            cells[node, 0], cells[node, 1] = col + x, row + y
+            positions[node, 0], positions[node, 1] = xs[x], ys[y]
+            for way in range(4):
+                dx, dy = _DX[way], _DY[way]
+                u, v = np.uint64(left + x + dx), np.uint64(top + y + dy)
+                other = pages[table[v // side, u // side], v % side, u % side]
+                exits[node, way] = NONE
+                if other != NONE and links[way % 2, y + 1 + min(dy, 0), x + 1 + min(dx, 0)]:
+                    ends[edge, way // 2], ends[edge, 1 - way // 2] = node, other
+                    exits[node, way] = exits[other, way ^ 2] = edge
+                    edge += 1
+            node += 1
+    return node, edge
