@@ -45,11 +45,14 @@ def rows() -> Iterator[Row]:
 
     def dungeon(w: int, h: int) -> object:
         made = tl.generate_dungeon(w, h, seed=next(seeds))
-        return made.open, made.rooms  # Both are made on first use.
+        return made.open, made.rooms  # The list of rooms is made on first use.
 
-    # Five levels give tcod at most 32 rooms, and fewer on average than ours.
+    # We dig about 46 rooms. The customary five levels give tcod 25, and no cap gives it 49.
     ours, peer = race(lambda: dungeon(80, 50), lambda: tcod_dungeon(80, 50, next(seeds), depth=5))
-    yield Row("dungeon, 80x50", ours, "`tcod.bsp` with NumPy carving", peer, 5)
+    yield Row("dungeon, 80x50", ours, "`tcod.bsp` with NumPy carving, 5 levels", peer, 5)
+
+    ours, peer = race(lambda: dungeon(80, 50), lambda: tcod_dungeon(80, 50, next(seeds)))
+    yield Row("dungeon, 80x50", ours, "the same, to as many rooms", peer, 5)
 
     ours, peer = race(lambda: dungeon(512, 512), lambda: tcod_dungeon(512, 512, next(seeds)))
     yield Row("dungeon, 512²", ours, "`tcod.bsp` with NumPy carving", peer)

@@ -34,8 +34,8 @@ _TRIES = 8
 _SHORTEST_STUB, _STUB_LENGTHS = 2, 5
 _SHORTEST_WITH_TWO_DOORS = 5
 
-# A link is the two rooms, then the first and the last tile of their corridor.
-_FIRST, _LAST = 2, 3
+# A link is the two rooms, then their corridor's first tile, last tile and length.
+_FIRST, _LAST, _LENGTH = 2, 3, 4
 
 
 @inner
@@ -69,17 +69,17 @@ def _place_gates(
 @inner
 def _untouched(tiles: Bytes, start: int, step: int, length: int, flank: int) -> bool:
     """Whether a line of tiles is solid, and so are those on both sides of it."""
+    dug = SOLID
     for count in range(length):
         at = start + count * step
-        if tiles[at] | tiles[at - flank] | tiles[at + flank]:
-            return False
-    return True
+        dug |= tiles[np.uint64(at - flank)] | tiles[np.uint64(at)] | tiles[np.uint64(at + flank)]
+    return dug == SOLID
 
 
 @inner
 def _tunnel(tiles: Bytes, start: int, step: int, length: int) -> None:
     for count in range(length):
-        at = start + count * step
+        at = np.uint64(start + count * step)
         tiles[at] = max(tiles[at], CORRIDOR)
 
 
@@ -87,7 +87,7 @@ def _tunnel(tiles: Bytes, start: int, step: int, length: int) -> None:
 def _join_siblings(
     state: Words, tiles: Bytes, w: int, nodes: Table, rooms: Table, min_leaf: int, loops: float
 ) -> Table:
-    links = np.empty((3 * len(rooms), 4), dtype=np.int32)  # A planar graph has no more edges.
+    links = np.empty((3 * len(rooms), 5), dtype=np.int32)  # A planar graph has no more edges.
     count = 0
     for node in range(len(nodes) - 1, -1, -1):
         axis = int(nodes[node, AXIS])
@@ -97,7 +97,7 @@ def _join_siblings(
         low, high = nodes[node, 1 - axis], nodes[node, 3 - axis]
         ahead, flank = (w, 1) if axis else (1, w)
         first_link, wanted = count, 1
-        for _ in range((high - low) // min_leaf):
+        for _ in range((high - low) // min_leaf if loops else 0):
             wanted += happens(state, loops)
         for tried in range(wanted * _TRIES):
             back = int(happens(state, 0.5))
@@ -125,6 +125,7 @@ def _join_siblings(
                 links[count, 0], links[count, 1] = min(a, b), max(a, b)
                 links[count, _FIRST] = first
                 links[count, _LAST] = elbow + turn * max(abs(gap) - 1, 0)
+                links[count, _LENGTH] = length + max(abs(gap) - 1, 0)
                 count += 1
                 if count - first_link == wanted:
                     break
@@ -154,12 +155,13 @@ def _dig_stubs(
 @inner
 def _fits_door(tiles: Bytes, at: int, w: int) -> bool:
     """A door needs a wall on each side, and a way through into a room."""
+    fits = False
     for axis in range(2):
         ahead, flank = (w, 1) if axis else (1, w)
         before, after = tiles[at - ahead], tiles[at + ahead]
-        if tiles[at] == CORRIDOR and tiles[at - flank] == SOLID and tiles[at + flank] == SOLID:
-            return bool(min(before, after) != SOLID and max(before, after) == ROOM)
-    return False
+        walled = (tiles[at - flank] | tiles[at + flank]) == SOLID
+        fits |= walled & (min(before, after) != SOLID) & (max(before, after) == ROOM)
+    return bool(fits & (tiles[at] == CORRIDOR))
 
 
 @kernel
@@ -172,7 +174,7 @@ def dig_floor(
     counts: tuple[int, int, int],
     chances: tuple[float, float, float],
 ) -> tuple[Bytes, Table, Table, Table]:
-    """The flat tiles, the rooms' boxes, the links, and the pins: stairs up and down first."""
+    """The tiles, the rooms as x, y, w, h, the links, and the pins: stairs up and down first."""
     w, h = size
     has_gates, col, row = region
     min_leaf, max_leaf, min_room, pad = lengths
@@ -210,11 +212,12 @@ def dig_floor(
     links = _join_siblings(state, tiles, w, nodes, rooms, min_leaf, loop_chance)
     _dig_stubs(state, tiles, w, h, rooms, stub_attempts, max_stubs)
     for link in range(len(links)):
-        first, last = links[link, _FIRST], links[link, _LAST]
-        length = abs(first // w - last // w) + abs(first % w - last % w) + 1
         for end in range(_FIRST, _LAST + 1):
             if happens(state, door_chance) and _fits_door(tiles, links[link, end], w):
                 tiles[links[link, end]] = DOOR
-                if length < _SHORTEST_WITH_TWO_DOORS:
+                if links[link, _LENGTH] < _SHORTEST_WITH_TWO_DOORS:
                     break
-    return tiles, rooms, links, pins
+    for room in range(len(rooms)):
+        rooms[room, 2] -= rooms[room, 0]
+        rooms[room, 3] -= rooms[room, 1]
+    return tiles.reshape(h, w), rooms, links, pins

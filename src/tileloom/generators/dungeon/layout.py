@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import repeat
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ from tileloom.core.errors import TileloomError, quote, whole
 from tileloom.core.rect import MAX_COORDINATE, Rect
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, checked_size
-from tileloom.generators.dungeon.digging import DOOR, SOLID, dig_floor
+from tileloom.generators.dungeon.digging import DOOR, dig_floor
 from tileloom.generators.dungeon.partition import Table
 
 Point = tuple[int, int]
@@ -21,27 +22,24 @@ Point = tuple[int, int]
 _NO_DEPTH_CAP = -1
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class DungeonMap:
     """One floor. Every open tile can be reached from every other. Print it to see it."""
 
+    open: Mask
+    """`[y, x]`: true where it is dug."""
     tiles: Bytes
     """`[y, x]`: 0 solid, 1 corridor, 2 room, 3 door."""
     stairs_up: Point
     stairs_down: Point
     """The very tile of the next floor's `stairs_up`."""
-    _boxes: Table
+    _rooms: Table
     _links: Table
 
     @cached_property
-    def open(self) -> Mask:
-        """`[y, x]`: true where it is dug."""
-        return np.not_equal(self.tiles, SOLID)
-
-    @cached_property
     def rooms(self) -> list[Rect]:
-        boxes = self._boxes.tolist()
-        return [Rect(x, y, right - x, bottom - y) for x, y, right, bottom in boxes]
+        # Calling `Rect` for each room would take as long as digging them all.
+        return list(map(tuple.__new__, repeat(Rect), zip(*self._rooms.T.tolist(), strict=True)))
 
     @cached_property
     def links(self) -> list[tuple[int, int]]:
@@ -51,7 +49,7 @@ class DungeonMap:
     @cached_property
     def neighbours(self) -> list[list[int]]:
         """For each room, the rooms that it is linked to, in rising order."""
-        neighbours: list[list[int]] = [[] for _ in range(len(self._boxes))]
+        neighbours: list[list[int]] = [[] for _ in range(len(self._rooms))]
         for a, b in sorted(self.links):
             neighbours[a].append(b)
             neighbours[b].append(a)
@@ -64,9 +62,9 @@ class DungeonMap:
 
     def room_at(self, x: int, y: int) -> Rect | None:
         """The room that holds a tile, if any."""
-        left, top, right, bottom = self._boxes.T
-        found = self._boxes[(left <= x) & (x < right) & (top <= y) & (y < bottom)].tolist()
-        return next((Rect(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1 in found), None)
+        left, top, w, h = self._rooms.T
+        found = self._rooms[(left <= x) & (x < left + w) & (top <= y) & (y < top + h)]
+        return Rect(*found[0].tolist()) if len(found) else None
 
     def __str__(self) -> str:
         glyphs = np.frombuffer(b"#..+", dtype=np.uint8)[self.tiles]
@@ -75,7 +73,7 @@ class DungeonMap:
 
     def __repr__(self) -> str:
         h, w = self.tiles.shape
-        return f"<DungeonMap {w}x{h} of {len(self._boxes)} rooms>"
+        return f"<DungeonMap {w}x{h} of {len(self._rooms)} rooms>"
 
 
 class Carver(Protocol):
@@ -106,23 +104,24 @@ def generate_dungeon(
     ################################
     #.>....##..........#####......##
     #......##..........#####......##
-    #......##..........+...+......##
-    #......##..........#####..<...##
     #......##..........#####......##
+    #......##..........#####..<...##
     #.......+..........#####......##
+    #......##..........+...+......##
     #......#################......##
     ################################
     """
-    if not isinstance(config, DungeonConfig | None):
+    if config is None:
+        config = _defaults()
+    elif not isinstance(config, DungeonConfig):
         raise TileloomError(f"config must be a DungeonConfig, got {quote(config)}")
-    config = config or _defaults()
     if settings:
         given = {name: getattr(config, name) for name in DungeonConfig.model_fields}
         config = DungeonConfig(**given | settings)
     w, h = checked_size(w, h, config)
     max_depth = _NO_DEPTH_CAP if config.max_depth is None else config.max_depth
-    tiles, boxes, links, pins = dig_floor(
-        Seed(seed).key,
+    tiles, rooms, links, pins = dig_floor(
+        Seed(str(seed) if type(seed) is int else seed).key,  # The same seed, sooner.
         (w, h),
         whole("floor", floor, 0, MAX_FLOOR),
         (False, 0, 0) if region is None else (True, *_checked_region(region)),
@@ -130,8 +129,8 @@ def generate_dungeon(
         (max_depth, config.stub_attempts, config.max_stubs),
         (config.stop_chance, config.loop_chance, config.door_chance),
     )
-    up, down, *_ = map(tuple, pins.tolist())
-    return DungeonMap(tiles.reshape(h, w), up, down, boxes, links)
+    up, down = pins.tolist()[:2]
+    return DungeonMap(tiles.astype(np.bool_), tiles, tuple(up), tuple(down), rooms, links)
 
 
 def carve_dungeon(target: NDArray[Any] | Carver, **options: Any) -> DungeonMap:

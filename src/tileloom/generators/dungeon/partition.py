@@ -38,26 +38,17 @@ def happens(state: Words, chance: float) -> bool:
 @inner
 def _holds(nodes: Table, node: int, pins: Table, pin: int) -> bool:
     x, y = pins[pin, 0], pins[pin, 1]
-    return bool(nodes[node, 0] <= x < nodes[node, 2] and nodes[node, 1] <= y < nodes[node, 3])
+    left, top, right, bottom = nodes[node, 0], nodes[node, 1], nodes[node, 2], nodes[node, 3]
+    return bool((left <= x) & (x < right) & (top <= y) & (y < bottom))
 
 
 @inner
-def _find_cut(
-    state: Words, nodes: Table, node: int, axis: int, pins: Table, min_leaf: int, pad: int
-) -> int:
-    """Where the node's second child would start, or 0 if it cannot be cut on this axis."""
-    first = nodes[node, axis] + min_leaf
-    count = nodes[node, axis + 2] - min_leaf - first + 1
-    start = between(state, first, first + max(count, 1)) - first
-    for tried in range(count):
-        cut = first + (start + tried) % count
-        clear = True
-        for pin in range(len(pins)):
-            if cut - pad <= pins[pin, axis] < cut + pad and _holds(nodes, node, pins, pin):
-                clear = False
-        if clear:
-            return int(cut)
-    return 0
+def _grazes_pin(nodes: Table, node: int, axis: int, cut: int, pins: Table, pad: int) -> bool:
+    grazes = False
+    for pin in range(len(pins)):
+        near = (cut - pad <= pins[pin, axis]) & (pins[pin, axis] < cut + pad)
+        grazes |= near & _holds(nodes, node, pins, pin)
+    return grazes
 
 
 @inner
@@ -77,10 +68,12 @@ def partition(
     rim = int(pad == 0)  # Otherwise the padding is the rim.
     nodes[0, 0], nodes[0, 1], nodes[0, 2], nodes[0, 3] = rim, rim, w - rim, h - rim
     nodes[0, _DEPTH] = 0
-    count = 1
-    for node in range(len(nodes)):
-        if node == count:
-            break
+    # Depth first, so that rooms near in the list are near in memory when a large map is dug.
+    stack = np.empty(len(nodes), dtype=np.int32)
+    stack[0], waiting, count = 0, 1, 1
+    while waiting:
+        waiting -= 1
+        node = int(stack[waiting])
         nodes[node, AXIS] = LEAF
         wide, high = nodes[node, 2] - nodes[node, 0], nodes[node, 3] - nodes[node, 1]
         if nodes[node, _DEPTH] == max_depth:
@@ -92,15 +85,19 @@ def partition(
         if 4 * max(wide, high) < 5 * min(wide, high):
             axis = int(happens(state, 0.5))
         for _ in range(2):
-            cut = _find_cut(state, nodes, node, axis, pins, min_leaf, pad)
-            if cut:
+            first, last = nodes[node, axis] + min_leaf, nodes[node, axis + 2] - min_leaf
+            cut, choices = between(state, first, max(first, last) + 1), last - first + 1
+            while choices > 0 and _grazes_pin(nodes, node, axis, cut, pins, pad):
+                cut, choices = first if cut == last else cut + 1, choices - 1
+            if choices > 0:
                 for child in range(count, count + 2):
                     for column in range(4):
                         nodes[child, column] = nodes[node, column]
                     nodes[child, _DEPTH] = nodes[node, _DEPTH] + 1
                 nodes[count, axis + 2] = nodes[count + 1, axis] = cut
                 nodes[node, AXIS], nodes[node, CHILD] = axis, count
-                count += 2
+                stack[waiting], stack[waiting + 1] = count + 1, count
+                waiting, count = waiting + 2, count + 2
                 break
             axis = 1 - axis
     return nodes[:count]
