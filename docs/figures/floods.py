@@ -7,7 +7,7 @@ NEAR, MIDDLE, FAR, PATH = (255, 244, 190), (236, 128, 84), (84, 48, 124), (200, 
 
 
 def pictures():
-    world = tl.load("terrain", seed=1)
+    world = tl.load("terrain", seed=11)
     patch = world.read(0, 0, 80, 64)
     solid, ground = ~patch.walkable, patch.layers["ground"]
     tiles = np.argwhere(patch.walkable)[::200, ::-1]

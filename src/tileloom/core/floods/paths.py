@@ -106,6 +106,8 @@ def _explore(
     # Nothing here is filled in, so a short search touches only a few pages of each.
     spent, ranks = np.empty((2, entries.size))
     previous, heap, slots = np.zeros((3, entries.size), dtype=np.int32)
+    if not len(starts):
+        return spent, previous, slots
     _search(
         entries.ravel(),
         entries.shape[1],
@@ -134,7 +136,7 @@ def _search(
 ) -> None:
     spent, previous = found
     heap, ranks, slots = queue
-    goal_x, goal_y = goal % max(width, 1), goal // max(width, 1)
+    goal_x, goal_y = goal % width, goal // width
     ranks[0] = -1.0  # Above the top of the heap, so that nothing rises past it.
     size = 0
     for start in starts:
