@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tileloom.apps.cli import inspecting, pictures, recipes
-from tileloom.core.errors import TileloomError
+from tileloom.core.errors import TileloomError, quote
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
@@ -42,8 +42,12 @@ def run(arguments: list[str]) -> int:
         return int(app(arguments, prog_name="tileloom", standalone_mode=False) or 0)
     except typer.TyperException as error:
         problem = error.format_message()
+        if details := getattr(error.__cause__, "errors", None):  # Typer leaves the value out.
+            problem += f", got {quote(details()[0]['input'])}"
     except TileloomError as error:
         problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except MemoryError:
         problem = "there is not enough memory; take a smaller window or scale"
     # Users' names and paths are quoted in it, and must not break the line or steer the terminal.

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.art.painted.chance import luck, rolls, stretched
+from tileloom.art.painted.chance import luck, rolls, signed, stretched
 from tileloom.core.arrays import Floats, Mask, read_only
 from tileloom.core.rect import Rect
 
@@ -24,6 +24,8 @@ WITHIN = np.s_[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
 # The coordinates of a padded cell's pixels, counted from the cell's own first pixel.
 X = np.arange(-MARGIN, CELL + MARGIN)
 Y = X[:, None]
+
+_FLECKED_CELLS = 32
 
 
 def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
@@ -51,14 +53,28 @@ def stamp(canvas: Pixels, sprite: Pixels, x: int, y: int) -> None:
     np.copyto(canvas[..., y : y + h, x : x + w], sprite, where=sprite != 0)
 
 
-def strewn(pictures: Sequence[Pixels], copies: int = 3) -> Pixels:
-    """Cells of one sprite each, with the copies in different spots so that no grid shows."""
+def strewn(pictures: Sequence[Pixels], copies: int = 3, play: float = 1) -> Pixels:
+    """Cells of one sprite each, with the copies in different spots so that no grid shows.
+
+    With less `play` they keep nearer the middle, where even a tile on an edge is its own kind.
+    """
     cells = np.zeros((len(pictures) * copies, CELL, CELL), dtype=np.uint32)
-    for index, (across, down) in enumerate(rolls("strewn", len(cells), 2).tolist()):
+    spots = (rolls("strewn", len(cells), 2) - 0.5) * play + 0.5
+    for index, (across, down) in enumerate(spots.tolist()):
         sprite = pictures[index // copies]
         h, w = sprite.shape
         stamp(cells[index], sprite, int(across * (CELL + 1 - w)), int(down * (CELL + 1 - h)))
     return cells
+
+
+def flecked(colour: np.uint32, flecks: Sequence[Pixels], each: int = 1) -> Pixels:
+    """256 padded cells of one colour to paint with, carrying up to `each` small sprites."""
+    cells = strewn(flecks, copies=2 * each)
+    canvas = np.full((_FLECKED_CELLS, PADDED, PADDED), colour)
+    for picks in luck("flecks", Rect(0, 0, _FLECKED_CELLS * 7 // 8, each)):
+        chosen = cells.take(picks, axis=0, mode="wrap")
+        np.copyto(canvas[: len(picks)][WITHIN], chosen, where=chosen != 0)
+    return canvas.take(luck("flecked", Rect(0, 0, 256, 1)).ravel(), axis=0, mode="wrap")
 
 
 @cache
@@ -70,15 +86,11 @@ def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
     columns, rows = CELL // wide, CELL // tall
     knots = luck(name, Rect(0, 0, count, rows * columns)).reshape(rows, columns, count)
     knots[0], knots[:, 0] = knots[0, :, :1], knots[:, 0, :1]
-    closed = np.pad(knots / np.float32(127.5) - 1, ((0, 1), (0, 1), (0, 0)), mode="wrap")
+    closed = np.pad(signed(knots), ((0, 1), (0, 1), (0, 0)), mode="wrap")
     cells = stretched(stretched(closed, tall).swapaxes(0, 1), wide).T
-    return read_only(np.ascontiguousarray(padded(cells)))
-
-
-def padded(cells: NDArray[np.float32]) -> Floats:
-    """Give cells a margin by repeating them."""
-    return cells.take(X % CELL, axis=-2).take(X % CELL, axis=-1)
+    return read_only(cells.take(X % CELL, axis=1).take(X % CELL, axis=2))
 
 
 def _trimmed(sprite: Pixels) -> Pixels:
-    return sprite[sprite.any(axis=1).argmax() :, : sprite.any(axis=0).nonzero()[0][-1] + 1]
+    rows, columns = sprite.nonzero()
+    return sprite[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
