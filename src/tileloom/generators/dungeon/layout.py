@@ -121,7 +121,7 @@ def generate_dungeon(
     w, h = checked_size(w, h, config)
     max_depth = _NO_DEPTH_CAP if config.max_depth is None else config.max_depth
     tiles, rooms, links, pins = dig_floor(
-        Seed(str(seed) if type(seed) is int else seed).key,  # The same seed, sooner.
+        Seed(seed).key,
         (w, h),
         whole("floor", floor, 0, MAX_FLOOR),
         (False, 0, 0) if region is None else (True, *_checked_region(region)),

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tileloom.core.arrays import Mask, as_grid
 from tileloom.core.errors import TileloomError, real, whole
-from tileloom.core.groups import _root, find_groups
+from tileloom.core.groups import find_groups, root_of
 from tileloom.core.hashing import absorb, below, fraction
 from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import MAX_WINDOW_TILES
@@ -128,8 +128,8 @@ def _dig_tunnels(
                 owners[beside], came_from[beside], queue[tail] = owners[at], at, beside
                 tail += 1
             elif owners[beside] != _FENCE and owners[beside] != owners[at]:
-                ours = _root(joined, np.uint32(owners[at]))
-                theirs = _root(joined, np.uint32(owners[beside]))
+                ours = root_of(joined, np.uint32(owners[at]))
+                theirs = root_of(joined, np.uint32(owners[beside]))
                 if ours != theirs:
                     joined[max(ours, theirs)] = min(ours, theirs)
                     for end in range(2):
