@@ -196,3 +196,35 @@ def test_bad_arguments_are_named(arguments, complaint):
 def test_a_misspelt_rule_is_not_ignored():
     with pytest.raises(TypeError, match="heights"):
         tl.flood_dist(MAZE, (0, 0), heights=MAZE)
+
+
+def test_an_infinite_cost_is_a_wall_like_any_other():
+    rng = np.random.default_rng(4)
+    for _ in range(40):
+        solid = rng.random((7, 9)) < 0.3
+        ground, costs = np.zeros_like(solid), np.where(solid, np.inf, 1)
+        for diagonal in False, True:
+            expected = tl.flood_cost(solid, (4, 3), diagonal=diagonal)
+            assert (tl.flood_cost(ground, (4, 3), costs=costs, diagonal=diagonal) == expected).all()
+            path = tl.find_path(ground, (4, 3), (0, 0), costs=costs, diagonal=diagonal)
+            assert bool(len(path)) == (expected[0, 0] >= 0)
+
+
+def test_neighbours_of_small_numpy_integers_do_not_wrap():
+    point = np.array([0, 255], dtype=np.uint8)
+    assert tl.neighbors4(point) == ((1, 255), (0, 256), (-1, 255), (0, 254))
+
+
+def test_an_infinite_climb_bars_nothing():
+    assert tl.reachable([[0, 0]], (0, 0), (1, 0), height=[[0, 1e300]], max_climb=np.inf)
+
+
+@pytest.mark.parametrize("search", [tl.steps_between, tl.reachable, tl.find_path])
+def test_a_missing_goal_is_not_taken_for_an_unreachable_one(search):
+    with pytest.raises(tl.TileloomError, match="goal must be"):
+        search([[0, 0]], (0, 0), None)
+
+
+def test_sources_of_a_small_type_are_numbered_without_overflow():
+    dist = tl.flood_dist(np.zeros((200, 200)), np.array([[199, 199], [255, 0]], dtype=np.uint8))
+    assert dist[0, 0] == 398

@@ -9,6 +9,7 @@ reading order, with a row of walls above and below, so no search has to check a 
     # # # #
 """
 
+import operator
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias, TypedDict
 
@@ -63,7 +64,7 @@ def neighbors4(point: Point) -> tuple[Point, Point, Point, Point]:
     >>> neighbors4((0, 0))
     ((1, 0), (0, 1), (-1, 0), (0, -1))
     """
-    x, y = point
+    x, y = map(operator.index, point)  # NumPy's small integers would wrap around.
     return (x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)
 
 
@@ -83,17 +84,12 @@ def allowed_moves(
     entries = _open_tiles(solid, rules.get("size"))
     tiles = entries[1:-1]
     h, w = tiles.shape
-    starts = [
-        (x, y)
-        for x, y in _points("source", source)
-        if 0 <= x < w and 0 <= y < h and tiles[y, x] and not (callable(solid) and solid(x, y))
-    ]
+    starts = _open_starts(entries, _points("source", source))
+    if callable(solid):
+        starts = starts[[not solid(x, y) for x, y in points_of(starts, w).tolist()]]
     goal_tile = NO_GOAL
     if goal is not None:
-        goals = _points("goal", goal)
-        if len(goals) != 1:
-            raise TileloomError(f"goal must be one (x, y), got {quote(goal)}")
-        goal = goals[0]
+        goal = checked_goal(goal)
         if Rect(0, 0, w, h).contains(*goal):
             goal_tile = (goal[1] + 1) * w + goal[0]
 
@@ -108,9 +104,23 @@ def allowed_moves(
         raise TileloomError(f"step must be a function of two points, got {quote(step)}")
     if step or callable(solid):
         is_wall = solid if callable(solid) else None
-        tiles[...] = _ask(tiles, is_wall, step, starts, goal if stop_at_goal else None, max_steps)
-    numbers = dict.fromkeys((y + 1) * w + x for x, y in starts)
-    return Moves(entries, np.fromiter(numbers, np.int64, len(numbers)), goal_tile)
+        points = [(x, y) for x, y in points_of(starts, w).tolist()]
+        tiles[...] = _ask(tiles, is_wall, step, points, goal if stop_at_goal else None, max_steps)
+    return Moves(entries, starts, goal_tile)
+
+
+def checked_goal(goal: Point) -> Point:
+    goals = _points("goal", goal).tolist()
+    if len(goals) != 1:
+        raise TileloomError(f"goal must be one (x, y), got {quote(goal)}")
+    x, y = goals[0]
+    return x, y
+
+
+def points_of(numbers: Ints, width: int) -> Ints:
+    """Tiles' numbers as rows of `(x, y)`."""
+    rows, x = np.divmod(numbers, width)
+    return np.column_stack((x, rows - 1))
 
 
 def matching_grid(name: str, values: ArrayLike, tiles: Bytes) -> NDArray[np.float64]:
@@ -142,21 +152,33 @@ def _open_tiles(solid: Walls, size: tuple[int, int] | None) -> Bytes:
     return entries
 
 
-def _points(name: str, given: ArrayLike) -> list[Point]:
+def _points(name: str, given: ArrayLike) -> Ints:
     try:
         points = np.asarray(given)
     except ValueError:
         points = np.asarray(None)
     if not points.size:
-        return []
+        return np.empty((0, 2), dtype=np.int64)
     if points.dtype.kind not in "iu" or points.shape[-1:] != (2,) or points.ndim > 2:
         raise TileloomError(f"{name} must be (x, y) in whole numbers, got {quote(given)}")
-    return [(x, y) for x, y in points.reshape(-1, 2).tolist()]
+    return points.reshape(-1, 2).astype(np.int64, order="C")
+
+
+def _open_starts(entries: Bytes, points: Ints) -> Ints:
+    """The numbers of the points that are on the grid and in no wall, each once."""
+    h, w = entries[1:-1].shape
+    x, y = points.view(np.uint64).T  # Unsigned, so that a negative one is past the far edge.
+    numbers = ((y + 1) * w + x)[(x < w) & (y < h)].view(np.int64)
+    if len(numbers) > 1:
+        numbers.sort()
+        numbers = numbers[np.diff(numbers, prepend=NO_GOAL) > 0]
+    return numbers[entries.take(numbers) != 0]
 
 
 def _bar_climbs(tiles: Bytes, height: ArrayLike, max_climb: float) -> None:
     heights = matching_grid("height", height, tiles)
-    max_climb = real("max_climb", max_climb, 0, np.inf)
+    if max_climb != np.inf:
+        max_climb = real("max_climb", max_climb, 0, np.inf)
     if not np.isfinite(heights).all():
         raise TileloomError("height must be finite everywhere, got nan or inf")
     for near, far, onward, back in (

@@ -19,12 +19,16 @@ from tileloom.core.floods.moves import (
     Rules,
     Walls,
     allowed_moves,
+    checked_goal,
     matching_grid,
+    points_of,
 )
 from tileloom.core.jit import inner, kernel
 
 Costs = NDArray[np.float64]
 Tiles = NDArray[np.int32]
+# Each tile's cost, or none if all cost 1, and the least that any open tile costs.
+_Prices = tuple[Costs, float]
 
 _DIAGONAL = math.sqrt(2)
 # Of equally promising tiles the one nearest the goal goes first, so that open ground is crossed in
@@ -55,8 +59,9 @@ def find_path(
     >>> find_path(np.zeros((2, 3)), (0, 0), (2, 0), costs=swamp).tolist()
     [[0, 0], [0, 1], [1, 1], [2, 1], [2, 0]]
     """
+    goal = checked_goal(goal)
     moves = allowed_moves(solid, source, goal, rules, stop_at_goal=costs is None and not diagonal)
-    prices = _checked_costs(costs, moves)
+    moves, prices = _priced(moves, costs)
     path = []
     if not moves.is_hopeless:
         _, previous, slots = _explore(moves, prices, diagonal)
@@ -64,8 +69,7 @@ def find_path(
         while tile != NO_GOAL:
             path.append(tile)
             tile = previous.item(tile)
-    rows, x = np.divmod(np.array(path[::-1], dtype=np.int64), moves.entries.shape[1])
-    return np.column_stack((x, rows - 1))
+    return points_of(np.array(path[::-1], dtype=np.int64), moves.entries.shape[1])
 
 
 def flood_cost(
@@ -81,26 +85,26 @@ def flood_cost(
     >>> flood_cost([[0, 0, 0, 1]], (0, 0), costs=[[1, 2.5, 1, 1]])
     array([[ 0. ,  2.5,  3.5, -1. ]])
     """
-    moves = allowed_moves(solid, source, None, rules)
-    spent, _, slots = _explore(moves, _checked_costs(costs, moves), diagonal)
+    moves, prices = _priced(allowed_moves(solid, source, None, rules), costs)
+    spent, _, slots = _explore(moves, prices, diagonal)
     return np.where(slots == _SETTLED, spent, -1.0).reshape(moves.entries.shape)[1:-1]
 
 
-def _checked_costs(costs: ArrayLike | None, moves: Moves) -> tuple[Costs, float]:
-    """Each tile's cost, or none if all cost 1, and the least that any open tile costs."""
+def _priced(moves: Moves, costs: ArrayLike | None) -> tuple[Moves, _Prices]:
+    """Check the costs, and wall off the infinite ones: no path starts on one or cuts its corner."""
     if costs is None:
-        return read_only(np.empty(0)), 1.0
+        return moves, (read_only(np.empty(0)), 1.0)
     tiles = moves.entries[1:-1]
     grid = matching_grid("costs", costs, tiles)
     least = float(np.where(tiles, grid, np.inf).min(initial=np.inf))
     if not least > 0:
         raise TileloomError(f"costs must be above 0 on open tiles, got {least:g}; inf is a wall")
-    return grid.ravel(), least if least < np.inf else 1.0
+    tiles *= grid < np.inf
+    starts = moves.starts[grid.take(moves.starts - grid.shape[1]) != np.inf]
+    return moves._replace(starts=starts), (grid.ravel(), least if least < np.inf else 1.0)
 
 
-def _explore(
-    moves: Moves, prices: tuple[Costs, float], diagonal: bool
-) -> tuple[Costs, Tiles, Tiles]:
+def _explore(moves: Moves, prices: _Prices, diagonal: bool) -> tuple[Costs, Tiles, Tiles]:
     entries, starts, goal = moves
     costs, least = prices
     # Nothing here is filled in, so a short search touches only a few pages of each.

@@ -7,7 +7,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import whole
-from tileloom.core.floods.moves import NO_LIMIT, Moves, Point, Rules, Walls, allowed_moves
+from tileloom.core.floods.moves import (
+    NO_LIMIT,
+    Moves,
+    Point,
+    Rules,
+    Walls,
+    allowed_moves,
+    checked_goal,
+)
 from tileloom.core.jit import kernel
 
 Distances = NDArray[np.int32]
@@ -41,7 +49,7 @@ def steps_between(solid: Walls, source: ArrayLike, goal: Point, **rules: Unpack[
     >>> steps_between(lambda x, y: x == 1 and y < 2, (0, 0), (2, 0), size=(3, 3))
     6
     """
-    moves = allowed_moves(solid, source, goal, rules)
+    moves = allowed_moves(solid, source, checked_goal(goal), rules)
     return -1 if moves.is_hopeless else int(_distances(moves, NO_LIMIT).flat[moves.goal])
 
 
