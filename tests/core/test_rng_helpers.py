@@ -79,3 +79,9 @@ def test_the_most_extreme_draw_still_avoids_zero_weights(word, weight):
 def test_bad_arguments_are_refused(rng, method, arguments, message):
     with pytest.raises(tl.TileloomError, match=message):
         getattr(rng, method)(*arguments)
+
+
+@pytest.mark.parametrize("weights", [{0: 5, 1: 0}, {1, 2}])
+def test_weights_without_indices_are_refused(rng, weights):
+    with pytest.raises(tl.TileloomError, match="weights must be a list"):
+        rng.weighted_choice(weights)

@@ -7,7 +7,7 @@ window can cut in two takes its randomness from a hash of position instead.
 import bisect
 import itertools
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 
 import numpy as np
 
@@ -81,7 +81,7 @@ class Xoroshiro128PP:
         >>> rng.weighted_choice([0, 2.5, -1]), rng.weighted_choice([0, 0])
         (1, -1)
         """
-        if not isinstance(weights, Iterable):
+        if not isinstance(weights, Iterable) or isinstance(weights, Mapping | Set):
             raise TileloomError(f"weights must be a list of numbers, got {quote(weights)}")
         ends = list(itertools.accumulate(map(_weight, weights)))
         if not ends or not ends[-1]:
