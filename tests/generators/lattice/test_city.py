@@ -113,3 +113,8 @@ def test_bad_arguments_are_named():
         tl.City(street_width=8)
     with pytest.raises(tl.TileloomError, match="did you mean 'gardens'"):
         tl.lay_block(tl.Xoroshiro128PP(1), 9, 9, "garden")
+
+
+def test_a_seed_is_not_taken_for_a_generator():
+    with pytest.raises(tl.TileloomError, match=r"rng must be .*Xoroshiro128PP\(seed\)"):
+        tl.lay_block("village", 9, 9, "rows")

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from tileloom.core.arrays import Bytes, Mask
-from tileloom.core.errors import unknown
+from tileloom.core.errors import TileloomError, quote, unknown
 from tileloom.core.rect import checked_window
 from tileloom.core.rng import Xoroshiro128PP
 
@@ -60,6 +60,8 @@ def lay_block(rng: Xoroshiro128PP, w: int, h: int, style: BlockStyle = "gardens"
     """
     if style not in get_args(BlockStyle):
         raise unknown("style", style, get_args(BlockStyle))
+    if not isinstance(rng, Xoroshiro128PP):
+        raise TileloomError(f"rng must be a generator, got {quote(rng)}; use Xoroshiro128PP(seed)")
     lots = np.full(checked_window(0, 0, w, h).shape, Lot.GRASS, dtype=np.uint8)
     {"rows": _rows, "gardens": _gardens, "square": _square, "park": _park}[style](rng, lots)
     above, below = lots[:-1], lots[1:]
