@@ -1,3 +1,5 @@
-"""scatter."""
+"""Scatter: pack the ground with the footprints of trees, rocks and mushrooms."""
 
-__all__: list[str] = []
+from tileloom.generators.scatter.fill import fill_region
+
+__all__ = ["fill_region"]

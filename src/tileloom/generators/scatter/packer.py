@@ -1,0 +1,217 @@
+"""Plan the sweeps that pack a set of sizes, and run them over any part of the plane.
+
+Greedy packing gives the first phase all the large boxes, and the grid shows. So sizes are
+grouped into classes, and each class, largest first, places only its share, which is sparse
+enough for every phase to get the same. Sweeps on other grids then fill the gaps.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+from math import fsum, prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Bytes, Ints, read_only
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.generators.scatter.sweep import Rules, sweep
+
+Pair = tuple[int, int]
+
+# The part of the ground that all shares together cover, and about what a full packing does.
+_SHARE_COVER, _FULL_COVER = 0.34, 0.6
+# How much wider or taller than another a size of the same class may be.
+_CLASS_RATIO = 2.5
+# The side of a block, in halves of its class's largest box. Larger blocks reach further.
+_SHARE_HALVES, _FILL_HALVES, _ALONE_HALVES = 4, 3, 10
+# For each block beyond those wanted, the last phase that they depend on.
+_LONG_CHAIN, _SHORT_CHAIN = (2, 1, 0), (1,)
+
+
+@dataclass(frozen=True)
+class _Sweep:
+    key: np.uint64
+    sizes: Ints
+    weights: NDArray[np.float64]
+    largest: Pair
+    block: Pair
+    offset: Pair
+    chains: tuple[tuple[int, ...], tuple[int, ...]]
+    rules: Rules
+
+
+class Packer:
+    """Packs boxes of `sizes` so that any part of the plane comes out the same, alone or not.
+
+    `peak` is the highest density, from 0 to 1, that the ground will have. A `loose` packer makes
+    one sweep of blocks that ignore each other. With a `period`, the packing repeats.
+    """
+
+    def __init__(
+        self,
+        sizes: list[Pair],
+        weights: list[float],
+        seed: Seed,
+        *,
+        spacing: int = 0,
+        peak: float = 1.0,
+        loose: bool = False,
+        period: Pair | None = None,
+    ) -> None:
+        self._sizes, self._weights, self._seed = sizes, weights, seed
+        self._spacing, self._period = spacing, period
+        self._sweeps: list[_Sweep] = []
+        self._spaced = {
+            clip: (w + spacing, h + spacing) for clip, (w, h) in enumerate(sizes) if weights[clip]
+        }
+        everything = list(self._spaced)
+        classes = [everything] if loose else _classes(self._spaced)
+        for clips in classes:
+            boxes = fsum(weights[clip] for clip in clips) / self._weighted_area(everything)
+            cover = peak * _FULL_COVER if loose else min(peak * _FULL_COVER, _SHARE_COVER)
+            self._add(clips, boxes, cover, fills=False, alone=loose)
+        if loose or peak * _FULL_COVER <= _SHARE_COVER:
+            return
+        for index, clips in enumerate(classes):
+            # Where a box fits, so does any smaller one: a later class may fill for this one.
+            later = [sizes[clip] for others in classes[index + 1 :] for clip in others]
+            own = (sizes[clip] for clip in clips)
+            if not all(any(a <= w and b <= h for a, b in later) for w, h in own):
+                boxes = fsum(weights[clip] for clip in clips) / self._weighted_area(clips)
+                self._add(clips, boxes, _FULL_COVER, fills=True, alone=False)
+
+    @property
+    def reach(self) -> int:
+        """How far from a point the ground can decide which box covers it."""
+        return max(
+            max(size[axis] for size in self._spaced.values())
+            + sum(
+                step.block[axis] * (len(step.chains[axis]) + 1) + self._overhang(step, axis)
+                for step in self._sweeps
+            )
+            for axis in (0, 1)
+        )
+
+    def pack(self, ground: Bytes, shift: int, rect: Rect, wanted: Rect, taken: Ints) -> Ints:
+        """Rows of x, y, w, h and clip, among them every box that touches `wanted`.
+
+        `ground` holds the density of each cell of `rect`, and a cell is `1 << shift` units wide.
+        Boxes stay inside `rect`, and clear of the rows of `taken`. Both are measured from the
+        corner of `rect`.
+        """
+        grids: list[list[Ints]] = []
+        spans = [(wanted.x, wanted.right), (wanted.y, wanted.bottom)]
+        for step in reversed(self._sweeps):
+            grid = [self._lines(step, axis, *spans[axis]) for axis in (0, 1)]
+            for axis, lines in enumerate(grid):
+                stop = int(lines[-1, 0]) + self._overhang(step, axis)
+                start = int(lines[0, 0]) - self._spacing
+                spans[axis] = max(start, rect[axis]), min(stop, rect[axis] + rect[axis + 2])
+                lines[:, 0] -= rect[axis]
+            grids.append(grid)
+
+        first, ground = len(taken), read_only(ground)
+        for step, (cols, rows) in zip(self._sweeps, reversed(grids), strict=True):
+            rules = step.rules._replace(width=rect.w, height=rect.h, shift=shift)
+            w, h = (
+                min(int(lines[-1, 0] - lines[0, 0]) + largest, side) + self._spacing
+                for lines, largest, side in zip((cols, rows), step.largest, rect[2:], strict=True)
+            )
+            least = int((step.sizes[:, :2] + self._spacing).prod(axis=1).min())
+            boxes = np.empty((len(taken) + w * h // least, 5), dtype=np.int64)
+            boxes[: len(taken)] = taken
+            arguments = step.key, rules, cols, rows, step.sizes, step.weights, ground, taken
+            for power in count(8, 2):
+                regions = np.empty((2**power, 4), dtype=np.int64)
+                if (placed := sweep(*arguments, regions, boxes[len(taken) :])) >= 0:
+                    break
+            taken = boxes[: len(taken) + placed]
+        return taken[first:]
+
+    def _weighted_area(self, clips: list[int]) -> float:
+        return fsum(self._weights[clip] * prod(self._spaced[clip]) for clip in clips)
+
+    def _add(
+        self, clips: list[int], boxes: float, cover: float, *, fills: bool, alone: bool
+    ) -> None:
+        """Add a sweep that places `boxes` for each unit of area that it covers, up to `cover`."""
+        seed = self._seed.derive(f"sweep {len(self._sweeps)}")
+        w, h = (max(self._spaced[clip][axis] for clip in clips) for axis in (0, 1))
+        halves = _ALONE_HALVES if alone else _FILL_HALVES if fills else _SHARE_HALVES
+        block = self._side(w, halves, 0), self._side(h, halves, 1)
+        # Influence runs three blocks one way and one the other, so sweeps take turns.
+        turned = len(self._sweeps) % 2 == 1
+        chains = (_SHORT_CHAIN, _LONG_CHAIN) if turned else (_LONG_CHAIN, _SHORT_CHAIN)
+        boxes *= block[0] * block[1]
+        quota = boxes * _FULL_COVER, boxes * _SHARE_COVER * fills, boxes * cover
+        self._sweeps.append(
+            _Sweep(
+                seed.key,
+                np.array([(*self._sizes[clip], clip) for clip in clips], dtype=np.int64),
+                np.array([self._weights[clip] for clip in clips], dtype=np.float64),
+                (w, h),
+                block,
+                (seed.words[0] % block[0], seed.words[1] % block[1]),
+                ((), ()) if alone else chains,
+                Rules(0, 0, 0, self._spacing, fills, alone, turned, *quota),
+            )
+        )
+
+    def _side(self, largest: int, halves: int, axis: int) -> int:
+        side = largest * halves // 2
+        if not self._period:
+            return side
+        period = self._period[axis]
+        if period < 2 * largest:
+            raise TileloomError(
+                f"to wrap, the {('width', 'height')[axis]} must be at least {2 * largest}, "
+                f"twice the largest box with its spacing, got {period}"
+            )
+        # Phases alternate, so a whole, even number of blocks must go round the torus.
+        return -(-period // (2 * max(period // (2 * side), 1)))
+
+    def _overhang(self, step: _Sweep, axis: int) -> int:
+        return 0 if step.rules.alone else step.largest[axis]
+
+    def _lines(self, step: _Sweep, axis: int, start: int, stop: int) -> Ints:
+        """The columns or rows of blocks that decide the boxes from `start` to `stop`."""
+        span, blocks, chain = step.block[axis], 1, step.chains[axis]
+        if self._period:
+            span, blocks = self._period[axis], _blocks_round(self._period[axis], span)
+        offset = step.offset[axis]
+        first, last = (
+            ((place - offset + 1) * blocks - 1) // span
+            for place in (start - self._overhang(step, axis), stop - 1)
+        )
+        numbers = np.arange(first - len(chain), last + len(chain) + 2)
+        lines = np.full((len(numbers), 3), 3, dtype=np.int64)
+        lines[:, 0] = numbers * span // blocks + offset
+        lines[:, 1] = numbers % blocks if self._period else numbers
+        for beyond, phase in enumerate(reversed(chain)):
+            lines[beyond, 2] = lines[-2 - beyond, 2] = phase
+        return lines
+
+
+def _blocks_round(period: int, side: int) -> int:
+    """The fewest blocks, in an even number, that go round `period` with none wider than `side`."""
+    return 2 * -(-period // (2 * side))
+
+
+def _classes(sizes: dict[int, Pair]) -> list[list[int]]:
+    """Group clips of like width and height, largest first."""
+    classes: list[list[int]] = []
+    ranges: list[tuple[int, int, int, int]] = []
+    for clip in sorted(sizes, key=lambda clip: -sizes[clip][0] * sizes[clip][1]):
+        w, h = sizes[clip]
+        for index, (low_w, low_h, high_w, high_h) in enumerate(ranges):
+            joined = min(low_w, w), min(low_h, h), max(high_w, w), max(high_h, h)
+            if joined[2] <= _CLASS_RATIO * joined[0] and joined[3] <= _CLASS_RATIO * joined[1]:
+                classes[index].append(clip)
+                ranges[index] = joined
+                break
+        else:
+            classes.append([clip])
+            ranges.append((w, h, w, h))
+    return classes
