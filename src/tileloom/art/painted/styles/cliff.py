@@ -10,35 +10,155 @@ on it.
     . f f f .
 """
 
+import numpy as np
+
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Pixels, grain, painted
-from tileloom.art.painted.masks import moved, rim, swept
-from tileloom.art.painted.outlines import outlines
+from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
+from tileloom.art.painted.masks import crowding, facing, grown, moved, rim, spread, swept
+from tileloom.art.painted.outlines import FULL, SHAPES, outlines
 from tileloom.art.painted.ramp import Ramp, shadow
+from tileloom.art.painted.rockwork import blocks, boulders, peaks, stones
 from tileloom.art.painted.site import Site
 from tileloom.art.painted.style import Coats, Style
+from tileloom.art.painted.styles.earth import speckled
+from tileloom.core.arrays import Bytes, Floats, Mask
+
+_CRACKS = """
+    .........dd  ..llll...  d.......  .....  ...lll......
+    .....dddd.l  .l....ll.  ldd.....  .ll..  .ll...lll...
+    ..ddd.lll..  d.......d  .lld..dd  .dd..  d........d..
+    dd.lld.....  .dd..ddd.  ...lddll  ....l  .ddd...dd.ll
+    ll...ld....  ...dd....  ....ll..  d...d  ....ddd...dd
+"""
+_MOSS = (122, 164, 80)
+_SNOW = Ramp((226, 237, 246))
+_TERRACES = 3
+# Out of 256, by terrace.
+_PEAK_ODDS = np.array([0, 34, 90, 130], dtype=np.uint8)
+
+
+def _jagged() -> Floats:
+    return outlines().depth + grain("crags", 4, 4) * np.float32(1.1)
+
+
+def _inset() -> Floats:
+    """The depth of a top. Drawn in at the sides, it leaves a strip of face to show its height."""
+    return _jagged() - 1 - abs(outlines().east) * np.float32(1.7)
 
 
 def _face(ramp: Ramp) -> Pixels:
-    inside = outlines().depth > 0
+    depth, east, south = outlines()
+    inside = _jagged() > 0
+    light = blocks()[(SHAPES + SHAPES // 16) % 16] - 2.5
+    # Faces turn from the light as they turn east, and darken towards their foot.
+    light -= np.where(FULL, 0, east * (1 - depth / 12).clip(0, 1) * 1.6)
+    light -= facing(inside, 0, 4) * np.float32(0.9)
+    steps = np.array([ramp(half / 2 - 6) for half in range(14)])
+    # A ridge too thin for a top of its own still catches the sun.
+    crest = facing(inside, 0, -5) & (south < -0.1)
     return painted(
-        (swept(inside, 3, 4), shadow(0.3)),
-        (inside, ramp(-2)),
-        (inside & (grain("columns", 2, 16) > 0.1), ramp(-3)),
-        (rim(inside), ramp(-5)),
+        (swept(inside, 4, 3) | swept(inside, 1, 4), shadow(0.3)),
+        (inside, steps.take((light * 2 + 12.5).astype(np.int64), mode="clip")),
+        (crest, ramp(0.3)),
+        (facing(crest, 0, 1), ramp(2)),
+        (rim(inside), ramp(-5.2)),
     )
 
 
 def _top(ramp: Ramp) -> Pixels:
-    inside = outlines().depth > 1
-    return painted((inside, ramp(0)), (rim(inside), ramp(2)))
+    inside = _inset() > 0
+    flat = inside & ~facing(inside, 0, 1) & ~facing(inside, 1, 0) & ~facing(inside, -1, 0)
+    return painted(
+        (swept(inside, 0, 2), shadow(0.3)),
+        (inside, ramp(-1.2)),
+        (flat, speckled(ramp)),
+        (flat & (_inset() + grain("wear", 2, 2) * 1.5 < 2.6), ramp(0.9)),
+        (rim(flat), ramp(2.4)),
+    )
+
+
+def _blanket(ramp: Ramp) -> Pixels:
+    """Moss or snow that stops just short of a top's rim."""
+    inside = _inset() + grain("wear", 2, 2) > 1.5
+    return painted((inside, speckled(ramp, each=2)), (facing(inside, 0, 1), ramp(-1.2)))
 
 
 class Cliff(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         self._face = atlas.add_outlines(_face(ramp))
-        self._top = atlas.add_outlines(_top(ramp))
+        # Each terrace is paler than the last, which is what tells the eye that it is higher.
+        tones = [ramp.moved(0.7 * level) for level in range(_TERRACES)]
+        self._tops = [atlas.add_outlines(_top(tone)) for tone in tones]
+        self._moss = atlas.add_outlines(_blanket(ramp.towards(_MOSS, 0.7)))
+        self._snow = atlas.add_outlines(_blanket(_SNOW))
+        self._cracks = atlas.add(
+            strewn(sprites(_CRACKS, {"d": shadow(0.22), "l": ramp(6, 0.3)}), copies=2)
+        )
+        self._scree = atlas.add(strewn(stones(ramp), play=0.3))
+        self._boulders = atlas.add(strewn(boulders(ramp), copies=1))
+        self._crags = atlas.add_crowd(peaks(ramp, None))
+        self._peaks = atlas.add_crowd(peaks(ramp, _SNOW))
 
     def coats(self, site: Site) -> Coats:
-        yield "face", site.fill(self._face)
-        yield "top", site.outline(self._top, site.cover & moved(site.cover, 0, -1))
+        swell, chilled = site.land.swell, site.land.chilled
+        cold = grown(spread(grown(spread(chilled))))
+        snow_lines = np.zeros_like(cold), cold, np.ones_like(cold)
+        foot, firm = site.cover, site.firm
+        # For tiles that are open to the sky and clear of every edge: their terrace, from 1.
+        height = np.zeros(foot.shape, dtype=np.uint8)
+        tops = np.zeros_like(foot)
+        for level, (cells, snowy) in enumerate(zip(self._tops, snow_lines, strict=True), start=1):
+            yield f"face {level}", site.shapes(self._face, foot, firm, foot & site.own)
+            top = foot & moved(foot, 0, -1)
+            firm = _firm_above(foot, top, firm)
+            yield f"top {level}", site.shapes(cells, top, firm, top & site.own)
+            bare = top & site.own
+            if level == 1:
+                yield "moss", site.shapes(self._moss, bare & ~chilled & (swell < -0.15), firm)
+            yield f"snow {level}", site.shapes(self._snow, bare & snowy, firm)
+            flat = bare & ~rim(top)
+            height = height * ~foot + flat * np.uint8(level)
+            tops = tops & ~foot | (crowding(bare) >= 12) & bare
+            foot = _next_terrace(flat, swell)
+            firm = site.land.firm(foot)
+            if not foot.any():
+                break
+        yield from self._clutter(site, tops, height, cold)
+
+    def _clutter(self, site: Site, tops: Mask, height: Bytes, cold: Mask) -> Coats:
+        """Enough stands on the tops that nobody takes them for ground to walk on."""
+        choice = site.land.luck("peaks")
+        summits = choice < _PEAK_ODDS.take(height)
+        clear = (height > 0) & ~spread(summits)
+        yield (
+            "rubble",
+            site.scatter(
+                (self._cracks, height > 0, 0.35),
+                (self._scree, tops, 0.15),
+                (self._boulders, clear, 0.24),
+            ),
+        )
+        figures = (choice % 3 + 1) * summits
+        is_capped = cold | (height == _TERRACES)
+        yield "crags", site.crowd(self._crags, figures * ~is_capped)
+        yield "peaks", site.crowd(self._peaks, figures * is_capped)
+
+
+def _next_terrace(flat: Mask, swell: Floats) -> Mask:
+    # The swell pushes each terrace about, or the whole would be a wedding cake.
+    room = flat & (swell > -0.45) & ~(rim(flat) & (swell < 0.1))
+    # Anything under two tiles each way would be a tree stump.
+    room &= moved(room, 0, -1)
+    room &= moved(room, -1, 0)
+    room |= moved(room, 1, 0)
+    return room | moved(room, 0, 1)
+
+
+def _firm_above(foot: Mask, top: Mask, firm: Mask) -> Mask:
+    """Bend a top like its foot: in place to the north, and a tile higher above a face."""
+    below, has_foot_below = moved(firm, 0, -1), moved(foot, 0, -1)
+    return (
+        (firm & below)
+        | (~top & firm & has_foot_below)
+        | (~has_foot_below & (below | (firm & ~foot)))
+    )

@@ -1,13 +1,14 @@
 """Grass: turf that overhangs its neighbours, in broad patches of sun and shade."""
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import grain, painted, sprites, strewn
-from tileloom.art.painted.masks import facing, rim, swept
+from tileloom.art.painted.canvas import Pixels, X, Y, flecked, grain, painted, sprites, strewn
+from tileloom.art.painted.masks import facing, grown, moved, rim, shrunk, spread, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.art.painted.site import Site
-from tileloom.art.painted.style import Coats, Style, patch
+from tileloom.art.painted.site import Site, Trait
+from tileloom.art.painted.style import Coats, Style
 from tileloom.art.painted.styles.earth import pebbles
+from tileloom.core.arrays import Ints, Mask
 
 _BLADES = """
     .....  .........  ...  ........  .......
@@ -15,6 +16,30 @@ _BLADES = """
     d.d.d  .d.......  l.l  ...l.l.l  .l.....
     .ddd.  ......d.d  d.d  d...ddd.  ....d.d
     .....  .......d.  .d.  .d......  .....d.
+"""
+_STALKS = """
+    ..l..  .l..  l..
+    l.l.l  .l.l  l.l
+    l.l.l  ld.l  d.l
+    .ddd.  .dd.  .d.
+"""
+_HERBS = """
+    ...hh.......  ....h....  ..........  ...rrr.....
+    .hhllh.hh...  .h..l..h.  .hl...hl..  ..rwrrr....
+    hlllllhllh..  .lh.l.hl.  hlld.hlld.  ..rrrwr.rr.
+    llldlllldlh.  ..ldldl..  .do...do..  ..oowoo.wo.
+    dlddoddlddd.  hh.dod.hh  ...hl.....  ...dwd..wd.
+    .oddooddooo.  .ldooodl.  ..hlld....  ...ooo.....
+    ..ooo.ooo...  ..oo.oo..  ...do.....  ...........
+"""
+_BLOOMS = """
+    ..pp.........  .pp.pp.  ......p...
+    .pppp........  .ppppp.  .p...ppp..
+    ppyypp...p...  ..pyp..  ppp..qpq..
+    qpyypq..pyp..  .qpppq.  qpq...q...
+    .qppq....q...  .qq.qq.  .q....o.l.
+    ldqqdl..lol..  l..o..l  .o.l.lol..
+    .looo....o...  .lool..  lol...o...
 """
 _TUFTS = """
     ...h...  ..........  ..h......  ...ll.....
@@ -33,47 +58,92 @@ _FLOWERS = """
     ...p...o..  .q.....p.  do.  ...qq...
     ...o......  .o.....o.  ...  ...o....
 """
+_PINE = (40, 110, 110)
+_RED = Ramp((206, 92, 74))
 _WHITE, _GOLD, _PINK = (250, 246, 232), (248, 212, 96), (238, 150, 168)
 
 
+def _blades(ramp: Ramp) -> Pixels:
+    return flecked(ramp(0), sprites(_BLADES, {"l": ramp(1.1), "d": ramp(-1.1)}))
+
+
+def _turf(ramp: Ramp) -> Pixels:
+    """Blades stick out all round, and hang in a dark lip over the near edge."""
+    roots = outlines().depth + grain("blades", 4, 4) * 0.9 > 0.2
+    turf = roots | (spread(roots) & (Y % 4 == X % 2)) | (moved(roots, 0, -1) & (X % 4 > 1))
+    turf |= (moved(roots, 0, 1) & (X % 4 < 3)) | (moved(roots, 0, 2) & (X % 4 == 1))
+    lip = facing(turf, 0, 2)
+    return painted(
+        (swept(turf, 0, 2), shadow(0.2)),
+        (turf, _blades(ramp)),
+        (rim(turf & ~lip & ~rim(turf)), ramp(1)),
+        (rim(turf) | lip, ramp(-1.5)),
+        (facing(turf, 0, 1), ramp(-3)),
+    )
+
+
+def _tufted() -> Mask:
+    """Outlines whose edge is a row of blade tips."""
+    roots: Mask = outlines().depth + grain("fray", 4, 4) * 2.2 > 0
+    tips: Ints = (X + Y // 4 * 2) % 4
+    blades: Mask = (moved(roots, 0, -1) & (tips < 3)) | (moved(roots, 0, -2) & (tips == 1))
+    return roots | blades
+
+
+def _sward(ramp: Ramp) -> Pixels:
+    return painted((_tufted(), _blades(ramp)))
+
+
+def _long_grass(ramp: Ramp) -> Pixels:
+    grass = _tufted()
+    stalks = flecked(ramp(0), sprites(_STALKS, {"l": ramp(1.4), "d": ramp(-1.2)}), each=7)
+    return painted((grass, stalks), (facing(grass, 0, 1), ramp(-0.9)))
+
+
 class Grass(Style):
+    trait = Trait.LUSH
+
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        turf = outlines().depth + grain("blades", 2, 4) * 1.5 > 0
-        lip = facing(turf, 0, 2)
-        body = painted(
-            (swept(turf, 0, 2), shadow(0.2)),
-            (turf, ramp(0)),
-            (rim(turf & ~lip & ~rim(turf)), ramp(0.9)),
-            (rim(turf) | lip, ramp(-1.5)),
-            (facing(turf, 0, 1), ramp(-2.8)),
-        )
-        self._turf = atlas.add_outlines(body)
-        self._sun = atlas.add_outlines(patch(ramp(0.55), 1, 4, 3))
-        self._shade = atlas.add_outlines(patch(ramp(-0.55), 1, 4, 3))
+        self._turf = atlas.add_outlines(_turf(ramp))
+        self._sun = atlas.add_outlines(_sward(ramp.moved(0.7).towards(_GOLD, 0.06)))
+        self._shade = atlas.add_outlines(_sward(ramp.moved(-0.55).towards(_PINE, 0.07)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
-        self._blades = atlas.add(strewn(sprites(_BLADES, inks)))
+        self._long = atlas.add_outlines(_long_grass(ramp.moved(-1.1).towards(_PINE, 0.14)))
         self._tufts = atlas.add(strewn(sprites(_TUFTS, inks)))
+        toadstool = {"r": _RED(0), "w": Ramp(_WHITE)(-0.3)}
+        *herbs, toadstools = sprites(_HERBS, inks | toadstool)
+        self._herbs = atlas.add(strewn([*herbs * 3, toadstools], copies=1))
         self._pebbles = atlas.add(pebbles(ramp))
+        sprigs = [
+            tuft for tuft in sprites(_TUFTS, inks) + sprites(_STALKS, inks) if tuft.shape[1] < 8
+        ]
+        self._sprigs = atlas.add(strewn(sprigs, play=0.3))
         self._flowers = []
         for petal, heart in (_WHITE, _GOLD), (_GOLD, _WHITE), (_PINK, _WHITE):
             bloom = {"p": Ramp(petal)(0), "q": Ramp(petal)(-0.8), "y": Ramp(heart)(0)}
-            self._flowers.append(atlas.add(strewn(sprites(_FLOWERS, inks | bloom), copies=2)))
+            flowers = sprites(_FLOWERS, inks | bloom) + sprites(_BLOOMS, inks | bloom)
+            self._flowers.append(atlas.add(strewn(flowers, copies=2)))
 
     def coats(self, site: Site) -> Coats:
-        swell, meadow = site.land.swell, site.own & site.inner
+        swell, meadow = site.land.swell, site.open
         yield "turf", site.fill(self._turf)
-        yield "sun", site.outline(self._sun, site.inner & (swell > 0.15))
-        yield "shade", site.outline(self._shade, site.inner & (swell < -0.2))
+        yield "sun", site.outline(self._sun, site.core & (swell > 0.15))
+        yield "shade", site.outline(self._shade, site.core & (swell < -0.2))
+        yield "long grass", site.outline(self._long, shrunk(site.own) & (swell < -0.42))
+        mild = meadow & ~grown(site.land.frozen, 2)
         daisies, buttercups, clover = self._flowers
         # Each plant keeps to its own height of the swell, and so grows in drifts.
         yield (
             "plants",
             site.scatter(
-                (self._blades, meadow, 0.3),
-                (self._tufts, meadow & (swell < -0.1), 0.25),
-                (self._pebbles, meadow, 0.012),
-                (daisies, meadow & (swell > 0.45), 0.25),
-                (buttercups, meadow & (abs(swell - 0.25) < 0.06), 0.14),
-                (clover, meadow & (swell < -0.55), 0.14),
+                (self._sprigs, site.own & ~meadow, 0.22),
+                (self._tufts, meadow, 0.08),
+                (daisies, mild, 0.012),
+                (self._tufts, meadow & (swell < 0), 0.14),
+                (self._herbs, meadow & (swell < -0.15), 0.12),
+                (self._pebbles, meadow, 0.015),
+                (daisies, mild & (swell > 0.42), 0.25),
+                (buttercups, mild & (abs(swell - 0.25) < 0.06), 0.2),
+                (clover, mild & (abs(swell + 0.35) < 0.05), 0.14),
             ),
         )
