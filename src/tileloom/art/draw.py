@@ -75,9 +75,15 @@ def draw_onto(
      [255   0   0 255 255]
      [255   0   0 255 255]]
     """
-    tile_size = scene.sheet.tile_size
-    size = tile_size if scale is None else whole("scale", scale, 1, MAX_TILE_SIZE)
+    size = scene.sheet.tile_size if scale is None else whole("scale", scale, 1, MAX_TILE_SIZE)
     x, y = checked_origin(origin)
+    drawn = _draw_layers(canvas, scene, x, y, size)
+    scene.atlas.draw(canvas, scene.sprites, scene.window, (x, y), size)
+    return drawn
+
+
+def _draw_layers(canvas: Bytes, scene: Scene, x: int, y: int, size: int) -> int:
+    tile_size = scene.sheet.tile_size
     # Halved before it is scaled, so that enlarging moves no pixel even if the tile size is odd.
     half_tile = tile_size // 2 * size // tile_size
     with opened(canvas) as target:

@@ -1,11 +1,12 @@
 """Scenes: what to draw, with every decision already made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.art.sheet import Sheet
+from tileloom.art.sprites import NO_SPRITES, SpriteAtlas, Sprites
 from tileloom.core.arrays import as_grid
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
@@ -34,11 +35,15 @@ class TileLayer:
 
 @dataclass(frozen=True)
 class Scene:
-    """A window of a world as layers of sheet cells, back to front."""
+    """A window of a world as layers of sheet cells, then sprites, back to front."""
 
     window: Rect
     sheet: Sheet
     layers: tuple[TileLayer, ...]
+    sprites: Sprites = field(default_factory=lambda: NO_SPRITES)
+    """Each one's foot (`x`, `y`, in sixteenths), `image`, `shadow` and prop `id`; shadows first."""
+    atlas: SpriteAtlas = field(default_factory=SpriteAtlas)
+    """`atlas.image(number, scale)` gives the pixels and anchor of a sprite's image."""
 
     def __post_init__(self) -> None:
         for layer in self.layers:

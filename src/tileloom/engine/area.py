@@ -11,7 +11,7 @@ from tileloom.core.errors import TileloomError, quote
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.context import Context
-from tileloom.engine.features import FEATURE_LAYERS, MAX_MARKER_KIND, Features, merged
+from tileloom.engine.features import FEATURE_LAYERS, MAX_MARKER_KIND, NO_CLIP, Features, merged
 
 
 class Area:
@@ -83,15 +83,27 @@ class Area:
         self._add("markers", ids, kind=kind, x=x, y=y)
 
     def add_props(
-        self, x: ArrayLike, y: ArrayLike, w: ArrayLike, h: ArrayLike, *, blocks: ArrayLike = True
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        w: ArrayLike,
+        h: ArrayLike,
+        *,
+        blocks: ArrayLike = True,
+        wood: ArrayLike = False,
+        clip: ArrayLike | None = None,
     ) -> None:
-        """Place footprints, in sixteenths of a tile. Add every one that touches the area."""
+        """Place footprints, in sixteenths of a tile. Add every one that touches the area.
+
+        `clip` is an index into the stage's `clips`.
+        """
         smallest = min(np.min(w, initial=1), np.min(h, initial=1))
         if smallest < 1:
             raise TileloomError(f"a prop's width and height must be at least 1, got {smallest}")
         sizes = np.asarray(w, dtype=np.int64) << 32 | np.asarray(h, dtype=np.int64)
         ids = DiscreteNoise(self.context.seed.derive("props")).at(x, y, sizes)
-        self._add("props", ids, x=x, y=y, w=w, h=h, blocks=blocks)
+        clip = NO_CLIP if clip is None else np.add(clip, self.context.first_clip)
+        self._add("props", ids, x=x, y=y, w=w, h=h, blocks=blocks, wood=wood, clip=clip)
 
     def _add(self, layer: str, ids: ArrayLike, **columns: ArrayLike) -> None:
         self._check_writes(layer)

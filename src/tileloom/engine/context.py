@@ -1,6 +1,6 @@
 """What a stage, field or plan knows of its world, tiles apart."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -28,6 +28,10 @@ class Context:
     surfaces: Kinds
     fields: Mapping[str, "Sampler"]
     plans: Mapping[str, "Regions[Any]"]
+    labels: Mapping[str, Sequence[str]]
+    """The names that earlier stages gave to the values of their layers."""
+    first_clip: int = 0
+    """The world's number for the first of the stage's `clips`."""
     prepared: Any = None
     """What the owner's `prepare` returned."""
 

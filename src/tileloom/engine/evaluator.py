@@ -85,9 +85,8 @@ class Evaluator:
             if margins[index] > _WIDEST_MARGIN:
                 stored.add(index)
                 margins[index] = 0
-            for source in step.inputs.values():
-                if source is not None:
-                    margins[source] = max(margins[source], margins[index] + step.reach)
+            for source, reach in step.sources():
+                margins[source] = max(margins[source], margins[index] + reach)
         return stored
 
     def _margins_for(self, wanted: set[int], storing: int | None = None) -> dict[int, int]:
@@ -95,9 +94,8 @@ class Evaluator:
         margins = dict.fromkeys(wanted, 0)
         for index, step in reversed(list(enumerate(self._steps))):
             if index in margins and (index == storing or index not in self._stored):
-                for source in step.inputs.values():
-                    if source is not None:
-                        margins[source] = max(margins.get(source, 0), margins[index] + step.reach)
+                for source, reach in step.sources():
+                    margins[source] = max(margins.get(source, 0), margins[index] + reach)
         return dict(sorted(margins.items()))
 
     def _blocks(self, rect: Rect) -> list[Rect]:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tileloom.core.arrays import Ints, Mask
+from tileloom.core.jit import kernel
 from tileloom.core.rect import Rect
 
 Features = NDArray[np.void]
@@ -12,11 +14,16 @@ Features = NDArray[np.void]
 SIXTEENTHS = 16
 """A prop's footprint is measured in sixteenths of a tile, whatever the size of the art."""
 
+NO_CLIP = -1
+
 MAX_MARKER_KIND = 32
 
 FEATURE_LAYERS: dict[str, np.dtype[Any]] = {
     "props": np.dtype(
-        [("x", "<i8"), ("y", "<i8"), ("w", "<i4"), ("h", "<i4"), ("blocks", "?"), ("id", "<u8")]
+        [
+            *[("x", "<i8"), ("y", "<i8"), ("w", "<i4"), ("h", "<i4")],
+            *[("id", "<u8"), ("clip", "<i4"), ("blocks", "?"), ("wood", "?")],
+        ]
     ),
     "markers": np.dtype(
         [("kind", f"<U{MAX_MARKER_KIND}"), ("x", "<i8"), ("y", "<i8"), ("id", "<u8")]
@@ -33,6 +40,13 @@ class Marker(NamedTuple):
     id: int
 
 
+class PropClip(NamedTuple):
+    """What a prop's `clip` number stands for."""
+
+    stage: str
+    name: str
+
+
 def footprint_tiles(props: Features) -> tuple[NDArray[np.int64], ...]:
     """The left, top, right and bottom of the tiles under each prop, the last two exclusive."""
     x, y = props["x"], props["y"]
@@ -47,19 +61,47 @@ def touching(layer: str, features: Features, rect: Rect) -> Features:
     else:
         left, top = features["x"], features["y"]
         right, bottom = left + 1, top + 1
-    return features[
-        (left < rect.right) & (top < rect.bottom) & (right > rect.x) & (bottom > rect.y)
-    ]
+    inside = (left < rect.right) & (top < rect.bottom) & (right > rect.x) & (bottom > rect.y)
+    return features.compress(inside)  # Indexing would copy field by field, ten times slower.
+
+
+def tiles_under(props: Features, rect: Rect) -> Mask:
+    """The tiles of `rect` that any footprint touches."""
+    under = np.zeros(rect.shape, dtype=np.bool_)
+    left, top, right, bottom = footprint_tiles(props)
+    _mark(under, left - rect.x, top - rect.y, right - rect.x, bottom - rect.y)
+    return under
+
+
+@kernel
+def _mark(under: Mask, left: Ints, top: Ints, right: Ints, bottom: Ints) -> None:
+    for prop in range(len(left)):
+        for y in range(max(top[prop], 0), min(bottom[prop], under.shape[0])):
+            for x in range(max(left[prop], 0), min(right[prop], under.shape[1])):
+                under[y, x] = True
 
 
 def merged(layer: str, parts: list[Features]) -> Features:
     """Each feature of `parts` once, back to front, in an order that no window can change."""
-    if not parts:
-        return np.empty(0, dtype=FEATURE_LAYERS[layer])
-    features = np.concatenate(parts)
+    dtype = FEATURE_LAYERS[layer]
+    if not any(map(len, parts)):
+        return np.empty(0, dtype=dtype)
+    features = np.concatenate([part.view(f"V{dtype.itemsize}") for part in parts]).view(dtype)
     front = features["y"] + features["h"] if layer == "props" else features["y"]
-    order = np.lexsort((features["id"], features["x"], front))
+    order = _order(front, features["x"], features["id"])
     ids = features["id"][order]
     first = np.ones(len(ids), dtype=np.bool_)
     first[1:] = ids[1:] != ids[:-1]
-    return features[order[first]]
+    return features.take(order[first])
+
+
+def _order(front: Ints, x: Ints, ids: NDArray[np.uint64]) -> Ints:
+    """Sort by all three. One key is far quicker, and will do unless two things share a place."""
+    span = int(x.max()) - int(x.min()) + 1
+    if (int(front.max()) - int(front.min()) + 1) * span < 2**63:
+        places = (front - front.min()) * span + (x - x.min())
+        order = np.argsort(places)
+        ties = np.flatnonzero(np.diff(places[order]) == 0)
+        if (ids[order[ties]] == ids[order[ties + 1]]).all():
+            return order
+    return np.lexsort((ids, x, front))

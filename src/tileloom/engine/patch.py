@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.core.arrays import Mask
-from tileloom.engine.features import Features, Marker, footprint_tiles
+from tileloom.core.arrays import Bytes, Mask
+from tileloom.engine.features import Features, Marker, tiles_under
 from tileloom.engine.kinds import Kinds
 from tileloom.engine.layers import Layers
 
@@ -23,6 +23,11 @@ class Patch:
         self.props: Features = self.layers.pop("props")
         """Each prop whose footprint touches the patch, back to front."""
         self._markers: Features = self.layers.pop("markers")
+        self.laid_surface: Bytes = self.layers["surface"]
+        """The surface as stages laid it, without the `wood` that lies under trees."""
+        if len(trees := self.props.compress(self.props["wood"])):
+            wooded = tiles_under(trees, self.rect) & (self.laid_surface == 0)
+            self.layers["surface"] = self.laid_surface + wooded * np.uint8(surfaces.value("wood"))
 
     @cached_property
     def markers(self) -> list[Marker]:
@@ -32,12 +37,12 @@ class Patch:
     @cached_property
     def walkable(self) -> Mask:
         """Where one can stand: a surface decides over its ground, and footprints block."""
-        ground, surface = self.layers["ground"], self.layers["surface"]
+        ground, surface = self.layers["ground"], self.laid_surface
         walkable: Mask = self.kinds.walkable[ground]
         if surface.any():
             np.copyto(walkable, self.surfaces.walkable[surface], where=surface != 0)
         if len(self.props):
-            walkable &= ~self._under(self.props[self.props["blocks"]])
+            walkable &= ~tiles_under(self.props.compress(self.props["blocks"]), self.rect)
         return walkable
 
     def digest(self) -> str:
@@ -49,19 +54,6 @@ class Patch:
             digest.update(f"\n{name} {parts[name].dtype.str} {parts[name].size}\n".encode())
             digest.update(np.ascontiguousarray(parts[name]).view(np.uint8).data)
         return digest.hexdigest()
-
-    def _under(self, props: Features) -> Mask:
-        # Mark each footprint's corners and let two running sums fill it in.
-        x, y, w, h = self.rect
-        left, top, right, bottom = footprint_tiles(props)
-        left, right = np.clip(left - x, 0, w), np.clip(right - x, 0, w)
-        top, bottom = np.clip(top - y, 0, h), np.clip(bottom - y, 0, h)
-        cover = np.zeros((h + 1, w + 1), dtype=np.int32)
-        for corner, sign in ((top, left), 1), ((top, right), -1), ((bottom, left), -1):
-            np.add.at(cover, corner, sign)
-        np.add.at(cover, (bottom, right), 1)
-        under: Mask = cover.cumsum(0, dtype=np.int32).cumsum(1, dtype=np.int32)[:h, :w] > 0
-        return under
 
     def __repr__(self) -> str:
         return f"<Patch {self.rect} of {', '.join(self.layers)}>"

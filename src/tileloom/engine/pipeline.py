@@ -12,6 +12,7 @@ from tileloom.core.seed import Seed
 from tileloom.engine.cache import Cache
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.context import Context
+from tileloom.engine.features import PropClip
 from tileloom.engine.field import Field, Sampler
 from tileloom.engine.kinds import Kind, Kinds
 from tileloom.engine.layers import STANDARD_LAYERS, Dtypes
@@ -31,6 +32,14 @@ class Step:
     writes: Dtypes
     inputs: Mapping[str, int | None]
     """For each layer it reads or writes, the index of the step that wrote it last."""
+    prop_reach: int | None = None
+
+    def sources(self) -> Iterator[tuple[int, int]]:
+        """The index of each step that feeds this one, and how far out its output is looked at."""
+        for layer, source in self.inputs.items():
+            if source is not None:
+                near = self.prop_reach if layer == "props" else None
+                yield source, self.reach if near is None else near
 
 
 class Pipeline:
@@ -50,6 +59,7 @@ class Pipeline:
         flat = list(_flatten(stages))
         self.cache = Cache(cache_bytes)
         self.steps: list[Step] = []
+        self.clips: list[PropClip] = []
         self.dtypes: dict[str, np.dtype[Any]] = dict(STANDARD_LAYERS)
         self.context = Context(
             seed,
@@ -58,6 +68,7 @@ class Pipeline:
             _table([Kind(name="empty", colour="#000"), *surfaces], flat, "surfaces"),
             fields={},
             plans={},
+            labels={},
         )
         """The world's context: it has every field and plan."""
         self._own_fields = fields or {}
@@ -81,8 +92,7 @@ class Pipeline:
         tables = {"ground": self.context.kinds, "surface": self.context.surfaces}
         if layer in tables:
             return [kind.name for kind in tables[layer]]
-        named = (step.stage.labels for step in reversed(self.steps))
-        return next((labels[layer] for labels in named if layer in labels), ())
+        return self.context.labels.get(layer, ())
 
     def _add_field(self, name: str, field: Field, seed: Seed) -> None:
         context = replace(self.context, seed=seed.derive(f"field {name}"))
@@ -99,16 +109,18 @@ class Pipeline:
         for name, field in stage.fields().items():
             if name not in self._own_fields:
                 self._add_field(name, field, seed)
-        context = replace(self.context, seed=seed)
+        context = replace(self.context, seed=seed, first_clip=len(self.clips))
         context = replace(context, prepared=stage.prepare(context))
         # A plan sees only those before it, so no two can wait on each other.
         for name, plan in stage.plans(context).items():
             regions = Regions(plan, replace(context, seed=seed.derive(f"plan {name}")), self.cache)
             context = replace(context, plans={**context.plans, name: regions})
-        self.context = replace(self.context, plans=context.plans)
+        labels = {**context.labels, **stage.labels}
+        self.context = replace(self.context, plans=context.plans, labels=labels)
+        self.clips += [PropClip(stage.name, name) for name in stage.clips]
 
         self._writers |= dict.fromkeys(writes, len(self.steps))
-        self.steps.append(Step(stage, context, reach, writes, inputs))
+        self.steps.append(Step(stage, context, reach, writes, inputs, stage.prop_reach))
 
     def _declare_writes(self, stage: Stage) -> Dtypes:
         writes = _names(stage.writes)

@@ -33,6 +33,8 @@ class Stage(Model):
     - `reach`: how many tiles away, at most, it looks to decide a tile.
     - `kinds`, `surfaces`: built-in names or `Kind`s to add to the world if it lacks them.
     - `labels`: names for the values of a layer of its own, for `explain` and `stats`.
+    - `clips`: names for the sorts of prop that it places.
+    - `prop_reach`: how far away it looks at earlier props, if that is less than `reach`.
     """
 
     name: Name = ""
@@ -52,6 +54,10 @@ class Stage(Model):
         def surfaces(self) -> Sequence[str | Kind]: ...
         @property
         def labels(self) -> Mapping[str, Sequence[str]]: ...
+        @property
+        def clips(self) -> Sequence[str]: ...
+        @property
+        def prop_reach(self) -> int | None: ...
 
     else:
         reads: ClassVar = ()
@@ -60,6 +66,8 @@ class Stage(Model):
         kinds: ClassVar = ()
         surfaces: ClassVar = ()
         labels: ClassVar = {}
+        clips: ClassVar = ()
+        prop_reach: ClassVar = None
 
     @pydantic.model_validator(mode="before")
     @classmethod

@@ -11,6 +11,7 @@ from tileloom.engine.field import Field
 from tileloom.engine.model import Model, ParameterError
 from tileloom.engine.stage import Stage
 from tileloom.recipe.parts import part_types
+from tileloom.recipe.plates import plate_beside
 from tileloom.recipe.preset_files import preset_names, preset_path
 from tileloom.recipe.recipe import Recipe
 
@@ -21,9 +22,10 @@ _Part = TypeVar("_Part", bound=Model)
 
 def read_recipe(source: PathLike, types: Iterable[type[Model]] = ()) -> Recipe:
     """Read a preset by name, or a TOML file. `types` are the caller's own stages and fields."""
-    text = read_text(_locate(source), MAX_RECIPE_BYTES)
+    path = _locate(source)
+    text = read_text(path, MAX_RECIPE_BYTES)
     try:
-        return recipe_from_data(tomllib.loads(text), types)
+        return recipe_from_data(tomllib.loads(text), types, path.parent)
     except tomllib.TOMLDecodeError as error:
         raise TileloomError(f"{source}: it is not valid TOML: {error}") from None
     except RecursionError:
@@ -32,15 +34,17 @@ def read_recipe(source: PathLike, types: Iterable[type[Model]] = ()) -> Recipe:
         raise TileloomError(f"{source}: {error}") from None
 
 
-def recipe_from_data(data: Mapping[str, Any], types: Iterable[type[Model]] = ()) -> Recipe:
-    """Build a recipe from plain tables, as TOML or JSON give them."""
+def recipe_from_data(
+    data: Mapping[str, Any], types: Iterable[type[Model]] = (), folder: Path = Path()
+) -> Recipe:
+    """Build a recipe from plain tables, as TOML or JSON give them. Paths start at `folder`."""
     own, given = list(types), dict(data)
     if "stages" in given:
         if not isinstance(given["stages"], list):
             raise ParameterError("stages", "start each stage with [[stages]], in double brackets")
         stage_types = part_types(Stage, own)
         given["stages"] = [
-            _build(f"stages[{number}]", table, stage_types)
+            plate_beside(folder, _build(f"stages[{number}]", table, stage_types))
             for number, table in enumerate(given["stages"], start=1)
         ]
     if isinstance(given.get("fields"), Mapping):

@@ -1,5 +1,7 @@
 """Scenes and pictures of a world."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tileloom.art.draw import checked_picture, draw_onto
@@ -23,8 +25,13 @@ _TEXTURED_PIECE, _PLAIN_PIECE = 256, 2048
 def scene(world: World, x: int, y: int, w: int, h: int, *, until: str | None = None) -> Scene:
     """Autotile a window, or the part of it that lies on a bounded map."""
     window = on_map(world, checked_window(x, y, w, h))
-    layers = world.read_around(window, world.tileset.reach, until=until).layers
-    return world.tileset.scene(layers["ground"], layers["surface"], window)
+    patch = world.read_around(window, max(world.tileset.reach, world.atlas.reach), until=until)
+    around = window.grown(world.tileset.reach).within(patch.rect)
+    # Trees are sprites, so the `wood` under them is not painted as well.
+    grids = patch.layers["ground"][around], patch.laid_surface[around]
+    ground, surface = map(np.ascontiguousarray, grids)
+    sprites = world.atlas.sprites(patch.props, patch.props["id"], window)
+    return replace(world.tileset.scene(ground, surface, window), sprites=sprites, atlas=world.atlas)
 
 
 def render(
@@ -53,7 +60,10 @@ def render(
             draw_onto(picture, scene(world, *piece, until=until), (left, top), scale)
         else:
             pixels = picture[top : top + piece.h * scale, left : left + piece.w * scale]
-            pixels[...] = _plain_colours(world.read(*piece, until=until), scale)
+            patch = world.read_around(piece, world.atlas.reach, until=until)
+            pixels[...] = _plain_colours(patch, piece, scale)
+            sprites = world.atlas.sprites(patch.props, patch.props["id"], piece)
+            world.atlas.draw(picture, sprites, piece, (left, top), scale)
         if progress:
             progress(piece.area)
     return picture
@@ -67,8 +77,10 @@ def on_map(world: World, window: Rect) -> Rect:
     return inside
 
 
-def _plain_colours(patch: Patch, scale: int) -> Bytes:
-    ground, surface = patch.layers["ground"], patch.layers["surface"]
+def _plain_colours(patch: Patch, window: Rect, scale: int) -> Bytes:
+    ground, surface = (
+        patch.layers[name][window.within(patch.rect)] for name in ("ground", "surface")
+    )
     colours = packed(patch.kinds.colours).take(ground)
     if surface.any():
         np.copyto(colours, packed(patch.surfaces.colours).take(surface), where=surface != 0)

@@ -1,13 +1,17 @@
 """`World` and `load`."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
+from tileloom.art.sprites import SpriteAtlas
 from tileloom.art.tileset import Tileset
-from tileloom.core.errors import about, whole
+from tileloom.core.errors import about, real, whole
 from tileloom.core.files import PathLike
-from tileloom.core.rect import Rect, checked_window
+from tileloom.core.rect import MAX_COORDINATE, Rect, checked_window
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.engine.evaluator import Evaluator, Progress, default_threads
+from tileloom.engine.features import SIXTEENTHS, Features, PropClip
 from tileloom.engine.field import Field, Sampler
 from tileloom.engine.kinds import Kind
 from tileloom.engine.model import Model
@@ -15,6 +19,7 @@ from tileloom.engine.patch import Patch
 from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES, Pipeline
 from tileloom.engine.plan import Regions
 from tileloom.engine.stage import Stage
+from tileloom.recipe.plates import Plates
 from tileloom.recipe.reader import read_recipe
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tilesets import build_tileset
@@ -50,7 +55,10 @@ class World:
         parts = dict(stages) if isinstance(stages, Recipe) else {"stages": stages}
         given = dict(seed=seed, bounds=bounds, kinds=kinds, surfaces=surfaces, fields=fields)  # noqa: C408
         parts |= {name: value for name, value in given.items() if value is not None}
-        self.recipe = recipe = Recipe(**parts)
+        recipe, self._plates = Recipe(**parts), Plates()
+        measured = tuple(map(self._plates.measured, recipe.stages))
+        self.recipe = recipe = recipe.model_copy(update={"stages": measured})
+        """The resolved recipe: it holds each plate's footprints, so it needs no art to be read."""
         self.seed: Seed = recipe.seed or Seed.random()
         self.bounds: Rect | None = recipe.bounds
         self.threads = whole(
@@ -68,7 +76,14 @@ class World:
         self.kinds, self.surfaces = self.pipeline.context.kinds, self.pipeline.context.surfaces
         self.tileset: Tileset = build_tileset(recipe, self.kinds, self.surfaces)
         """What `render` draws the world with."""
+        self.clips: tuple[PropClip, ...] = tuple(self.pipeline.clips)
+        """The stage and name behind each prop's `clip` number."""
         self._evaluator = Evaluator(self.pipeline, self.pipeline.steps)
+
+    @cached_property
+    def atlas(self) -> SpriteAtlas:
+        """What `render` draws the props with."""
+        return self._plates.atlas(step.stage for step in self.pipeline.steps)
 
     def read(
         self,
@@ -100,6 +115,20 @@ class World:
             evaluator = Evaluator(self.pipeline, self.pipeline.until(until))
         layers = evaluator.read(window.grown(margin), self.threads, progress)
         return Patch(layers, self.kinds, self.surfaces)
+
+    def props_in(self, x: int, y: int, w: int, h: int) -> Features:
+        """The props whose footprints touch these tiles, back to front."""
+        return self.read(x, y, w, h).props
+
+    def props_at(self, x: float, y: float) -> Features:
+        """The props whose footprints hold a point. `(2.5, 0.5)` is the middle of tile `(2, 0)`."""
+        x, y = (
+            math.floor(real(name, value, -MAX_COORDINATE, MAX_COORDINATE) * SIXTEENTHS)
+            for name, value in (("x", x), ("y", y))
+        )
+        props = self.props_in(x // SIXTEENTHS, y // SIXTEENTHS, 1, 1)
+        across, down = x - props["x"], y - props["y"]
+        return props[(across >= 0) & (across < props["w"]) & (down >= 0) & (down < props["h"])]
 
     def field(self, name: str) -> Sampler:
         """A field of the recipe or of one of its stages, such as `temperature`."""

@@ -73,7 +73,9 @@ def fill_region(
 def _checked_sizes(sizes: ArrayLike) -> list[Pair]:
     grid = as_grid("sizes", sizes, np.int64)
     if grid.shape[1] != 2 or not 1 <= len(grid) <= MAX_SIZES:
-        raise TileloomError(f"sizes must be 1 to {MAX_SIZES:,} (w, h) pairs, got shape {grid.shape}")
+        raise TileloomError(
+            f"sizes must be 1 to {MAX_SIZES:,} (w, h) pairs, got shape {grid.shape}"
+        )
     return [
         (whole("a box's width", w, 1, MAX_SIDE), whole("a box's height", h, 1, MAX_SIDE))
         for w, h in grid.tolist()

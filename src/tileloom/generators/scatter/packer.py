@@ -2,11 +2,12 @@
 
 Greedy packing gives the first phase all the large boxes, and the grid shows. So sizes are
 grouped into classes, and each class, largest first, places only its share, which is sparse
-enough for every phase to get the same. Sweeps on other grids then fill the gaps.
+enough for every phase to get nearly the same. The gaps are then filled on the same grid with
+the phases reversed, which makes up to the last what it lost to the first.
 """
 
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, zip_longest
 from math import fsum, prod
 
 import numpy as np
@@ -16,16 +17,18 @@ from tileloom.core.arrays import Bytes, Ints, read_only
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
 from tileloom.core.seed import Seed
-from tileloom.generators.scatter.sweep import Rules, sweep
+from tileloom.generators.scatter.sweep import KNEE, Rules, sweep
 
 Pair = tuple[int, int]
 
-# The part of the ground that all shares together cover, and about what a full packing does.
-_SHARE_COVER, _FULL_COVER = 0.34, 0.6
+# The part of the ground that all shares together cover, and about what filling adds.
+_SHARE_COVER, _FILL_COVER = 0.42, 0.15
+# A class that fills first tops its share up, by this part of what the other classes were due.
+_TOP_UP = 0.8
 # How much wider or taller than another a size of the same class may be.
 _CLASS_RATIO = 2.5
-# The side of a block, in halves of its class's largest box. Larger blocks reach further.
-_SHARE_HALVES, _FILL_HALVES, _ALONE_HALVES = 4, 3, 10
+# The side of a block, in its class's largest boxes. Larger blocks reach further.
+_BOXES_ACROSS, _BOXES_ACROSS_ALONE = 2, 4
 # For each block beyond those wanted, the last phase that they depend on.
 _LONG_CHAIN, _SHORT_CHAIN = (2, 1, 0), (1,)
 
@@ -36,6 +39,7 @@ class _Sweep:
     sizes: Ints
     weights: NDArray[np.float64]
     largest: Pair
+    grid: int
     block: Pair
     offset: Pair
     chains: tuple[tuple[int, ...], tuple[int, ...]]
@@ -45,8 +49,9 @@ class _Sweep:
 class Packer:
     """Packs boxes of `sizes` so that any part of the plane comes out the same, alone or not.
 
-    `peak` is the highest density, from 0 to 1, that the ground will have. A `loose` packer makes
-    one sweep of blocks that ignore each other. With a `period`, the packing repeats.
+    `peak` is the highest density, from 0 to 1, that the ground will have. Unless it fills, a `loose`
+    packer makes one sweep of blocks that ignore each other, each a plain hash of its place.
+    With a `period`, the packing repeats.
     """
 
     def __init__(
@@ -66,33 +71,38 @@ class Packer:
         self._spaced = {
             clip: (w + spacing, h + spacing) for clip, (w, h) in enumerate(sizes) if weights[clip]
         }
+        self._peak = peak
+        self.fills = peak > KNEE
+        """Whether it goes back to fill the gaps between the shares."""
+        self._alone = loose and not self.fills
         everything = list(self._spaced)
-        classes = [everything] if loose else _classes(self._spaced)
-        for clips in classes:
-            boxes = fsum(weights[clip] for clip in clips) / self._weighted_area(everything)
-            cover = peak * _FULL_COVER if loose else min(peak * _FULL_COVER, _SHARE_COVER)
-            self._add(clips, boxes, cover, fills=False, alone=loose)
-        if loose or peak * _FULL_COVER <= _SHARE_COVER:
-            return
+        classes = [everything] if self._alone else _classes(self._spaced)
+        filling = []
         for index, clips in enumerate(classes):
+            part = self._weighted_area(clips) / self._weighted_area(everything)
             # Where a box fits, so does any smaller one: a later class may fill for this one.
             later = [sizes[clip] for others in classes[index + 1 :] for clip in others]
             own = (sizes[clip] for clip in clips)
-            if not all(any(a <= w and b <= h for a, b in later) for w, h in own):
-                boxes = fsum(weights[clip] for clip in clips) / self._weighted_area(clips)
-                self._add(clips, boxes, _FULL_COVER, fills=True, alone=False)
+            fills = self.fills and not all(any(a <= w and b <= h for a, b in later) for w, h in own)
+            top_up = _TOP_UP * _SHARE_COVER * (1 - part) * fills
+            self._add(index, clips, _SHARE_COVER * part, top_up, fills=False)
+            filling += [index] * fills
+        for index in filling:
+            self._add(index, classes[index], 0, _FILL_COVER, fills=True)
 
     @property
     def reach(self) -> int:
         """How far from a point the ground can decide which box covers it."""
-        return max(
-            max(size[axis] for size in self._spaced.values())
-            + sum(
-                step.block[axis] * (len(step.chains[axis]) + 1) + self._overhang(step, axis)
-                for step in self._sweeps
-            )
-            for axis in (0, 1)
-        )
+        return max(self._reach_along(axis) for axis in (0, 1))
+
+    def _reach_along(self, axis: int) -> int:
+        reach = max(size[axis] for size in self._spaced.values())
+        for step, later in zip_longest(self._sweeps, self._sweeps[1:]):
+            reach += step.block[axis] * (len(step.chains[axis]) + 1)
+            # On the same grid, the boxes that stick out of these blocks end inside the next one.
+            if not (later and later.grid == step.grid):
+                reach += self._overhang(step, axis)
+        return reach
 
     def pack(self, ground: Bytes, shift: int, rect: Rect, wanted: Rect, taken: Ints) -> Ints:
         """Rows of x, y, w, h and clip, among them every box that touches `wanted`.
@@ -133,34 +143,35 @@ class Packer:
     def _weighted_area(self, clips: list[int]) -> float:
         return fsum(self._weights[clip] * prod(self._spaced[clip]) for clip in clips)
 
-    def _add(
-        self, clips: list[int], boxes: float, cover: float, *, fills: bool, alone: bool
-    ) -> None:
-        """Add a sweep that places `boxes` for each unit of area that it covers, up to `cover`."""
-        seed = self._seed.derive(f"sweep {len(self._sweeps)}")
+    def _add(self, grid: int, clips: list[int], share: float, extra: float, *, fills: bool) -> None:
+        """Add a sweep whose quotas cover these parts of the ground."""
         w, h = (max(self._spaced[clip][axis] for clip in clips) for axis in (0, 1))
-        halves = _ALONE_HALVES if alone else _FILL_HALVES if fills else _SHARE_HALVES
-        block = self._side(w, halves, 0), self._side(h, halves, 1)
-        # Influence runs three blocks one way and one the other, so sweeps take turns.
-        turned = len(self._sweeps) % 2 == 1
+        block = self._side(w, 0), self._side(h, 1)
+        shifts = self._seed.derive(f"grid {grid}").words
+        x, y = (shift % side for shift, side in zip(shifts, block, strict=True))
+        # Influence runs three blocks one way and one the other. The first sweep lays the long
+        # way along the blocks' short side, and then they take turns.
+        turned = not self._sweeps[-1].rules.turned if self._sweeps else h < w
         chains = (_SHORT_CHAIN, _LONG_CHAIN) if turned else (_LONG_CHAIN, _SHORT_CHAIN)
-        boxes *= block[0] * block[1]
-        quota = boxes * _FULL_COVER, boxes * _SHARE_COVER * fills, boxes * cover
+        weights = [self._weights[clip] for clip in clips]
+        boxes = prod(block) * fsum(weights) / self._weighted_area(clips)
+        quota = float(self._peak), boxes * share, boxes * extra
         self._sweeps.append(
             _Sweep(
-                seed.key,
+                self._seed.derive(f"sweep {len(self._sweeps)}").key,
                 np.array([(*self._sizes[clip], clip) for clip in clips], dtype=np.int64),
-                np.array([self._weights[clip] for clip in clips], dtype=np.float64),
+                np.array(weights, dtype=np.float64),
                 (w, h),
+                grid,
                 block,
-                (seed.words[0] % block[0], seed.words[1] % block[1]),
-                ((), ()) if alone else chains,
-                Rules(0, 0, 0, self._spacing, fills, alone, turned, *quota),
+                (x, y),
+                ((), ()) if self._alone else chains,
+                Rules(0, 0, 0, self._spacing, fills, self._alone, turned, *quota),
             )
         )
 
-    def _side(self, largest: int, halves: int, axis: int) -> int:
-        side = largest * halves // 2
+    def _side(self, largest: int, axis: int) -> int:
+        side = largest * (_BOXES_ACROSS_ALONE if self._alone else _BOXES_ACROSS)
         if not self._period:
             return side
         period = self._period[axis]
@@ -188,6 +199,7 @@ class Packer:
         numbers = np.arange(first - len(chain), last + len(chain) + 2)
         lines = np.full((len(numbers), 3), 3, dtype=np.int64)
         lines[:, 0] = numbers * span // blocks + offset
+        numbers += step.rules.fills  # Counting from one block on reverses the phases.
         lines[:, 1] = numbers % blocks if self._period else numbers
         for beyond, phase in enumerate(reversed(chain)):
             lines[beyond, 2] = lines[-2 - beyond, 2] = phase

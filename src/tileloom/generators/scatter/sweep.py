@@ -15,10 +15,14 @@ from numpy.typing import NDArray
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.hashing import absorb, below, fraction, hash_at
 from tileloom.core.jit import inner, kernel
+from tileloom.generators.scatter.neighbours import by_block, meet, spaced
 from tileloom.generators.scatter.regions import Edges, replace, restart, room, split
 
 FULL = 255
-"""The density of ground that is packed until nothing more fits. At 0, nothing may stand on it."""
+"""The ground's value where its density is at the peak. At 0, nothing may stand on it."""
+
+KNEE = 0.8
+"""The density up to which each size gets exactly its share, and no gaps are filled."""
 
 
 class Rules(NamedTuple):
@@ -30,15 +34,16 @@ class Rules(NamedTuple):
     """A cell of the ground is `1 << shift` units wide."""
     spacing: int
     fills: bool
-    """Whether it takes any box that fits, and at `FULL` density goes on until none does."""
+    """Whether it takes any box that fits, and at a density of 1 goes on until none does."""
     alone: bool
     """Whether boxes stay inside their block, which then depends on no other."""
     turned: bool
     """Whether phases 1 and 2 swap places."""
-    rate: float
-    """A block's quota is `rate` times its density from 0 to 1, less `given`, up to `most`."""
-    given: float
-    most: float
+    peak: float
+    share: float
+    """A block's quota at a density of `KNEE` or more. Below, it is in proportion."""
+    extra: float
+    """What the quota gains as the density goes on from `KNEE` to 1."""
 
 
 @kernel
@@ -66,7 +71,7 @@ def sweep(
         least_h, over_y = min(least_h, sizes[size, 1]), max(over_y, sizes[size, 1] - 1)
     if rules.alone:
         over_x = over_y = -gap
-    starts, near = _by_block(taken, cols, rows, (gap + over_x, gap + over_y, gap, gap))
+    starts, near = by_block(taken, cols, rows, (gap + over_x, gap + over_y, gap, gap))
     # Where each block's own boxes start and end, with a rim of empty blocks.
     own = np.zeros(((down + 2) * (across + 2), 2), dtype=np.int64)
     total = 0
@@ -91,18 +96,20 @@ def sweep(
                 block, here = row * across + col, (row + 1) * (across + 2) + col + 1
                 for entry in range(starts[block], starts[block + 1]):
                     if count > 0:
-                        count = split(regions, count, _spaced(taken, near[entry], gap), useful)
+                        count = split(regions, count, spaced(taken, near[entry], gap), useful)
                 for middle in (here - across - 2, here, here + across + 2):
                     for other in range(middle - 1, middle + 2):
                         for index in range(own[other, 0], own[other, 1]):
-                            box = _spaced(placed, index, gap)
-                            if (count > 0) & _meet(box, whole):
+                            box = spaced(placed, index, gap)
+                            if (count > 0) & meet(box, whole):
                                 count = split(regions, count, box, useful)
 
                 own[here, 0] = total
                 while count > 0 and quota > 0:
                     bits = absorb(bits, 1)
-                    region, size = _choose(bits, rules.fills, regions, count, sizes, weights, useful)
+                    region, size = _choose(
+                        bits, rules.fills, regions, count, sizes, weights, useful
+                    )
                     if size < 0:
                         count -= 1
                         replace(regions, region, count)
@@ -117,7 +124,7 @@ def sweep(
                     placed[total, 1] = regions[region, 1] + below(bits << np.uint64(32), free_y)
                     placed[total, 2], placed[total, 3], placed[total, 4] = w, h, sizes[size, 2]
                     if quota:
-                        count = split(regions, count, _spaced(placed, total, gap), useful)
+                        count = split(regions, count, spaced(placed, total, gap), useful)
                     total += 1
                 own[here, 1] = total
                 if count < 0:
@@ -128,7 +135,7 @@ def sweep(
 @inner
 def _quota(rules: Rules, ground: Bytes, block: Edges, area: int, chance: float) -> int:
     """How many boxes a block may place. `chance` rounds it, so sparse sweeps are even too."""
-    if not rules.fills and rules.most + chance < 1:
+    if not rules.fills and _boxes_at(rules, rules.peak) + chance < 1:
         return 0
     shift, total, peak = rules.shift, 0, 0
     left, right = block[0] >> shift, ((block[2] - 1) >> shift) + 1
@@ -140,11 +147,16 @@ def _quota(rules: Rules, ground: Bytes, block: Edges, area: int, chance: float) 
             total, peak, x = total + density, max(peak, density), x + 1
     if peak == 0:
         return 0
-    if rules.fills and peak == FULL:
+    if rules.fills and peak == FULL and rules.peak == 1:
         return area
     inside = (block[2] - block[0]) * (block[3] - block[1]) / area
     mean = total / (FULL * (right - left) * (bottom - top))
-    return int(min(rules.rate * mean - rules.given, rules.most) * inside + chance)
+    return int(_boxes_at(rules, rules.peak * mean) * inside + chance)
+
+
+@inner
+def _boxes_at(rules: Rules, density: float) -> float:
+    return rules.share * min(density / KNEE, 1) + rules.extra * max(density - KNEE, 0) / (1 - KNEE)
 
 
 @inner
@@ -201,48 +213,3 @@ def _choose(
         region = index if spot >= 0 else region
         spot -= free_x * free_y
     return region, size
-
-
-@inner
-def _by_block(boxes: Ints, cols: Ints, rows: Ints, margins: Edges) -> tuple[Ints, Ints]:
-    """List the boxes within `margins` of each block, as `near[starts[block]:starts[block + 1]]`."""
-    across = len(cols) - 1
-    starts = np.zeros(across * (len(rows) - 1) + 2, dtype=np.int64)
-    spans = np.empty((len(boxes), 4), dtype=np.int64)
-    for index in range(len(boxes)):
-        left, top, right, bottom = _spaced(boxes, index, 0)
-        spans[index, 0], spans[index, 1] = _lines(cols, left - margins[0], right + margins[2])
-        spans[index, 2], spans[index, 3] = _lines(rows, top - margins[1], bottom + margins[3])
-        for row in range(spans[index, 2], spans[index, 3]):
-            for col in range(spans[index, 0], spans[index, 1]):
-                starts[row * across + col + 2] += 1
-    for block in range(2, len(starts)):
-        starts[block] += starts[block - 1]
-    near = np.empty(starts[-1], dtype=np.int64)
-    for index in range(len(boxes)):
-        for row in range(spans[index, 2], spans[index, 3]):
-            for col in range(spans[index, 0], spans[index, 1]):
-                near[starts[row * across + col + 1]] = index
-                starts[row * across + col + 1] += 1
-    return starts, near
-
-
-@inner
-def _lines(lines: Ints, start: int, stop: int) -> tuple[int, int]:
-    """The range of lines of blocks from `start` to `stop`. On a torus their widths differ by 1."""
-    count, origin = len(lines) - 1, lines[0, 0]
-    span = lines[count, 0] - origin
-    first, last = max(start - origin - 1, 0) * count, max(stop - origin + 1, 0) * count
-    return int(first / span), min(int(last / span) + (last > 0), count)
-
-
-@inner
-def _spaced(boxes: Ints, index: int, gap: int) -> Edges:
-    row = np.uint64(index)
-    x, y = boxes[row, 0], boxes[row, 1]
-    return x - gap, y - gap, x + boxes[row, 2] + gap, y + boxes[row, 3] + gap
-
-
-@inner
-def _meet(one: Edges, other: Edges) -> bool:
-    return (one[0] < other[2]) & (one[1] < other[3]) & (one[2] > other[0]) & (one[3] > other[1])

@@ -1,0 +1,225 @@
+"""Sprites: the clips of plates as pixels, with their tints, mirrors and shadows baked in.
+
+  .--.
+ (    )       A sprite is placed by its foot: the middle of its footprint's front edge,
++-'||'-+      in sixteenths of a tile. An image's anchor is the pixel that lands there.
+|      |
++--o---+
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.art.blend import blend_block, bounds_of, opened
+from tileloom.art.pixels import Packed, packed
+from tileloom.art.plates import Box, Plate
+from tileloom.core.arrays import Bytes, Ints, read_only
+from tileloom.core.errors import TileloomError, quote, whole
+from tileloom.core.jit import kernel
+from tileloom.core.rect import Rect
+from tileloom.engine.cache import Cache
+from tileloom.engine.features import SIXTEENTHS
+
+Sprites = NDArray[np.void]
+
+SPRITE = np.dtype([("x", "<i8"), ("y", "<i8"), ("image", "<i4"), ("shadow", "?"), ("id", "<u8")])
+NO_SPRITES: Sprites = read_only(np.empty(0, dtype=SPRITE))
+
+# What a tint of 1 adds to the gain of red, green and blue: none, sunlit, shaded and dry.
+TINTS = ((0.0, 0.0, 0.0), (0.2, 0.16, -0.04), (-0.24, -0.16, -0.04), (0.2, -0.04, -0.2))
+SHADOW_COLOUR = (16, 24, 40)
+# A clip's images are its tints, then the same mirrored, then the shadow of each way round.
+_MIRRORED, _SHADOW = len(TINTS), 2 * len(TINTS)
+IMAGES_PER_CLIP = _SHADOW + 2
+
+_CACHE_BYTES = 2**27
+
+
+@dataclass(frozen=True)
+class Look:
+    tint: float = 0.5
+    """How much colours vary from prop to prop, from 0 to 1."""
+    shadow: float = 0.3
+    """The opacity of the middle of a shadow."""
+    outline: float = 1.0
+    pastel: float = 0.0
+    mirror: bool = True
+
+
+class Drawing(NamedTuple):
+    """One clip of a plate, and how it is to look."""
+
+    plate: Plate
+    clip: int
+    tile_width: float
+    """The plate's units in a tile."""
+    look: Look = Look()
+
+    @property
+    def foot(self) -> tuple[float, float]:
+        x, y, w, h = self.plate.clips[self.clip].footprint
+        return x + w / 2, y + h
+
+    @property
+    def frame(self) -> Box:
+        """The crop, in tiles from the foot."""
+        x, y, w, h = self.plate.clips[self.clip].crop
+        sides = x - self.foot[0], y - self.foot[1], w, h
+        return Box(*(side / self.tile_width for side in sides))
+
+    def shadow(self, *, mirrored: bool = False) -> Box:
+        """The box of the shadow's ellipse, in tiles from the foot. Light comes from the left."""
+        frame = self.frame
+        foot_w, foot_h = (
+            side / self.tile_width for side in self.plate.clips[self.clip].footprint[2:]
+        )
+        w = 0.6 * (frame.w + foot_w)
+        h = max(1.2 * foot_h, 0.45 * w)
+        middle = (frame.x + frame.w / 2) * (-0.5 if mirrored else 0.5) + 0.1 * w
+        return Box(middle - w / 2, -0.35 * foot_h - h / 2, w, h)
+
+    @property
+    def reach(self) -> float:
+        """How many tiles from the foot it draws, at most."""
+        boxes = self.frame, self.shadow(), self.shadow(mirrored=True)
+        return max(max(-x, -y, x + w, y + h) for x, y, w, h in boxes)
+
+
+class SpriteImage(NamedTuple):
+    pixels: Bytes
+    anchor: tuple[int, int]
+
+
+class SpriteAtlas:
+    """The images of numbered clips. Each clip is rasterised on first use, once for each scale.
+
+    A clip that is `None` has no art, and its props give no sprites.
+    """
+
+    def __init__(self, drawings: Sequence[Drawing | None] = ()) -> None:
+        self.drawings = tuple(drawings)
+        self._cache = Cache(_CACHE_BYTES)
+        # Rounding to pixels may add up to a tile. The last row stands for clip -1, no clip.
+        traits = [
+            (math.ceil(one.reach) + 2, one.look.tint > 0, one.look.mirror, one.look.shadow > 0)
+            if one
+            else (0, False, False, False)
+            for one in (*drawings, None)
+        ]
+        self._reach, self._tinted, self._mirrors, self._shaded = np.array(traits, np.int64).T
+        self.reach = int(self._reach.max())
+        """How many tiles outside a window a prop can stand and still show in it."""
+
+    def __len__(self) -> int:
+        return len(self.drawings) * IMAGES_PER_CLIP
+
+    def sprites(
+        self, props: NDArray[np.void], ids: ArrayLike, window: Rect | None = None
+    ) -> Sprites:
+        """Every shadow, then every prop, of those that may show in `window`.
+
+        `props` have x, y, w, h and clip, back to front. The random bits of `ids` choose the looks.
+        """
+        x, y, clip = props["x"] + props["w"] // 2, props["y"] + props["h"], props["clip"]
+        reach = self._reach[clip]
+        shown = reach > 0
+        if window:
+            col, row = x // SIXTEENTHS, y // SIXTEENTHS
+            shown &= (col + reach >= window.x) & (col - reach < window.right)
+            shown &= (row + reach >= window.y) & (row - reach < window.bottom)
+        clip, bits = clip[shown], np.asarray(ids, dtype=np.uint64)[shown]
+        chance = (bits >> np.uint64(32)).astype(np.int64)
+        mirrored = chance & self._mirrors[clip]
+        tint = (chance >> 1) % len(TINTS) * self._tinted[clip]
+
+        both = np.zeros((2, len(clip)), dtype=SPRITE)
+        both["x"], both["y"], both["id"], both["shadow"][0] = x[shown], y[shown], bits, True
+        both["image"] = clip * IMAGES_PER_CLIP + [_SHADOW + mirrored, _MIRRORED * mirrored + tint]
+        drawn = np.concatenate([self._shaded[clip], np.ones_like(clip)])
+        return both.reshape(-1).compress(drawn != 0)
+
+    def image(self, number: int, scale: int) -> SpriteImage:
+        """The image that a sprite names, at `scale` pixels a tile."""
+        clip, variant = divmod(whole("a sprite's image", number, 0, len(self) - 1), IMAGES_PER_CLIP)
+        drawing = self.drawings[clip]
+        if drawing is None:
+            raise TileloomError(f"image {quote(number)} is of a clip that has no plate")
+        return self._cache.get((clip, scale), lambda: _bake(drawing, scale))[variant]
+
+    def draw(
+        self, canvas: Bytes, sprites: Sprites, window: Rect, origin: tuple[int, int], scale: int
+    ) -> None:
+        """Blend the parts of `sprites` in `window` over `canvas`, where it starts at `origin`."""
+        if not len(sprites):
+            return
+        numbers = sprites["image"]
+        for number in numbers.min(), numbers.max():  # The kernel would read past its table.
+            whole("a sprite's image", number, 0, len(self) - 1)
+        clips = tuple(np.flatnonzero(np.bincount(numbers // IMAGES_PER_CLIP)).tolist())
+        strip, frames = self._cache.get((clips, scale), lambda: self._strip(clips, scale))
+        x = (sprites["x"] - window.x * SIXTEENTHS) * scale // SIXTEENTHS + origin[0]
+        y = (sprites["y"] - window.y * SIXTEENTHS) * scale // SIXTEENTHS + origin[1]
+        with opened(canvas) as target:
+            seen = Rect(*origin, window.w * scale, window.h * scale) & bounds_of(target)
+            _paint(target, tuple(map(int, seen)), x, y, numbers.astype(np.int64), strip, frames)
+
+    def _strip(self, clips: Sequence[int], scale: int) -> tuple[Packed, Ints]:
+        """The images of `clips`, one below another, and each one's top, size and anchor."""
+        numbers = [clip * IMAGES_PER_CLIP + n for clip in clips for n in range(IMAGES_PER_CLIP)]
+        images = [self.image(number, scale) for number in numbers]
+        heights, widths = zip(*(image.pixels.shape[:2] for image in images), strict=True)
+        strip = np.zeros((sum(heights), max(widths)), dtype=np.uint32)
+        frames, top = np.zeros((len(self), 5), dtype=np.int64), 0
+        for number, (pixels, anchor), w, h in zip(numbers, images, widths, heights, strict=True):
+            strip[top : top + h, :w] = packed(pixels)
+            frames[number] = top, w, h, *anchor
+            top += h
+        return strip, frames
+
+
+def _bake(drawing: Drawing, scale: int) -> tuple[SpriteImage, ...]:
+    look, zoom = drawing.look, scale / drawing.tile_width
+    pixels, corner = drawing.plate.raster(drawing.clip, zoom, look.outline, look.pastel)
+    x, y = (round((foot - start) * zoom) for foot, start in zip(drawing.foot, corner, strict=True))
+    gains = [np.array([1 + look.tint * gain for gain in (*tint, 0)]) for tint in TINTS]
+    tinted = [np.minimum(pixels * gain + 0.5, 255).astype(np.uint8) for gain in gains]
+    return (
+        *(SpriteImage(each, (x, y)) for each in tinted),
+        *(SpriteImage(each[:, ::-1].copy(), (pixels.shape[1] - x, y)) for each in tinted),
+        *(_shadow(drawing.shadow(mirrored=way), look.shadow, scale) for way in (False, True)),
+    )
+
+
+def _shadow(box: Box, opacity: float, scale: int) -> SpriteImage:
+    w, h = max(round(box.w * scale), 1), max(round(box.h * scale), 1)
+    across, down = ((2 * np.arange(side) + 1) / side - 1 for side in (w, h))
+    depth = np.clip(1.6 * (1 - across * across - (down * down)[:, np.newaxis]), 0, 1)
+    pixels = np.full((h, w, 4), (*SHADOW_COLOUR, 0), dtype=np.uint8)
+    pixels[..., 3] = 255 * opacity * depth * depth * (3 - 2 * depth) + 0.5
+    return SpriteImage(pixels, (round(-box.x * scale), round(-box.y * scale)))
+
+
+@kernel
+def _paint(
+    target: Packed,
+    seen: tuple[int, ...],
+    x: Ints,
+    y: Ints,
+    images: Ints,
+    strip: Packed,
+    frames: Ints,
+) -> None:
+    for sprite in range(len(images)):
+        image = images[sprite]
+        left, top = x[sprite] - frames[image, 3], y[sprite] - frames[image, 4]
+        to_x, to_y = max(left, seen[0]), max(top, seen[1])
+        w = min(left + frames[image, 1], seen[0] + seen[2]) - to_x
+        h = min(top + frames[image, 2], seen[1] + seen[3]) - to_y
+        if w > 0 and h > 0:
+            u, v = to_x - left, frames[image, 0] + to_y - top
+            blend_block(target, to_x, to_y, strip, u, v, w, h)
