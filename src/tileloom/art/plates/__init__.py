@@ -1,6 +1,11 @@
-"""Plates: sheets of drawings, each with a frame and a footprint, that scatter plants."""
+"""Plates: sheets of drawings, each with a frame and a footprint, that scatter plants.
 
-from tileloom.art.plates.geometry import Box
-from tileloom.art.plates.plate import Clip, Plate, load_plate, plate_names
+bytes -> markup -> sanitise -> layers -> matching -> Plate -> outlines -> raster
+         (XML)     (allow-list) (names)  (clips)
+"""
 
-__all__ = ["Box", "Clip", "Plate", "load_plate", "plate_names"]
+from tileloom.art.plates.geometry import Box as Box
+from tileloom.art.plates.matching import Clip
+from tileloom.art.plates.plate import Plate, load_plate, plate_names
+
+__all__ = ["Clip", "Plate", "load_plate", "plate_names"]

@@ -1,72 +1,150 @@
 """A plate, and how to load one."""
 
-import io
-import math
+import os
 import statistics
-import xml.etree.ElementTree as ET
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
-from tileloom.art.plates.geometry import Box
+from tileloom.art.plates import folder
+from tileloom.art.plates.bitmaps import read_inside
+from tileloom.art.plates.geometry import Box, spaced
+from tileloom.art.plates.layers import sort_layers
+from tileloom.art.plates.markup import MAX_BYTES, Node, parse
+from tileloom.art.plates.matching import Clip, find_clips
+from tileloom.art.plates.outlines import restyled
+from tileloom.art.plates.page import Page
+from tileloom.art.plates.raster import rasterise
+from tileloom.art.plates.sanitise import sanitise
 from tileloom.core.arrays import Bytes
-from tileloom.core.files import PathLike
+from tileloom.core.errors import TileloomError, about, quote, real, unknown, whole
+from tileloom.core.files import PathLike, read_bytes
+
+MAX_OUTLINE = 4
 
 _BUILT_IN = Path(__file__).parent / "built_in"
-_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
+_SVG = "plate.svg"
+_MEDIAN_FOOTPRINT_TILES = 1.5
 
 
-@dataclass(frozen=True)
-class Clip:
-    name: str
-    crop: Box
-    footprint: Box
-
-
-def _box(layer: ET.Element) -> Box:
-    shift = layer.get("transform", "translate(0 0)")[10:-1].replace(",", " ").split()
-    x, y, w, h = (float(layer[0].get(key, 0)) for key in ("x", "y", "width", "height"))
-    return Box(x + float(shift[0]), y + float(shift[1]), w, h)
-
-
+@dataclass(frozen=True, eq=False)
 class Plate:
-    def __init__(self, data: bytes) -> None:
-        self._root = ET.fromstring(data)
-        self._layers = layers = {g.get(_LABEL, ""): g for g in self._root}
-        self.notes: tuple[str, ...] = ()
-        self.clips = tuple(
-            Clip(name, _box(layers[f"{name}-crop"]), _box(layers[f"{name}-path"]))
-            for name in layers
-            if f"{name}-crop" in layers
-        )
+    """Drawings to scatter. `load_plate` reads one.
+
+    >>> plate = load_plate("conifers")
+    >>> Plate.from_files(plate.name, plate.files).clips == plate.clips
+    True
+    """
+
+    name: str
+    clips: tuple[Clip, ...] = field(repr=False)
+    unit: Box | None
+    """The rectangle whose width sets the scale, if the artist drew one."""
+    notes: tuple[str, ...]
+    """What had to be inferred or left out, a sentence each."""
+    files: Mapping[str, bytes] = field(repr=False)
+    """All that it was read from: `plate.svg` and the pictures it links, or a folder's PNGs."""
+    _page: Page = field(repr=False)
+
+    @staticmethod
+    def from_files(name: str, files: Mapping[str, bytes]) -> "Plate":
+        """Build a plate again from its `files`, reading nothing from the disk."""
+
+        def read_link(link: str) -> bytes:
+            if link not in files:
+                raise TileloomError("it is not among the plate's files")
+            return files[link]
+
+        with about(name):
+            if _SVG in files:
+                return _from_svg(name, files[_SVG], read_link)
+            notes: list[str] = []
+            clips, unit = folder.sprite_clips(files, notes)
+            return _checked(name, clips, unit, notes, dict(files), folder.PAGE)
 
     def tile_width(self, unit_tiles: float | None = None) -> float:
-        if "unit" in self._layers:
-            return _box(self._layers["unit"]).w / (unit_tiles or 1)
-        return statistics.median(clip.footprint.w for clip in self.clips) / 1.5
+        """Plate units a tile. `unit` spans `unit_tiles` tiles, or 1.
+
+        With no `unit`, the median footprint takes its place, and spans `unit_tiles` or 1.5.
+        """
+        tiles = None if unit_tiles is None else real("unit_tiles", unit_tiles, 1e-3, 1e4)
+        if self.unit:
+            return self.unit.w / (tiles or 1)
+        median = statistics.median(clip.footprint.w for clip in self.clips)
+        return median / (tiles or _MEDIAN_FOOTPRINT_TILES)
 
     def raster(
         self, clip_index: int, pixels_per_unit: float, outline: float = 1.0, pastel: float = 0.0
     ) -> tuple[Bytes, tuple[float, float]]:
-        import resvg_py
-        from PIL import Image
-
+        """A clip's picture, and where its top-left corner lies in the plate's units."""
+        drawing = self.vector(clip_index, outline, pastel)
+        scale = real("pixels_per_unit", pixels_per_unit, 1e-12, 1e12)
         clip = self.clips[clip_index]
-        x, y = clip.crop[:2]
-        w, h = (math.ceil(side * pixels_per_unit) for side in clip.crop[2:])
-        view = f"{x} {y} {w / pixels_per_unit} {h / pixels_per_unit}"
-        root = ET.Element(self._root.tag, self._root.attrib, width=str(w), height=str(h))
-        root.set("viewBox", view)
-        root.append(self._layers[clip.name])
-        png = resvg_py.svg_to_bytes(ET.tostring(root, "unicode"), skip_system_fonts=True)
-        return np.array(Image.open(io.BytesIO(png)).convert("RGBA")), (x, y)
+        with about(f"{self.name}: clip {quote(clip.name)}"):
+            return rasterise(self._page, drawing, clip.crop, scale), (clip.crop.x, clip.crop.y)
+
+    def vector(self, clip_index: int, outline: float = 1.0, pastel: float = 0.0) -> Node:
+        """A clip as an SVG element in the plate's units, cut to its crop."""
+        clip = self.clips[whole("clip_index", clip_index, 0, len(self.clips) - 1)]
+        look = real("outline", outline, 0, MAX_OUTLINE), real("pastel", pastel, 0, 1)
+        frame = dict(zip(("x", "y", "width", "height"), spaced(clip.crop).split(), strict=True))
+        frame["viewBox"] = spaced(clip.crop)
+        return Node("svg", frame, [restyled(self._page, clip.drawing, *look)])
+
+    def definitions(self, vectors: Iterable[Node]) -> list[Node]:
+        """The gradients, masks and the like that must stand in one file with `vectors`."""
+        return self._page.definitions_for(vectors)
 
 
 def plate_names() -> list[str]:
+    """The names of the built-in plates."""
     return sorted(path.stem for path in _BUILT_IN.glob("*.svg"))
 
 
 def load_plate(source: PathLike) -> Plate:
-    path = _BUILT_IN / f"{source}.svg" if source in plate_names() else Path(source)
-    return Plate(path.read_bytes())
+    """Read an SVG file, a folder of PNG sprites, or the built-in plate of that name."""
+    name, path = os.fspath(source), Path(source)
+    if isinstance(source, str) and source in plate_names():
+        path = _BUILT_IN / f"{source}.svg"
+    elif os.path.isdir(name):  # noqa: PTH112 - Path raises for a name that is too long.
+        with about(name):
+            files = folder.read_folder(path)
+        return Plate.from_files(name, files)
+    elif name == path.stem and not os.path.exists(name):  # noqa: PTH110
+        raise unknown("plate", name, plate_names())
+    data = read_bytes(path, MAX_BYTES)
+    with about(name):
+        return _from_svg(name, data, lambda link: read_inside(path.parent, link))
+
+
+def _from_svg(name: str, data: bytes, read_link: Callable[[str], bytes]) -> Plate:
+    files, notes = {_SVG: data}, list[str]()
+
+    def read_and_keep(link: str) -> bytes:
+        if sum(map(len, files.values())) > MAX_BYTES:
+            raise TileloomError(f"the plate and its pictures pass {MAX_BYTES:,} bytes")
+        return files.setdefault(link, read_link(link))
+
+    page = sanitise(parse(data), read_and_keep, notes)
+    layers = sort_layers(page, notes)
+    return _checked(name, find_clips(layers, notes), layers.unit, notes, files, page)
+
+
+def _checked(
+    name: str,
+    clips: list[Clip],
+    unit: Box | None,
+    notes: list[str],
+    files: dict[str, bytes],
+    page: Page,
+) -> Plate:
+    notes = list(dict.fromkeys(notes))
+    if not clips:
+        why = f" ({'; '.join(notes[:3])})" if notes else ""
+        way_out = "draw some in a visible layer" if _SVG in files else "put PNG sprites in it"
+        raise TileloomError(f"it has no art{why}; {way_out}")
+    if unit is None:
+        notes.append("there is no unit, so the median footprint sets the scale")
+    elif abs(unit.w - unit.h) > unit.w / 100:
+        notes.append(f"the unit is {unit.w:g} by {unit.h:g}; its width sets the scale of both axes")
+    return Plate(name, tuple(clips), unit, tuple(notes), files, page)

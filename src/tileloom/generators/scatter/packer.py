@@ -28,7 +28,7 @@ _TOP_UP = 0.8
 # How much wider or taller than another a size of the same class may be.
 _CLASS_RATIO = 2.5
 # The side of a block, in its class's largest boxes. Larger blocks reach further.
-_BOXES_ACROSS, _BOXES_ACROSS_ALONE = 2, 4
+_BOXES_ACROSS, _BOXES_ACROSS_LATER, _BOXES_ACROSS_ALONE = 2, 6, 4
 # For each block beyond those wanted, the last phase that they depend on.
 _LONG_CHAIN, _SHORT_CHAIN = (2, 1, 0), (1,)
 
@@ -49,9 +49,9 @@ class _Sweep:
 class Packer:
     """Packs boxes of `sizes` so that any part of the plane comes out the same, alone or not.
 
-    `peak` is the highest density, from 0 to 1, that the ground will have. Unless it fills, a `loose`
-    packer makes one sweep of blocks that ignore each other, each a plain hash of its place.
-    With a `period`, the packing repeats.
+    `peak` is the highest density, from 0 to 1, that the ground will have. Unless it fills, a
+    `loose` packer makes one sweep of blocks that ignore each other, each a plain hash of its
+    place. With a `period`, the packing repeats.
     """
 
     def __init__(
@@ -146,7 +146,7 @@ class Packer:
     def _add(self, grid: int, clips: list[int], share: float, extra: float, *, fills: bool) -> None:
         """Add a sweep whose quotas cover these parts of the ground."""
         w, h = (max(self._spaced[clip][axis] for clip in clips) for axis in (0, 1))
-        block = self._side(w, 0), self._side(h, 1)
+        block = self._side(grid, w, 0), self._side(grid, h, 1)
         shifts = self._seed.derive(f"grid {grid}").words
         x, y = (shift % side for shift, side in zip(shifts, block, strict=True))
         # Influence runs three blocks one way and one the other. The first sweep lays the long
@@ -170,8 +170,12 @@ class Packer:
             )
         )
 
-    def _side(self, largest: int, axis: int) -> int:
+    def _side(self, grid: int, largest: int, axis: int) -> int:
         side = largest * (_BOXES_ACROSS_ALONE if self._alone else _BOXES_ACROSS)
+        if self.fills and grid:
+            # Among larger boxes the two orders of phases cancel less well, but wide blocks are
+            # even anyway, and add little to the reach of the first class.
+            side = max(side, min(largest * _BOXES_ACROSS_LATER, self._sweeps[0].block[axis]))
         if not self._period:
             return side
         period = self._period[axis]

@@ -90,7 +90,7 @@ class Scatter(Stage):
     mirror: bool = True
     """Whether half of the props are flipped left to right."""
     footprints: Mapping[str, tuple[_Side, _Side]] = pydantic.Field(default={}, max_length=MAX_SIZES)
-    """Each clip's width and height in sixteenths of a tile. If empty, a world measures the plate."""
+    """Each clip's width and height in sixteenths of a tile; by default, from the plate."""
 
     writes = ("props",)
 

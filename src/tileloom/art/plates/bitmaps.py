@@ -1,0 +1,42 @@
+"""Pictures inside a plate: embedded, linked from its folder, or a folder's sprites."""
+
+import base64
+import io
+import warnings
+from pathlib import Path
+
+from tileloom.art.plates.markup import MAX_BYTES
+from tileloom.core.errors import TileloomError
+from tileloom.core.files import read_bytes
+
+MAX_PIXELS = 2**24
+
+
+def read_inside(folder: Path, name: str) -> bytes:
+    """The file `name`, which must lie in `folder` even when links are followed."""
+    try:
+        path = (folder / name).resolve()
+        found = path.is_relative_to(folder.resolve()) and path.is_file()
+    except (OSError, RuntimeError, ValueError):
+        found = False
+    if not found:
+        raise TileloomError("it is no file in the plate's folder; move it there or embed it")
+    return read_bytes(path, MAX_BYTES)
+
+
+def embedded(data: bytes) -> tuple[str, int, int]:
+    """A picture's data URI, width and height. Its bytes tell its format, whatever it claims."""
+    from PIL import Image
+
+    too_large = TileloomError(f"it has more than {MAX_PIXELS:,} pixels; scale it down")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "WEBP"])
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError):
+        raise TileloomError("it is no PNG, JPEG, GIF or WebP picture; save it as one") from None
+    if image.width * image.height > MAX_PIXELS:
+        raise too_large
+    kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}", *image.size

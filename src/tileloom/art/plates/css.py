@@ -1,0 +1,97 @@
+"""The part of CSS that drawing programs write: tags, classes and ids, and their ancestors."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tileloom.art.plates.markup import Node
+from tileloom.core.errors import TileloomError
+
+MAX_COMPARISONS = 2_000_000
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_COMPOUND = re.compile(r"(?:\*|[.#]?[\w-]++)(?:[.#][\w-]++)*+|>")
+_PART = re.compile(r"[.#]?[\w-]+|>")
+
+
+class _Rule(NamedTuple):
+    rank: tuple[int, ...]
+    steps: list[list[str]]
+    properties: dict[str, str]
+
+
+class StyleSheet:
+    def __init__(self, text: str) -> None:
+        self.skipped: list[str] = []
+        """Selectors that we cannot follow."""
+        self._rules: dict[str, list[_Rule]] = defaultdict(list)
+        self._comparisons = depth = order = 0
+        selectors = before = ""
+        for token in re.split(r"([{}])", _COMMENT.sub("", text)):
+            if token == "{":
+                depth += 1
+                selectors = before.rpartition(";")[2].strip() if depth == 1 else "@"
+            elif token == "}":
+                if depth == 1 and not selectors.startswith("@"):
+                    self._add(selectors, _declarations(before), order := order + 1)
+                depth = max(depth - 1, 0)
+            before = token
+
+    def _add(self, selectors: str, properties: dict[str, str], order: int) -> None:
+        for selector in selectors.split(","):
+            words = selector.replace(">", " > ").split()
+            if not words or not all(map(_COMPOUND.fullmatch, words)):
+                self.skipped.append(selector.strip())
+                continue
+            steps = [_PART.findall(word) for word in words]
+            tags = sum(word[0].isalpha() for word in words)
+            rank = selector.count("#"), selector.count("."), tags, order
+            self._rules[steps[-1][-1] if steps[-1] else "*"].append(_Rule(rank, steps, properties))
+
+    def properties(self, lineage: Sequence[Node]) -> dict[str, str]:
+        """The attributes of the last of `lineage`, overridden by rules and then by its `style`."""
+        node = lineage[-1]
+        layers = []
+        if self._rules:
+            rules = [rule for key in ("*", *_keys(node)) for rule in self._rules.get(key, ())]
+            rules.sort(key=lambda rule: rule.rank)
+            layers = [rule.properties for rule in rules if self._selects(rule, lineage)]
+        if style := node.get("style"):
+            layers.append(_declarations(_COMMENT.sub("", style)))
+        merged = dict(node.attributes)
+        for layer in layers:
+            merged |= layer
+        return merged | {key[1:]: value for key, value in merged.items() if key[:1] == "!"}
+
+    def _selects(self, rule: _Rule, lineage: Sequence[Node]) -> bool:
+        self._comparisons += len(rule.steps) * len(lineage) + len(rule.properties)
+        if self._comparisons > MAX_COMPARISONS:
+            raise TileloomError(
+                f"its style sheet takes more than {MAX_COMPARISONS:,} comparisons; "
+                "save the plate with inline styles"
+            )
+        places = [len(lineage) - 1]  # Where in the lineage the next step to the left may match.
+        matched: list[int] = []
+        for step in reversed(rule.steps):
+            if step == [">"]:
+                places = [place - 1 for place in matched if place]
+            else:
+                matched = [place for place in places if set(step) <= set(_keys(lineage[place]))]
+                places = list(range(max(matched, default=0)))
+        return bool(matched)
+
+
+def _keys(node: Node) -> list[str]:
+    return [node.tag, "#" + node.get("id"), *("." + name for name in node.get("class").split())]
+
+
+def _declarations(text: str) -> dict[str, str]:
+    """Properties by name. The name of an important one starts with "!"."""
+    found = {}
+    for declaration in text.split(";"):
+        name, _, rest = declaration.partition(":")
+        value, important, _ = rest.partition("!")
+        if value.strip():
+            found[important + name.strip().lower()] = value.strip()
+    return found

@@ -1,0 +1,71 @@
+"""Cut a plate that marks no clips into its separate drawings.
+
+The page is drawn once, and each shape goes to the blot of ink that it lies in. Boxes would not
+do: a palm leans over its neighbour without touching it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.plates.geometry import Box, box_around
+from tileloom.art.plates.measure import Survey, survey
+from tileloom.art.plates.page import Piece
+from tileloom.core.errors import TileloomError
+from tileloom.core.groups import find_groups
+
+MAX_BLOTS = 2000
+
+_PIXELS = 1536
+_FAINT = 24
+_PROBES = 16
+_CRUMB = 1 / 8
+"""A blot with less than this share of a close neighbour's area is its leaf, spark or pebble."""
+
+
+def cut(shapes: Sequence[Piece]) -> list[list[Piece]]:
+    """The shapes of each drawing, in the order in which the drawings were begun."""
+    if not (seen := survey(shapes, _PIXELS)):
+        return []
+    labels = find_groups(seen.alpha >= min(_FAINT, seen.alpha.max()), diagonal=True).labels()
+    blots: dict[object, list[Piece]] = defaultdict(list)
+    for shape in shapes:
+        if shape.points:
+            label = _blot_of(shape, seen, labels)
+            blots[shape if label is None else label].append(shape)
+    if len(blots) > MAX_BLOTS:
+        raise TileloomError(
+            f"it has more than {MAX_BLOTS:,} separate marks; frame each drawing in a crop layer"
+        )
+    found = [(box, blot) for blot in blots.values() if (box := _bounds(blot))]
+    found.sort(key=lambda entry: -entry[0].w * entry[0].h)
+    drawings: list[tuple[Box, list[Piece]]] = []
+    for box, blot in found:
+        owners = [drawing for drawing in drawings if _belongs(box, drawing[0])]
+        if owners:
+            max(owners, key=lambda owner: box.share_in(owner[0]))[1].extend(blot)
+        else:
+            drawings.append((box, blot))
+    return sorted((blot for _, blot in drawings), key=lambda blot: min(s.order for s in blot))
+
+
+def _blot_of(shape: Piece, seen: Survey, labels: NDArray[np.int32]) -> int | None:
+    votes: Counter[int] = Counter()
+    for x, y in shape.points[:: len(shape.points) // _PROBES + 1]:
+        column, row = int((x - seen.x) * seen.scale), int((y - seen.y) * seen.scale)
+        near = labels[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+        votes.update(near[near >= 0].tolist())
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def _bounds(shapes: list[Piece]) -> Box | None:
+    box = box_around(point for shape in shapes for point in shape.points)
+    return box and box.grown(max(shape.stroke_width for shape in shapes) / 3)
+
+
+def _belongs(small: Box, large: Box) -> bool:
+    if small.w * small.h < _CRUMB * large.w * large.h:
+        large = large.grown(min(large.w, large.h) / 8)
+    return small.share_in(large) > 0.6

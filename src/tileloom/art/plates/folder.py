@@ -1,0 +1,66 @@
+"""A folder of PNG sprites as a plate. Its unit is the pixel."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+
+from tileloom.art.plates.bitmaps import embedded, read_inside
+from tileloom.art.plates.geometry import Box
+from tileloom.art.plates.layers import MAX_CLIPS
+from tileloom.art.plates.markup import MAX_BYTES, Node
+from tileloom.art.plates.matching import Clip
+from tileloom.art.plates.measure import base, extent
+from tileloom.art.plates.page import LINK, Page
+from tileloom.art.plates.raster import rasterise
+from tileloom.core.errors import TileloomError, about, quote
+
+PAGE = Page(Node("g"), Box(0, 0, 1, 1), {})
+
+_PIXEL_ART = 64
+"""Sprites up to this size keep hard pixels when they are enlarged."""
+
+
+def read_folder(folder: Path) -> dict[str, bytes]:
+    try:
+        names = [path.name for path in folder.iterdir() if path.suffix.lower() == ".png"]
+    except OSError as error:
+        raise TileloomError(f"cannot read it: {error.strerror}") from None
+    files, size = {}, 0
+    for name in sorted(name for name in names if not name.startswith(".")):
+        with about(name):
+            files[name] = read_inside(folder, name)
+        size += len(files[name])
+        if size > MAX_BYTES or len(files) > MAX_CLIPS:
+            raise TileloomError(
+                f"its sprites pass the limit of {MAX_CLIPS:,} files or {MAX_BYTES:,} bytes; "
+                "split it into several folders"
+            )
+    return files
+
+
+def sprite_clips(files: Mapping[str, bytes], notes: list[str]) -> tuple[list[Clip], Box | None]:
+    """A clip for each PNG, and the box of `unit.png` if there is one."""
+    clips, unit = [], None
+    for file in sorted(files, key=_natural):
+        with about(file):
+            uri, w, h = embedded(files[file])
+            name, box = PurePath(file).stem, Box(0, 0, w, h)
+            if name.lower() == "unit":
+                unit = box
+                continue
+            drawing = Node("image", {LINK: uri, "width": str(w), "height": str(h)})
+            if max(w, h) <= _PIXEL_ART:
+                drawing.attributes["image-rendering"] = "optimizeSpeed"
+                drawing.attributes["style"] = "image-rendering:pixelated"
+            alpha = rasterise(PAGE, drawing, box, 1)[..., 3]
+        if alpha.any():
+            clips.append(Clip(name, extent(alpha > 0), base(alpha), drawing))
+        else:
+            notes.append(f"ignored {quote(file)}, which is blank or damaged")
+    notes += ["took each sprite's crop and footprint from its pixels"] * bool(clips)
+    return clips, unit
+
+
+def _natural(name: str) -> tuple[str, str]:
+    """Sorts tree2 before tree10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name

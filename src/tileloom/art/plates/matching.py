@@ -1,0 +1,187 @@
+"""Put art, crops and footprints together into clips: by name if that fits, or else by place."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tileloom.art.plates.cutting import cut
+from tileloom.art.plates.geometry import Box
+from tileloom.art.plates.layers import MAX_CLIPS, Guide, Layers, key
+from tileloom.art.plates.markup import Node
+from tileloom.art.plates.measure import measure
+from tileloom.art.plates.page import Piece
+from tileloom.core.errors import TileloomError, about, quote
+
+_HELD = 0.5
+"""A box holds art if more than this share of the art's bounds lies in it."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One drawing of a plate. Both boxes are in the plate's units."""
+
+    name: str
+    crop: Box
+    """The frame: nothing outside it is drawn."""
+    footprint: Box
+    """The ground that it stands on, which no other footprint may overlap."""
+    drawing: Node = field(repr=False, compare=False)
+
+
+@dataclass(eq=False)
+class _Draft:
+    name: str
+    crop: Guide | None = None
+    art: list[Piece] = field(default_factory=list)
+    footprint: Box | None = None
+
+
+def find_clips(layers: Layers, notes: list[str]) -> list[Clip]:
+    framed = [_Draft(crop.name, crop) for crop in layers.crops]
+    unframed = _place_named(layers.named, framed, notes)
+    strays = [stray for piece in layers.loose for stray in _place_loose(piece, framed, notes)]
+    if layers.crops or layers.named:
+        unframed += _adopt(strays, framed, notes)
+    else:
+        drawings = cut([shape for piece in strays for shape in piece.shapes()])
+        unframed = [_Draft(_name_of(art, i + 1), art=art) for i, art in enumerate(drawings)]
+        count = f"{len(drawings)} drawing{'s' * (len(drawings) != 1)}"
+        notes += [f"no layers are marked, so the art was cut into {count}"] * bool(drawings)
+    notes += (f"{d.crop.title} holds no art" for d in framed if d.crop and not d.art)
+    drafts = [draft for draft in framed + unframed if draft.art]
+    if len(drafts) > MAX_CLIPS:
+        raise TileloomError(f"it has more than {MAX_CLIPS:,} clips; split it into several plates")
+    _place_footprints(layers.footprints, drafts, notes)
+    return _finish(drafts, notes)
+
+
+def _place_named(pieces: list[Piece], framed: list[_Draft], notes: list[str]) -> list[_Draft]:
+    """Give each crop the art that it holds, and return the art that no crop holds."""
+    by_name = defaultdict(list)
+    for draft in framed:
+        by_name[key(draft.name)].append(draft)
+    uses = Counter(key(piece.name) for piece in pieces)
+    doubtful, unframed = [], []
+    for piece in pieces:
+        own = by_name[key(piece.name)]
+        # One shape settles it for a tidy plate, which then loads without reading its paths.
+        if len(own) == uses[key(piece.name)] == 1 and _share(next(piece.shapes()), own[0]) > 0.9:
+            own[0].art.append(piece)
+        else:
+            doubtful.append(piece)
+    for piece in doubtful:
+        own = by_name[key(piece.name)]
+        holders = [d for d in framed if _share(piece, d) > _HELD and (d in own or not d.art)]
+        if uses[key(piece.name)] == 1:
+            holders = [draft for draft in holders if draft in own] or holders
+        holders = holders or [draft for draft in own if _share(piece, draft)]
+        if holders:
+            draft = max(holders, key=lambda draft: _likeness(piece, draft))
+            _join(piece, draft, notes)
+        else:
+            unframed.append(_Draft(piece.name, art=[piece]))
+    for piece in pieces:
+        if piece.node.hidden:
+            notes.append(f"{piece.title} is hidden, but has guides, so it is drawn")
+    return unframed
+
+
+def _place_loose(piece: Piece, framed: list[_Draft], notes: list[str]) -> Iterator[Piece]:
+    """Give art of any name to a crop that has none of its own, and yield what is left."""
+    wanting = [d for d in framed if not d.art or key(d.art[0].name) != key(d.name)]
+    touched = [draft for draft in wanting if _share(piece, draft)]
+    best = max(touched, key=lambda draft: _likeness(piece, draft), default=None)
+    spans = sum(_covered(draft, piece) > _HELD for draft in touched) > 1
+    if best and _share(piece, best) > (0.9 if spans and piece.children else _HELD):
+        _join(piece, best, notes)
+    elif best and piece.children:
+        for child in piece.children:
+            if not child.node.hidden:
+                yield from _place_loose(child, framed, notes)
+    else:
+        yield piece
+
+
+def _adopt(strays: list[Piece], framed: list[_Draft], notes: list[str]) -> Iterator[_Draft]:
+    """A layer that stands clear of every crop is a clip that lacks its guides."""
+    for piece in strays:
+        drawn = any(shape.node.tag != "text" for shape in piece.shapes())
+        clear = all(max(_share(piece, d), _covered(d, piece)) < 0.25 for d in framed)
+        if piece.name and piece.children and drawn and clear:
+            yield _Draft(piece.name, art=[piece])
+        else:
+            notes.append(f"ignored {piece.title}, which belongs to no clip")
+
+
+def _join(piece: Piece, draft: _Draft, notes: list[str]) -> None:
+    if draft.crop and (draft.art or key(piece.name) != key(draft.name)):
+        notes.append(f"{piece.title} lies in {draft.crop.title}, so it is art of that clip")
+    draft.art.append(piece)
+
+
+def _share(piece: Piece, draft: _Draft) -> float:
+    return piece.bounds.share_in(draft.crop.box) if piece.bounds and draft.crop else 0
+
+
+def _covered(draft: _Draft, piece: Piece) -> float:
+    return draft.crop.box.share_in(piece.bounds) if piece.bounds and draft.crop else 0
+
+
+def _likeness(piece: Piece, draft: _Draft) -> tuple[float, bool, float]:
+    return round(_share(piece, draft), 1), not draft.art, _covered(draft, piece)
+
+
+def _name_of(shapes: list[Piece], number: int) -> str:
+    """The name of the widest group that is just this drawing, or else its number."""
+    name, piece, inside = str(number), shapes[0].parent, set(shapes)
+    while piece and all(shape in inside for shape in piece.shapes()):
+        if piece.name and sum(1 for _ in piece.shapes()) == len(shapes):
+            name = piece.name
+        piece = piece.parent
+    return name
+
+
+def _place_footprints(guides: list[Guide], drafts: list[_Draft], notes: list[str]) -> None:
+    """First those that agree in name and place, then in place alone, then in name alone."""
+    spare = list(guides)
+    for by_name, by_place in ((True, True), (False, True), (True, False)):
+        for draft in drafts:
+            if draft.footprint:
+                continue
+            frame = draft.crop.box if draft.crop else draft.art[0].bounds or Box(0, 0, 0, 0)
+            name = key(draft.name)
+            fitting = [
+                guide
+                for guide in spare
+                if (not by_place or guide.box.share_in(frame) > (0 if by_name else _HELD))
+                and (not by_name or key(guide.name) == name)
+            ]
+            if fitting:
+                guide = max(fitting, key=lambda guide: guide.box.share_in(frame))
+                spare.remove(guide)
+                draft.footprint = guide.box
+                if not by_name:
+                    notes.append(f"{guide.title} lies under {quote(draft.name)}, and serves it")
+    notes += (f"ignored {guide.title}, the footprint of no art" for guide in spare)
+
+
+def _finish(drafts: list[_Draft], notes: list[str]) -> list[Clip]:
+    clips: dict[str, Clip] = {}
+    derived = defaultdict(list)
+    for draft in drafts:
+        name, copy = draft.name, 1
+        while name in clips:
+            name = f"{draft.name} ({(copy := copy + 1)})"
+        crop, footprint = draft.crop and draft.crop.box, draft.footprint
+        if not (crop and footprint):
+            with about(draft.art[0].title):
+                measured = measure(draft.art, crop)
+            if not measured:
+                notes.append(f"ignored {draft.art[0].title}, which draws nothing")
+                continue
+            lacking = "footprint" if crop else "crop" if footprint else "crop and footprint"
+            derived[lacking].append(quote(name))
+            crop, footprint = measured[0], footprint or measured[1]
+        clips[name] = Clip(name, crop, footprint, draft.art[0].page.drawing(draft.art))
+    notes += (f"took the {what} of {', '.join(who)} from the art" for what, who in derived.items())
+    return list(clips.values())

@@ -1,0 +1,76 @@
+"""Boxes for art that came without them, measured from its pixels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tileloom.art.plates.geometry import Box, box_around
+from tileloom.art.plates.page import Piece
+from tileloom.art.plates.raster import rasterise
+from tileloom.core.arrays import Bytes, Mask
+
+_PIXELS = 384
+_LEAST_WIDTH = 0.6
+_DEPTH = 0.5
+
+
+class Survey(NamedTuple):
+    """How opaque some art is, `scale` pixels a unit, from the corner `(x, y)`."""
+
+    alpha: Bytes
+    x: float
+    y: float
+    scale: float
+
+    def in_units(self, pixels: Box) -> Box:
+        x, y, w, h = (value / self.scale for value in pixels)
+        return Box(self.x + x, self.y + y, w, h)
+
+
+def survey(pieces: Sequence[Piece], pixels: int, within: Box | None = None) -> Survey | None:
+    """Draw `pieces` about `pixels` across, with room for strokes and blurs. None if none shows."""
+    shapes = [shape for piece in pieces for shape in piece.shapes()]
+    if not (box := within or box_around(point for shape in shapes for point in shape.points)):
+        return None
+    if not within:
+        box = box.grown(max(box.w, box.h) / 4 + max(shape.stroke_width for shape in shapes))
+    if not max(box.w, box.h):
+        return None
+    page, scale = pieces[0].page, pixels / max(box.w, box.h)
+    alpha = rasterise(page, page.drawing(pieces), box, scale)[..., 3]
+    return Survey(alpha, box.x, box.y, scale) if alpha.any() else None
+
+
+def measure(pieces: Sequence[Piece], crop: Box | None) -> tuple[Box, Box] | None:
+    """The crop, unless it is given, and the footprint of some art. None if it is invisible."""
+    if not (seen := survey(pieces, _PIXELS, crop)):
+        return None
+    frame = crop or seen.in_units(extent(seen.alpha > 0).grown(1))
+    return frame, seen.in_units(base(seen.alpha))
+
+
+def extent(mask: Mask) -> Box:
+    """The box around the true pixels, of which there must be one."""
+    (x, *_, right), (y, *_, bottom) = (
+        np.flatnonzero(mask.any(axis=axis))[[0, -1]].tolist() for axis in (0, 1)
+    )
+    return Box(x, y, right + 1 - x, bottom + 1 - y)
+
+
+def base(alpha: Bytes) -> Box:
+    """Where a drawing stands: under its lowest fifth, and most of its width at the least.
+
+    .#####.
+    #######
+    .#####.        A trunk alone would let crowns bury one another,
+    .+-#-+.        and the whole crown would keep a wood from closing.
+    .+-#-+.
+    """
+    solid = alpha > alpha.max() // 2  # Not its soft shadow.
+    x, y, w, h = map(int, extent(solid))
+    foot = extent(solid[y + h - max(h // 5, 1) : y + h])
+    width = max(foot.w, round(w * _LEAST_WIDTH))
+    depth = min(max(round(width * _DEPTH), 1), h)
+    left = min(max(foot.x + (foot.w - width) // 2, x), x + w - width)
+    return Box(left, y + h - depth, width, depth)

@@ -1,0 +1,160 @@
+"""A sanitised plate, and pieces of it that know where they lie and can be drawn alone."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tileloom.art.plates import geometry
+from tileloom.art.plates.allowed import SHAPES
+from tileloom.art.plates.geometry import Box, Matrix, Point, box_around, length
+from tileloom.art.plates.markup import Node
+from tileloom.art.plates.paths import path_points
+from tileloom.core.errors import about, quote
+
+LINK = "xlink:href"
+
+_DEFINITION = re.compile(r"(?:url\()?#(def[0-9]+)\)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    root: Node
+    box: Box
+    definitions: dict[str, Node]
+
+    def definitions_for(self, drawings: Iterable[Node]) -> list[Node]:
+        """The gradients, masks and the like that `drawings` need."""
+        found: dict[str, Node] = {}
+        waiting = list(drawings)
+        while waiting and self.definitions:
+            for node in waiting.pop().walk():
+                for value in node.attributes.values():
+                    match = _DEFINITION.fullmatch(value)
+                    if match and match[1] in self.definitions and match[1] not in found:
+                        found[match[1]] = self.definitions[match[1]]
+                        waiting.append(found[match[1]])
+        return list(found.values())
+
+    def drawing(self, pieces: Sequence["Piece"]) -> Node:
+        """`pieces` alone and unhidden, in their order on the page, under all their ancestors."""
+        # Lengths such as 50% refer to the nearest svg element, so this one has the page's size.
+        size = {"width": str(self.box.w), "height": str(self.box.h), "overflow": "visible"}
+        top = Node("svg", size)
+        copies: dict[Piece | None, Node] = {None: top}
+
+        def copy(piece: Piece | None, children: list[Node]) -> Node:
+            if piece is not None and piece not in copies:
+                shown = piece.node.attributes.copy()
+                shown.pop("display", None)
+                shown.pop("visibility", None)
+                copies[piece] = replace(piece.node, attributes=shown, children=children)
+                copy(piece.parent, []).children.append(copies[piece])
+            return copies[piece]
+
+        for piece in sorted(pieces, key=lambda piece: piece.order):
+            copy(piece, piece.node.children)
+        return top
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A node in its place on the page."""
+
+    page: Page
+    node: Node
+    parent: "Piece | None" = None
+    order: tuple[int, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def title(self) -> str:
+        """What a message calls it."""
+        if self.name:
+            return f"layer {quote(self.name)}"
+        if self.parent and self.parent.parent:
+            return f"a part of {self.parent.title.removeprefix('a part of ')}"
+        return f"an unnamed {'shape' if self.is_shape else 'group'}"
+
+    @property
+    def is_shape(self) -> bool:
+        return self.node.tag in SHAPES
+
+    @cached_property
+    def children(self) -> list["Piece"]:
+        nodes = [] if self.is_shape else self.node.children
+        return [Piece(self.page, node, self, (*self.order, i)) for i, node in enumerate(nodes)]
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        matrix = self.parent.matrix if self.parent else Matrix()
+        matrix @= geometry.parse_transform(self.node.get("transform"))
+        if self.node.tag != "svg":
+            return matrix
+        port = Box(*self._lengths("x", "y"), *self._lengths("width", "height", default="100%"))
+        view = geometry.view_box(self.node.get("viewBox"))
+        aspect = self.node.get("preserveAspectRatio")
+        return matrix @ (geometry.fit(view, port, aspect) if view else Matrix(e=port.x, f=port.y))
+
+    def shapes(self, *, hidden: bool = False) -> Iterator["Piece"]:
+        """The shapes that show if this piece does; with `hidden`, the others too."""
+        if self.is_shape:
+            yield self
+        for child in self.children:
+            if hidden or not child.node.hidden:
+                yield from child.shapes(hidden=hidden)
+
+    def inherited(self, attribute: str, default: str) -> str:
+        above = self.parent.inherited(attribute, default) if self.parent else default
+        return self.node.get(attribute, above)
+
+    @cached_property
+    def points(self) -> list[Point]:
+        """Points on a shape's edge, on the page. A text's are a guess."""
+        return self.matrix.apply(self._own_points())
+
+    @cached_property
+    def bounds(self) -> Box | None:
+        """The box around the visible geometry, not counting strokes."""
+        return self.bounds_of(self.shapes())
+
+    def bounds_of(self, shapes: Iterable["Piece"]) -> Box | None:
+        with about(self.title):
+            return box_around(point for shape in shapes for point in shape.points)
+
+    @property
+    def stroke_width(self) -> float:
+        """No less than a shape's stroke is wide on the page."""
+        if self.inherited("stroke", "none") == "none":
+            return 0
+        stretch = max(map(abs, self.matrix[:4])) * 1.5
+        return abs(length(self.inherited("stroke-width", "1"), self.page.box.w)) * stretch
+
+    def _lengths(self, x: str, y: str, default: str = "") -> Point:
+        page, get = self.page.box, self.node.get
+        return length(get(x, default), page.w), length(get(y, default), page.h)
+
+    def _own_points(self) -> list[Point]:
+        node = self.node
+        match node.tag:
+            case "path":
+                return path_points(node.get("d"))
+            case "polygon" | "polyline":
+                return path_points("M" + node.get("points"))
+            case "line":
+                return [self._lengths("x1", "y1"), self._lengths("x2", "y2")]
+            case "circle" | "ellipse":
+                x, y = self._lengths("cx", "cy")
+                rx, ry = self._lengths("rx", "ry", default=node.get("r"))
+                half = f"A{rx} {ry} 0 0 0"
+                return path_points(f"M{x - rx} {y}{half} {x + rx} {y}{half} {x - rx} {y}")
+            case "text":
+                size = length(self.inherited("font-size", "16"), 16)
+                letters = sum(len(run.text.strip()) for run in node.walk())
+                x, y = self._lengths("x", "y")
+                return Box(x, y - size, 0.6 * size * letters, 1.2 * size).corners
+        w, h = self._lengths("width", "height")
+        return Box(*self._lengths("x", "y"), max(w, 0), max(h, 0)).corners

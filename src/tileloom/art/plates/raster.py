@@ -1,0 +1,47 @@
+"""Turning sanitised drawings into pixels."""
+
+import io
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tileloom.art.plates.bitmaps import MAX_PIXELS
+from tileloom.art.plates.geometry import Box, spaced
+from tileloom.art.plates.markup import SVG_NAMESPACE, XLINK_NAMESPACE, Node
+from tileloom.art.plates.page import Page
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError
+
+_MAX_OVERSAMPLING = 8
+
+
+def document(view: Box, w: int, h: int, children: Sequence[Node]) -> Node:
+    """An SVG file of `w` by `h` pixels that shows `view`."""
+    namespaces = {"xmlns": SVG_NAMESPACE, "xmlns:xlink": XLINK_NAMESPACE}
+    frame = {"width": str(w), "height": str(h), "viewBox": spaced(view)}
+    return Node("svg", namespaces | frame, list(children))
+
+
+def rasterise(page: Page, drawing: Node, box: Box, pixels_per_unit: float) -> Bytes:
+    """The picture of `drawing` that starts at the corner of `box`, and covers it."""
+    import resvg_py
+    from PIL import Image
+
+    w, h = (max(math.ceil(side * pixels_per_unit - 1e-6), 1) for side in (box.w, box.h))
+    if w * h > MAX_PIXELS:
+        raise TileloomError(
+            f"it would be {w}x{h} and the limit is {MAX_PIXELS:,} pixels; draw it smaller"
+        )
+    parts = [Node("defs", children=page.definitions_for([drawing])), drawing]
+    tags = {node.tag for part in parts for node in part.walk()}
+    # resvg skips pixels when it shrinks a bitmap, so bitmaps are drawn large and averaged.
+    fine = math.ceil(1 / pixels_per_unit) if "image" in tags else 1
+    fine = min(fine, _MAX_OVERSAMPLING, math.isqrt(MAX_PIXELS // (w * h)))
+    view = Box(box.x, box.y, w / pixels_per_unit, h / pixels_per_unit)
+    text = str(document(view, w * fine, h * fine, parts))
+    try:
+        png = resvg_py.svg_to_bytes(text, dpi=96, skip_system_fonts="text" not in tags)
+    except ValueError as error:
+        raise TileloomError(f"cannot draw it ({error}); save it again as SVG") from None
+    return np.array(Image.open(io.BytesIO(png)).convert("RGBA").reduce(fine))

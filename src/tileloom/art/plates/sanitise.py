@@ -1,0 +1,193 @@
+"""Copy what is allowed out of an untrusted SVG, into a tree that stands alone.
+
+Style sheets become attributes, each `<use>` becomes a copy of its target and linked pictures are
+embedded. Gradients, masks and the like are kept apart under ids of ours, so any part of the tree
+can be drawn without the rest.
+"""
+
+import base64
+import re
+from collections.abc import Callable
+from urllib.parse import unquote, unquote_to_bytes
+
+from tileloom.art.plates import allowed
+from tileloom.art.plates.bitmaps import embedded
+from tileloom.art.plates.css import StyleSheet
+from tileloom.art.plates.geometry import Box, Matrix, length, parse_transform, view_box
+from tileloom.art.plates.markup import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, TEXT, Node
+from tileloom.art.plates.page import LINK, Page
+from tileloom.core.errors import TileloomError, quote
+
+_DRAWN = allowed.GROUPS | allowed.SHAPES | allowed.PARTS
+_REFERENCE = re.compile(r"""url\(\s*+["']?#([^"')]*+)["']?\s*+\)(.*)""", re.DOTALL)
+_VIEWPORT = ("x", "y", "width", "height", "viewBox", "preserveAspectRatio", "overflow")
+_MAX_OCTAVES = 10  # Finer ones change no pixel, and each takes as long as the first.
+
+
+def sanitise(root: Node, read_link: Callable[[str], bytes], notes: list[str]) -> Page:
+    """The page that `root` draws. What had to be left out is added to `notes`."""
+    copier = _Copier(root, read_link, notes)
+    art = copier.copy(root, 0)
+    size = (length(root.get(side), 0) or 100 for side in ("width", "height"))
+    box = view_box(root.get("viewBox")) or Box(0, 0, *size)
+    attributes = {key: value for key, value in art.attributes.items() if key not in _VIEWPORT}
+    return Page(Node("g", attributes, art.children), box, copier.definitions)
+
+
+def _ungrouped(node: Node) -> Node:
+    """A clone of a shape as that shape, since a clipping path may hold no groups."""
+    if node.tag != "g" or len(node.children) != 1:
+        return node
+    shape = _ungrouped(node.children[0])
+    place = parse_transform(node.get("transform")) @ parse_transform(shape.get("transform"))
+    attributes = node.attributes | shape.attributes | {"transform": str(place)}
+    return Node(shape.tag, attributes, shape.children)
+
+
+class _Copier:
+    def __init__(self, root: Node, read_link: Callable[[str], bytes], notes: list[str]) -> None:
+        self.definitions: dict[str, Node] = {}
+        self._read_link, self._notes = read_link, notes
+        nodes = list(root.walk())
+        self._parents = {child: node for node in nodes for child in node.children}
+        self._by_id = {node.get("id"): node for node in reversed(nodes) if node.get("id")}
+        sheets = (run.text for node in nodes if node.tag == "style" for run in node.children)
+        self._sheet = StyleSheet("".join(sheets))
+        notes += (f"ignored the style rule {quote(rule)}" for rule in self._sheet.skipped)
+        self._defined: dict[Node, tuple[str, int] | None] = {}
+        self._pictures: dict[str, tuple[str, int, int] | None] = {}
+        self._elements = self._bytes = self._open_definitions = 0
+
+    def copy(self, source: Node, depth: int) -> Node:
+        if depth > MAX_DEPTH:
+            raise TileloomError(
+                f"{quote(source.name or source.tag)} holds a clone of itself, or lies more than "
+                f"{MAX_DEPTH} groups and references deep; unlink the clones"
+            )
+        node = Node(source.tag, self._attributes(source, depth), name=source.name)
+        if source.tag == "use":
+            self._unlink(node, source, depth)
+        elif source.tag in ("image", "feImage"):
+            self._embed(node, source.get("href").strip())
+        else:
+            linkable = source.tag in allowed.DEFINITIONS or source.tag == "textPath"
+            if linkable and (target := self._define(source.get("href")[1:], depth)):
+                node.attributes[LINK] = "#" + target
+            node.children = self._children(source, depth)
+        if source.tag in ("a", "switch", "use"):
+            node.tag = "g"
+        self._spend(1, sum(map(len, node.attributes.values())))
+        return node
+
+    def _children(self, source: Node, depth: int) -> list[Node]:
+        kept = [child for child in source.children if child.tag in _DRAWN or child.tag == TEXT]
+        if source.tag == "switch":
+            kept = [child for child in kept if not child.get("requiredExtensions")][:1]
+        self._spend(len(source.children) - len(kept), sum(len(child.text) for child in kept))
+        return [child if child.tag == TEXT else self.copy(child, depth + 1) for child in kept]
+
+    def _spend(self, elements: int, size: int) -> None:
+        self._elements += elements
+        self._bytes += size
+        if self._elements > MAX_ELEMENTS or self._bytes > 2 * MAX_BYTES:
+            raise TileloomError(
+                f"with its clones and references written out it passes {MAX_ELEMENTS:,} elements "
+                f"or {2 * MAX_BYTES:,} bytes; simplify the art"
+            )
+
+    def _lineage(self, node: Node) -> list[Node]:
+        lineage = [node]
+        while parent := self._parents.get(lineage[-1]):
+            lineage.append(parent)
+        return lineage[::-1]
+
+    def _attributes(self, source: Node, depth: int) -> dict[str, str]:
+        self._spend(0, len(source.get("style")) + len(source.get("class")) + len(source.attributes))
+        properties = self._sheet.properties(self._lineage(source))
+        if marker := properties.get("marker"):
+            properties = dict.fromkeys(sorted(allowed.MARKERS), marker) | properties
+        kept = {}
+        for key, value in properties.items():
+            # Markers on markers would multiply, out of sight of the count of elements.
+            if key not in allowed.ATTRIBUTES or (self._open_definitions and key in allowed.MARKERS):
+                continue
+            value = value.partition("icc-color")[0].strip()
+            if reference := _REFERENCE.fullmatch(value):
+                target = self._define(reference[1].strip(), depth)
+                fallback = reference[2].strip() if allowed.is_plain(reference[2]) else ""
+                kept[key] = f"url(#{target})" if target else fallback or "none"
+            elif allowed.is_plain(value) and value != "inherit":
+                kept[key] = value
+        if "transform" in kept:
+            kept["transform"] = str(parse_transform(kept["transform"]))
+        if length(kept.get("numOctaves", ""), 0) > _MAX_OCTAVES:
+            kept["numOctaves"] = str(_MAX_OCTAVES)
+        if styled := sorted(allowed.STYLE_ONLY.intersection(kept)):
+            kept["style"] = ";".join(f"{key}:{kept.pop(key)}" for key in styled)
+        return kept
+
+    def _define(self, identity: str, depth: int) -> str | None:
+        """Our id for the gradient, mask or the like that the file calls `identity`."""
+        source = self._by_id.get(identity)
+        if source is None or not (source.tag in allowed.DEFINITIONS or source.tag == "path"):
+            return None
+        if source in self._defined:
+            if not (known := self._defined[source]):  # It refers to itself.
+                return None
+            self._spend(known[1], 0)
+            return known[0]
+        self._defined[source], before = None, self._elements
+        self._open_definitions += 1
+        node = self.copy(source, depth + 1)
+        for ancestor in reversed(self._lineage(source)[:-1]):
+            for key, value in self._sheet.properties(self._lineage(ancestor)).items():
+                if key in allowed.INHERITED and allowed.is_plain(value):
+                    node.attributes.setdefault(key, value)
+        self._open_definitions -= 1
+        if node.tag == "clipPath":
+            node.children = [_ungrouped(child) for child in node.children]
+        node.attributes["id"] = name = f"def{len(self.definitions)}"
+        self.definitions[name] = node
+        # A mask or pattern is drawn again for each user; a gradient costs next to nothing.
+        self._defined[source] = name, 0 if "Gradient" in node.tag else self._elements - before
+        return name
+
+    def _unlink(self, node: Node, source: Node, depth: int) -> None:
+        link = source.get("href").strip()
+        target = self._by_id.get(unquote(link[1:])) if link.startswith("#") else None
+        x, y, w, h = (node.attributes.pop(key, "") for key in ("x", "y", "width", "height"))
+        if target is None or not (target.tag in _DRAWN or target.tag == "symbol"):
+            self._notes.append(f"left out a clone of {quote(link)}, which is not in the plate")
+            return
+        copy = self.copy(target, depth + 1)
+        for part in copy.walk():
+            part.name = ""  # A clone of a layer is not that layer.
+        if copy.tag in ("symbol", "svg"):
+            copy.tag = "svg"
+            copy.attributes |= {key: size for key, size in (("width", w), ("height", h)) if size}
+        place = parse_transform(node.get("transform")) @ Matrix(e=length(x, 0), f=length(y, 0))
+        node.attributes["transform"] = str(place)
+        node.children = [copy]
+
+    def _embed(self, node: Node, link: str) -> None:
+        if link not in self._pictures:
+            try:
+                self._pictures[link] = embedded(self._fetch(link))
+            except ValueError as error:
+                self._pictures[link] = None
+                self._notes.append(f"left out the picture {quote(link)}: {error}")
+        if picture := self._pictures[link]:
+            node.attributes[LINK] = picture[0]
+            if node.tag == "image" and not (node.get("width") or node.get("height")):
+                node.attributes |= {"width": str(picture[1]), "height": str(picture[2])}
+        elif node.tag == "image":
+            node.tag = "g"
+
+    def _fetch(self, link: str) -> bytes:
+        if link.startswith("data:"):
+            header, _, payload = link.partition(",")
+            data = unquote_to_bytes(payload)
+            return base64.b64decode(data + b"==") if header.endswith("base64") else data
+        if re.match(r"(?!file:)\w{2,}:|[/\\]{2}", link):
+            raise TileloomError("a plate reads nothing from a network; embed it")
+        return self._read_link(unquote(link.removeprefix("file://")).replace("\\", "/"))
