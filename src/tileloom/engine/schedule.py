@@ -73,7 +73,6 @@ def _margins(
     margins = dict.fromkeys(ends, 0)
     for index in reversed(range(len(steps))):
         if index in margins and (margin := passed_on(index, margins[index])) is not None:
-            for source in steps[index].inputs.values():
-                if source is not None:
-                    margins[source] = max(margins.get(source, 0), margin + steps[index].reach)
+            for source, reach in steps[index].sources():
+                margins[source] = max(margins.get(source, 0), margin + reach)
     return dict(sorted(margins.items()))

@@ -1,3 +1,11 @@
-"""art/plates."""
+"""Plates: sheets of drawings, each with a frame and a footprint, that scatter plants.
 
-__all__: list[str] = []
+bytes -> markup -> sanitise -> layers -> matching -> Plate -> outlines -> raster
+         (XML)     (allow-list) (names)  (clips)
+"""
+
+from tileloom.art.plates.geometry import Box as Box
+from tileloom.art.plates.matching import Clip
+from tileloom.art.plates.plate import Plate, load_plate, plate_names
+
+__all__ = ["Clip", "Plate", "load_plate", "plate_names"]

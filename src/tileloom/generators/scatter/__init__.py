@@ -1,3 +1,6 @@
-"""scatter."""
+"""Scatter: pack the ground with the footprints of trees, rocks and mushrooms."""
 
-__all__: list[str] = []
+from tileloom.generators.scatter.fill import fill_region
+from tileloom.generators.scatter.stage import Density, Scatter
+
+__all__ = ["Density", "Scatter", "fill_region"]
