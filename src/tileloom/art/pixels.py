@@ -117,11 +117,14 @@ def diff_pictures(a: ArrayLike, b: ArrayLike) -> PictureDiff:
     return PictureDiff(count, w * h, first, changed)
 
 
-def load_picture(path: str | os.PathLike[str]) -> Bytes:
-    """Read a PNG of any colour type and depth. Of a 16-bit channel, the high byte is kept."""
+def load_picture(path: str | os.PathLike[str], data: bytes | None = None) -> Bytes:
+    """Read a PNG of any colour type and depth. Of a 16-bit channel, the high byte is kept.
+
+    `data` is the file's contents, if they have been read already.
+    """
     name = repr(os.fspath(path))
     try:
-        with Path(path).open("rb") as file:
+        with Path(path).open("rb") if data is None else io.BytesIO(data) as file:
             if file.read(len(_PNG_SIGNATURE)) != _PNG_SIGNATURE:
                 raise TileloomError(f"{name} is not a PNG picture; save it as one")
             image = _open_png(file)

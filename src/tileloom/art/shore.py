@@ -12,6 +12,8 @@ Soil and open water fill wide areas, where one cell would show as a grid. They e
 chosen by a hash of position.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -19,10 +21,12 @@ from tileloom.art.blend import checked_origin
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
 from tileloom.art.tileset import Tileset
+from tileloom.art.wang import WangSet, WangTerrain, WangTile, two_terrain_id
 from tileloom.core.arrays import Bytes, as_grid
 from tileloom.core.errors import TileloomError, quote, whole
 from tileloom.core.jit import kernel
 from tileloom.core.rect import Rect, checked_rect
+from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import OFF_MAP, Kinds
 
 ROCK, SOIL, WATER = range(3)
@@ -113,27 +117,50 @@ def variant(x: int, y: int) -> int:
     return mix(x, y) & 1
 
 
+def _as_wang_set() -> WangSet:
+    rock, soil, water = ROCK + 1, SOIL + 1, WATER + 1
+    banks = [WangTile(mask, two_terrain_id("edge", mask, soil, water)) for mask in range(15)]
+    solids = {CELL_SOIL_A: soil, CELL_SOIL_B: soil, CELL_ROCK: rock, CELL_WATER_B: water}
+    tiles = (
+        *banks,
+        WangTile(15, (soil, 0) * 4, island=water),
+        *(WangTile(cell, (terrain, 0) * 4) for cell, terrain in solids.items()),
+    )
+    terrains = tuple(WangTerrain(name, CATALOGUE[name].colour) for name in _NAMES)
+    return WangSet("shore", "edge", terrains, tiles)
+
+
+SHORE_SET = _as_wang_set()
+
+
 class ShoreTileset(Tileset):
-    """Draws a world of rock, soil and water from a 20-cell sheet, which has no surfaces."""
+    """Draws a world of rock, soil and water from a 20-cell sheet, which has no surfaces.
+
+    `drawn_as` says which of the three a kind of another name looks like.
+    """
 
     reach = 1
+    wang_sets = (SHORE_SET,)
 
-    def __init__(self, kinds: Kinds, sheet: Sheet) -> None:
+    def __init__(
+        self, kinds: Kinds, sheet: Sheet, drawn_as: Mapping[str, str] | None = None
+    ) -> None:
         if len(sheet) < SHEET_CELLS:
             raise TileloomError(
                 f"a shore sheet needs {SHEET_CELLS} cells, got {len(sheet)} of "
                 f"{sheet.tile_size} px; check its tile size, margin and spacing"
             )
-        self.kinds, self.sheet = kinds, sheet
+        self.kinds, self.sheet, self.tile_size = kinds, sheet, sheet.tile_size
         # By name, since a recipe numbers its kinds in whatever order it meets them.
         self._shore_kinds = np.full(256, ROCK, dtype=np.uint8)
         for value, kind in enumerate(kinds):
-            if kind.name not in _NAMES:
+            name = (drawn_as or {}).get(kind.name, kind.name)
+            if name not in _NAMES:
                 raise TileloomError(
                     f"a shore sheet draws only rock, soil and water, got kind {quote(kind.name)}; "
                     "use the painted art for other kinds"
                 )
-            self._shore_kinds[value] = _NAMES.index(kind.name)
+            self._shore_kinds[value] = _NAMES.index(name)
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         tiles = shore_tiles(self._shore_kinds[ground], (window.x - 1, window.y - 1))

@@ -1,8 +1,10 @@
 """Tilesets: a sheet, and the rule that picks its cell for each tile."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 from tileloom.art.scene import Scene
+from tileloom.art.wang import WangSet
 from tileloom.core.arrays import Bytes
 from tileloom.core.rect import Rect
 
@@ -15,6 +17,12 @@ class Tileset(ABC):
     """
 
     reach: int
+    tile_size: int = 16
+    """The side of a cell in pixels, and so the scale that pictures have by default."""
+    wang_sets: tuple[WangSet, ...] = ()
+    """The terrains of the scene's sheet, for editors to go on painting with."""
+    sources: tuple[Path, ...] = ()
+    """The user's files that the art came from. Nothing may overwrite them."""
 
     @abstractmethod
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:

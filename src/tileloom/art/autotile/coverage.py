@@ -1,0 +1,157 @@
+"""What a Wang set can draw, and the terrains that must go between the rest.
+
+Terrains that have the cells to meet form a tree. Where two meet that cannot, the one further
+from the root gives way to its parent:
+
+          Desert                          sand
+         /   |   \\                       /    \\
+    Brick  Dirt  Cobblestone          water   grass - rock
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTile, all_masks, two_terrain_id
+from tileloom.core.errors import TileloomError, quote, whole
+from tileloom.core.patterns import MAX_TERRAINS, Pattern
+
+# A patch's four sides and four outer corners, and its four inner corners. Thin strips, lone
+# tiles and diagonals can be worn away nearby; the lack of one of these cannot.
+_NEEDED = {
+    "corner": (3, 5, 10, 12, 1, 2, 4, 8, 7, 11, 13, 14),
+    "edge": (7, 11, 13, 14, 3, 6, 9, 12),
+    "mixed": (31, 124, 199, 241, 7, 28, 112, 193, 127, 223, 247, 253),
+}
+
+
+class Coverage:
+    """Which patterns of two terrains a set has."""
+
+    def __init__(self, wang_set: WangSet) -> None:
+        self.set = wang_set
+        self._ids = {(tile.wang_id, tile.island) for tile in wang_set.tiles}
+        self._ids.add(((NOTHING,) * 8, NOTHING))
+        self.neighbours: defaultdict[int, set[int]] = defaultdict(set)
+        """For each terrain, the others that share a cell with it."""
+        for tile in wang_set.tiles:
+            for terrain in (shown := self.shown(tile)):
+                self.neighbours[terrain] |= shown - {terrain}
+
+    def shown(self, tile: WangTile) -> set[int]:
+        slots = zip(tile.wang_id, SLOT_BITS[self.set.type], strict=True)
+        return {terrain for terrain, bit in slots if bit} | ({tile.island} - {NOTHING})
+
+    def is_solid(self, terrain: int) -> bool:
+        """Whether there is a cell of this terrain alone."""
+        return (two_terrain_id(self.set.type, 0, terrain, terrain), NOTHING) in self._ids
+
+    def missing(self, inside: int, outside: int) -> list[int]:
+        """The masks of `inside` amid `outside` that have no cell."""
+        lone = NOTHING if self.set.type == "corner" else inside
+        return [
+            mask
+            for mask in all_masks(self.set.type)
+            if (two_terrain_id(self.set.type, mask, inside, outside), 0 if mask else lone)
+            not in self._ids
+        ]
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        """For each solid terrain, those that have all the cells needed to lie amid it."""
+        solid = [t for t in range(len(self.set.terrains) + 1) if self.is_solid(t)]
+        return {
+            outside: [
+                inside
+                for inside in sorted(self.neighbours[outside] - {NOTHING})
+                if inside in solid and not self._lacking(inside, outside)
+            ]
+            for outside in solid
+        }
+
+    def tree(self, wanted: Sequence[int]) -> dict[int, int]:
+        """The parent of each `wanted` terrain and go-between, from the root, which is its own.
+
+        Terrains as far from the root as each other keep the order of `wanted`.
+        """
+        trees = [tree for root in self.children if (tree := self._grown(root, wanted))]
+        if not trees:
+            raise TileloomError(f"it cannot be repaired: {self._obstacle(wanted)}")
+
+        def badness(tree: dict[int, int]) -> tuple[int, ...]:
+            root, *others = tree
+            gaps = sum(len(self.missing(terrain, tree[terrain])) for terrain in others)
+            return len(tree), gaps, -len(self.children[root]), _depth(tree), -_rank(wanted, root)
+
+        best = min(trees, key=badness)
+        whole("the number of terrains in use", len(best), 1, MAX_TERRAINS)
+        return best
+
+    def is_complete(self, tree: dict[int, int]) -> bool:
+        """Whether any arrangement of these terrains can be drawn, so that none needs repair."""
+        if self.set.type == "corner":
+            return len(self.patterns(list(tree))) == len(tree) ** 4
+        root, *others = tree
+        return len(others) < 2 and not any(self.missing(terrain, root) for terrain in others)
+
+    def patterns(self, order: Sequence[int]) -> dict[Pattern, list[WangTile]]:
+        """The cells of each pattern, with terrains numbered by their place in `order`."""
+        places = {terrain: place for place, terrain in enumerate(order)}
+        found: dict[Pattern, list[WangTile]] = {}
+        if NOTHING in places:
+            found[self._pattern(WangTile(0, (NOTHING,) * 8), places)] = []
+        for tile in self.set.tiles:
+            if self.shown(tile) <= places.keys():
+                found.setdefault(self._pattern(tile, places), []).append(tile)
+        return found
+
+    def _pattern(self, tile: WangTile, places: dict[int, int]) -> Pattern:
+        slots = zip(tile.wang_id, SLOT_BITS[self.set.type], strict=True)
+        around = [places[terrain] if bit else 0 for terrain, bit in slots]
+        if self.set.type == "corner":
+            return around[7], around[1], around[5], around[3]
+        return (*around, places[tile.island] if tile.island else max(around))
+
+    def _lacking(self, inside: int, outside: int) -> list[int]:
+        return [mask for mask in self.missing(inside, outside) if mask in _NEEDED[self.set.type]]
+
+    def _grown(self, root: int, wanted: Sequence[int]) -> dict[int, int] | None:
+        parents, level = {root: root}, [root]
+        while level:
+            found = {c: p for p in reversed(level) for c in self.children[p] if c not in parents}
+            level = sorted(found, key=lambda terrain: _rank(wanted, terrain))
+            parents |= {terrain: found[terrain] for terrain in level}
+        if not parents.keys() >= set(wanted):
+            return None
+        kept = {root, *wanted}
+        for terrain in reversed(parents):
+            if terrain in kept:
+                kept.add(parents[terrain])
+        return {terrain: parent for terrain, parent in parents.items() if terrain in kept}
+
+    def _obstacle(self, wanted: Sequence[int]) -> str:
+        def name(terrain: int) -> str:
+            return quote(self.set.terrain_name(terrain))
+
+        for terrain in wanted:
+            if not self.is_solid(terrain):
+                return f"no tile is all {name(terrain)}; mark one, or map its kinds elsewhere"
+        for inside in wanted:
+            for outside in sorted(self.neighbours[inside] & self.children.keys()):
+                lacking = self._lacking(inside, outside)
+                if inside and lacking and outside not in self.children[inside]:
+                    masks = ", ".join(map(str, lacking))
+                    return f"{name(inside)} amid {name(outside)} needs tiles for masks {masks}"
+        names = ", ".join(map(name, wanted))
+        return f"no chain of transitions joins {names}; add one, or map some kinds to 'painted'"
+
+
+def _rank(wanted: Sequence[int], terrain: int) -> int:
+    return wanted.index(terrain) if terrain in wanted else len(wanted) + terrain
+
+
+def _depth(tree: dict[int, int]) -> int:
+    depths: dict[int, int] = {}
+    for terrain, parent in tree.items():
+        depths[terrain] = depths.get(parent, -1) + 1
+    return max(depths.values())

@@ -1,0 +1,111 @@
+"""The layouts of plain sheets. Listing them loads nothing heavy.
+
+Each number is the mask drawn in that cell, with the bits of `wang.two_terrain_id`.
+`o` is a cell of nothing but the outside, and `-` is unused.
+"""
+
+from typing import Literal, NamedTuple
+
+
+class Layout(NamedTuple):
+    type: Literal["corner", "edge", "mixed"]
+    drawing: str
+    start: tuple[int, int] = (0, 0)
+    background: tuple[int, int] | None = None
+    """Where the outside's cell lies from the start, if that is beyond the block."""
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [line.split() for line in self.drawing.strip().splitlines()]
+
+
+LAYOUTS = {
+    "shore": Layout("edge", "- - - -\n" * 5),
+    "edge": Layout(
+        "edge",
+        """
+        4  6 14 12
+        5  7 15 13
+        1  3 11  9
+        0  2 10  8
+        """,
+    ),
+    "edge-ordered": Layout(
+        "edge",
+        """
+         0  1  2  3
+         4  5  6  7
+         8  9 10 11
+        12 13 14 15
+        """,
+    ),
+    "corner": Layout(
+        "corner",
+        """
+        4 10 13 12
+        9 14 15  7
+        2  3 11  5
+        o  8  6  1
+        """,
+    ),
+    "corner-tilesetter": Layout(
+        "corner",
+        """
+         8 12  4  7 11
+        10 15  5 13 14
+         2  3  1  9  6
+        """,
+        start=(1, 0),
+        background=(-1, 1),
+    ),
+    "corner-9+4": Layout(
+        "corner",
+        """
+         8 12  4  7 11  o
+        10 15  5 13 14  -
+         2  3  1  -  -  -
+        """,
+    ),
+    "corner-9+9": Layout(
+        "corner",
+        """
+         8 12  4  7  3 11
+        10 15  5  5  o 10
+         2  3  1 13 12 14
+        """,
+    ),
+    "blob": Layout(
+        "mixed",
+        """
+        16  20  84  80 213  92 116  87  28 125 124 112
+        17  21  85  81  29 127 253 113  31 119   - 245
+         1   5  69  65  23 223 247 209  95 255 221 241
+         0   4  68  64 117  71 197  93   7 199 215 193
+        """,
+    ),
+    "blob-tilesetter": Layout(
+        "mixed",
+        """
+        28 124 112  16  20 116  92  80  84 221   -
+        31 255 241  17  23 247 223 209 215 119   -
+         7 199 193   1  29 253 127 113 125  93 117
+         4  68  64   0   5 197  71  65  69  87 213
+         -   -   -   -  21 245  95  81  85   -   -
+        """,
+        start=(1, 0),
+        background=(-1, 1),
+    ),
+    "blob-7x7": Layout(
+        "mixed",
+        """
+         o   4  92 124 116  80   o
+        16  20  87 223 241  21  64
+        29 117  85  71 221 125 112
+        31 253 113  28 127 247 209
+        23 199 213  95 255 245  81
+         5  84  93 119 215 193  17
+         o   1   7 197  69  68  65
+        """,
+    ),
+    "a2": Layout("mixed", "- -\n" * 3),
+}

@@ -1,0 +1,166 @@
+"""The one matcher: each cell's pattern is looked up among those of a Wang set.
+
+A pattern that the set lacks is patched together from the quarters of the four nearest cells.
+Repair leaves few of them: where it had to spare tiles, and where the world was edited later.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.autotile.binding import Binding, tree_for
+from tileloom.art.autotile.coverage import Coverage
+from tileloom.art.dual_grid import corner_masks
+from tileloom.art.scene import EMPTY, Scene, TileLayer
+from tileloom.art.sheet import Sheet
+from tileloom.art.tileset import Tileset
+from tileloom.art.wang import WangSet, WangTile
+from tileloom.core.arrays import Bytes, Ints
+from tileloom.core.hashing import below, hash_at
+from tileloom.core.jit import kernel
+from tileloom.core.patterns import find, pack, pattern_keys, unpack
+from tileloom.core.rect import Rect
+from tileloom.engine.kinds import OFF_MAP, Kinds
+
+_Cells = NDArray[np.int16]
+
+_MISSING = -2
+_CHANCES = 2**31
+_VARIANT_KEY = np.uint64(0x77616E67)
+
+_QUARTERS = ("nw", "ne", "sw", "se")
+# How much each slot of a pattern matters to each quarter of its cell.
+_CORNER_WEIGHTS = np.array([[16, 4, 4, 1], [4, 16, 1, 4], [4, 1, 16, 4], [1, 4, 4, 16]])
+_TILE_WEIGHTS = np.array(
+    [[*np.roll([16, 8, 16, 1, 1, 1, 1, 1], first), 64] for first in (6, 0, 4, 2)]
+)
+
+
+class WangTileset(Tileset):
+    """Draws the kinds that `binding` names. To the set, the others are its root terrain."""
+
+    reach = 1
+
+    def __init__(
+        self, sheet: Sheet, wang_set: WangSet, binding: Binding, kinds: Kinds, surfaces: Kinds
+    ) -> None:
+        coverage = Coverage(wang_set)
+        self.order = list(tree_for(coverage, binding, kinds))
+        """The terrains in use, from the root."""
+        self._set, self.wang_sets, self.tile_size = wang_set, (wang_set,), sheet.tile_size
+        self._dual = wang_set.type == "corner"
+        self._ground, self._surface = np.zeros(256, np.uint8), np.full(256, OFF_MAP, np.uint8)
+        for name, terrain in binding.ground.items():
+            self._ground[kinds.value(name)] = self.order.index(terrain)
+        for name, terrain in binding.surfaces.items():
+            self._surface[surfaces.value(name)] = self.order.index(terrain)
+
+        tiles = coverage.patterns(self.order)
+        patterns = sorted(tiles, key=pack)
+        variants = [_variants(tiles[pattern]) for pattern in patterns]
+        self._patterns = np.array(patterns)
+        self._keys = np.array([pack(pattern) for pattern in patterns], dtype=np.int64)
+        self._firsts = np.array([0, *accumulate(map(len, variants))], dtype=np.int64)
+        self._variants = np.array([pair for each in variants for pair in each], dtype=np.int64)
+        self._first_quarter = len(sheet)
+        quarters = _quarters(sheet, self._variants[self._firsts[:-1], 0])
+        self.sheet = Sheet(np.concatenate([sheet.cells, quarters]), sheet.columns)
+
+    def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
+        on_map = ground != OFF_MAP
+        if not on_map.any():
+            return Scene(window, self.sheet, ())
+        keys = pattern_keys(self._terrains(ground, surface), self._set.type)
+        cells = _pick(keys, window.x, window.y, self._keys, self._firsts, self._variants)
+        if not on_map.all():
+            cells[corner_masks(on_map) == 0 if self._dual else ~on_map[1:-1, 1:-1]] = EMPTY
+        patches = list(self._patches(keys, cells == _MISSING))
+        layer = TileLayer("terrain", np.maximum(cells, np.int16(EMPTY)), self._dual)
+        return Scene(window, self.sheet, (layer, *patches))
+
+    def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
+        terrains = self._terrains(ground, surface)
+        names = [[self._set.terrain_name(self.order[t]) for t in row] for row in terrains]
+        width = max(len(name) for row in names for name in row)
+        lines = [f"tile ({x}, {y}) is terrain {names[1][1]} of a {self._set.type} set, amid"]
+        lines += ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
+        for layer in self.scene(ground, surface, Rect(x, y, 1, 1)).layers:
+            numbers = " ".join("-" if cell == EMPTY else str(cell) for cell in layer.cells.flat)
+            lines.append(f"{layer.name}: {'cells NW NE SW SE' if self._dual else 'cell'} {numbers}")
+        return lines
+
+    def _terrains(self, ground: Bytes, surface: Bytes) -> Bytes:
+        on_top = self._surface.take(surface)
+        terrains = np.where(on_top == OFF_MAP, self._ground.take(ground), on_top)
+        # The map's outermost tiles go on outwards, so that its rim is not drawn as a coast.
+        on_map = ground != OFF_MAP
+        rows, columns = (np.flatnonzero(on_map.any(axis=axis)) for axis in (1, 0))
+        h, w = ground.shape
+        beyond = (rows[0], h - 1 - rows[-1]), (columns[0], w - 1 - columns[-1])
+        inside = terrains[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        return np.pad(inside, beyond, mode="edge")
+
+    def _patches(self, keys: Ints, missing: NDArray[np.bool_]) -> Iterator[TileLayer]:
+        if not missing.any():
+            return
+        distinct, which = np.unique(keys[missing], return_inverse=True)
+        nearest = np.array([self._nearest(key) for key in distinct.tolist()])
+        for quarter, name in enumerate(_QUARTERS):
+            cells = np.full(keys.shape, EMPTY, dtype=np.int16)
+            cells[missing] = self._first_quarter + 4 * nearest[which, quarter] + quarter
+            yield TileLayer(f"terrain/{name}", cells, self._dual)
+
+    def _nearest(self, key: int) -> Ints:
+        """For each quarter, the pattern most like `key` there. The root is the best stand-in."""
+        wrong = self._patterns != unpack(key, self._set.type)
+        costs = wrong * np.where(self._patterns == 0, 2, 3)
+        nearest: Ints = (costs @ (_CORNER_WEIGHTS if self._dual else _TILE_WEIGHTS).T).argmin(0)
+        return nearest
+
+
+def _variants(tiles: Sequence[WangTile]) -> list[tuple[int, int]]:
+    """Each cell, likeliest first, and where its share of the chances ends."""
+    if not tiles:
+        return [(EMPTY, _CHANCES)]
+    likely = sorted((t for t in tiles if t.probability), key=lambda t: -t.probability)
+    if not likely:  # Never to be picked at random, but better than a hole.
+        return [(tiles[0].cell, _CHANCES)]
+    ends = list(accumulate(tile.probability for tile in likely))
+    return [
+        (tile.cell, math.floor(end / ends[-1] * _CHANCES))
+        for tile, end in zip(likely, ends, strict=True)
+    ]
+
+
+def _quarters(sheet: Sheet, cells: Ints) -> Bytes:
+    """Four cells for each of `cells`, clear but for one quarter."""
+    quarters = np.zeros((len(cells), 4, *sheet.cells.shape[1:]), dtype=np.uint8)
+    halves = slice(None, sheet.tile_size // 2), slice(sheet.tile_size // 2, None)
+    for quarter in range(4):
+        rows, columns = halves[quarter // 2], halves[quarter % 2]
+        quarters[:, quarter, rows, columns] = sheet.cells[cells, rows, columns]
+    quarters[cells == EMPTY] = 0
+    return quarters.reshape(-1, *sheet.cells.shape[1:])
+
+
+@kernel
+def _pick(wanted: Ints, left: int, top: int, keys: Ints, firsts: Ints, variants: Ints) -> _Cells:
+    cells = np.empty(wanted.shape, dtype=np.int16)
+    last_key, found = -1, -1
+    for y in range(wanted.shape[0]):
+        for x in range(wanted.shape[1]):
+            if wanted[y, x] != last_key:
+                last_key = wanted[y, x]
+                found = find(keys, last_key)
+            if found < 0:
+                cells[y, x] = _MISSING
+                continue
+            variant = firsts[found]
+            chance = below(hash_at(_VARIANT_KEY, left + x, top + y), _CHANCES)
+            while variants[variant, 1] <= chance:
+                variant += 1
+            cells[y, x] = variants[variant, 0]
+    return cells

@@ -1,0 +1,203 @@
+"""From a Tiled tileset or map to a sheet and a Wang set, with flips and colour key baked in."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+
+from tileloom.art.autotile import tiled_files
+from tileloom.art.autotile.sources import Sources, folded, linked
+from tileloom.art.autotile.tiled_files import Colour, Set, SetTile, TiledTileset, Transformations
+from tileloom.art.sheet import MAX_CELLS, Sheet
+from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTerrain, WangTile
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError, about, quote, unknown, whole
+from tileloom.core.patterns import SetType
+from tileloom.engine.kinds import Kind
+
+XML_SUFFIXES, JSON_SUFFIXES = (".tsx", ".tmx", ".xml"), (".tsj", ".tmj", ".json")
+
+_Turn = tuple[bool, bool, bool]
+"""Swap x and y, then mirror left to right, then top to bottom."""
+_UNTURNED = (False, False, False)
+
+
+def read_tiled(sources: Sources, name: str, wang_set: str | None) -> tuple[Sheet, WangSet]:
+    """Read the Wang set of that name, or else the first."""
+    found = [
+        (holder, tileset, candidate)
+        for holder, tileset in _tilesets(sources, name)
+        for candidate in (*tileset.wangsets, _oldest_form(tileset))
+        if candidate.wangtiles
+    ]
+    if not found:
+        raise TileloomError(
+            "it has no Wang set, so nothing says which tiles join; "
+            "mark a terrain set in Tiled, or pass its PNG with a layout"
+        )
+    for holder, tileset, candidate in found:
+        if wang_set is None or folded(wang_set) == folded(candidate.name):
+            sheet = _sheet(sources, holder, tileset)
+            with about(f"Wang set {quote(candidate.name)}"):
+                return _baked(sheet, tileset, candidate)
+    raise unknown("Wang set", wang_set, [candidate.name for *_, candidate in found])
+
+
+def _tilesets(sources: Sources, name: str) -> Iterator[tuple[str, TiledTileset]]:
+    """Each tileset, and the name of the file that holds it."""
+    for tileset in _parse(sources, name):
+        if tileset.source:
+            holder = linked(name, tileset.source)
+            with about(holder):
+                yield from ((holder, external) for external in _parse(sources, holder))
+        else:
+            yield name, tileset
+
+
+def _parse(sources: Sources, name: str) -> list[TiledTileset]:
+    is_json = PurePath(name).suffix.lower() in JSON_SUFFIXES
+    document = tiled_files.parse(sources.read(name), is_json=is_json)
+    for grid in document, *(tileset.grid for tileset in document.tilesets):
+        if grid and grid.orientation != "orthogonal":
+            raise TileloomError(
+                f"{quote(grid.orientation)} tiles are not supported; use an orthogonal set"
+            )
+    return document.tilesets
+
+
+def _oldest_form(tileset: TiledTileset) -> Set:
+    """Before Wang sets, a tile listed its corners in reading order, and terrains began at 0."""
+    tiles = []
+    for tile in tileset.tiles:
+        if tile.terrain:
+            corners = _numbers(tile.terrain, 4, f"the terrain of tile {tile.id}")
+            top_left, top_right, bottom_left, bottom_right = (number + 1 for number in corners)
+            wang_id = [0, top_right, 0, bottom_right, 0, bottom_left, 0, top_left]
+            tiles.append(SetTile(tileid=tile.id, wangid=wang_id))
+    return Set(name="Terrains", type="corner", colors=tileset.terrains, wangtiles=tiles)
+
+
+def _numbers(given: str | list[int], count: int, what: str) -> list[int]:
+    """A list, or its text with commas. A gap is -1."""
+    parts = given.split(",") if isinstance(given, str) else [str(number) for number in given]
+    if len(parts) != count or not all(re.fullmatch(r"\s*(-1|[0-9]{0,3})\s*", p) for p in parts):
+        raise TileloomError(f"{what} must be {count} numbers, got {quote(given)}")
+    return [int(part.strip() or -1) for part in parts]
+
+
+def _sheet(sources: Sources, holder: str, tileset: TiledTileset) -> Sheet:
+    if not tileset.image:
+        raise TileloomError("image collections and embedded images are not supported; use one PNG")
+    if tileset.tilewidth != tileset.tileheight:
+        size = f"{tileset.tilewidth}x{tileset.tileheight}"
+        raise TileloomError(f"only square tiles are supported, got {size}")
+    picture = sources.picture(linked(holder, tileset.image))
+    if tileset.transparentcolor:
+        key = Kind(name="key", colour=_without_alpha(tileset.transparentcolor)).rgb
+        picture[(picture[..., :3] == key).all(axis=2)] = 0
+    return Sheet.from_picture(
+        picture, tileset.tilewidth, margin=tileset.margin, spacing=tileset.spacing
+    )
+
+
+def _without_alpha(colour: str) -> str:
+    return "#" + colour.removeprefix("#")[-6:]
+
+
+def _terrains(given: Set) -> tuple[tuple[WangTerrain, ...], list[list[int]]]:
+    """The set's terrains, and for edges and corners the terrain that each number stands for.
+
+    Sets once had a list of colours for each. There, the same name in both is one terrain.
+    """
+    terrains: list[WangTerrain] = []
+
+    def add(colour: Colour) -> int:
+        name = colour.name or str(len(terrains) + 1)
+        names = [terrain.name for terrain in terrains]
+        if name in names and not given.colors:
+            return names.index(name) + 1
+        hue = Kind(name="terrain", colour=_without_alpha(colour.color)).colour
+        terrains.append(WangTerrain(name, hue, colour.probability))
+        return len(terrains)
+
+    lists = [given.colors] if given.colors else [given.edgecolors, given.cornercolors]
+    numbers = [[NOTHING, *map(add, colours)] for colours in lists]
+    return tuple(terrains), [numbers[0], numbers[-1]]
+
+
+def _wang_id(tile: SetTile, numbers: list[list[int]]) -> tuple[int, ...]:
+    if isinstance(tile.wangid, str) and re.fullmatch(r"0[xX][0-9a-fA-F]{1,8}", tile.wangid):
+        slots = [int(tile.wangid, 16) >> 4 * slot & 15 for slot in range(8)]
+    else:
+        slots = _numbers(tile.wangid, 8, f"the wangid of tile {tile.tileid}")
+    what = f"a colour of tile {tile.tileid}"
+    return tuple(
+        numbers[slot % 2][whole(what, number, 0, len(numbers[slot % 2]) - 1)]
+        for slot, number in enumerate(slots)
+    )
+
+
+def _type_of(given: Set, ids: list[tuple[int, ...]]) -> SetType:
+    if given.type == "corner" or not any(any(wang_id[::2]) for wang_id in ids):
+        return "corner"
+    if given.type == "edge" or not any(any(wang_id[1::2]) for wang_id in ids):
+        return "edge"
+    return "mixed"
+
+
+def _baked(sheet: Sheet, tileset: TiledTileset, given: Set) -> tuple[Sheet, WangSet]:
+    terrains, numbers = _terrains(given)
+    ids = [_wang_id(tile, numbers) for tile in given.wangtiles]
+    set_type = _type_of(given, ids)
+    weights = {tile.id: tile.probability for tile in tileset.tiles}
+    cells = list(sheet.cells)
+
+    def turned_cell(cell: int, turn: _Turn) -> int:
+        if turn == _UNTURNED:
+            return cell
+        whole("the number of cells, flips included,", len(cells) + 1, 1, MAX_CELLS)
+        cells.append(_turned(cells[cell], turn))
+        return len(cells) - 1
+
+    tiles = []
+    for tile, wang_id in zip(given.wangtiles, ids, strict=True):
+        cell = whole("a tile's id, to lie in the image,", tile.tileid, 0, len(sheet) - 1)
+        used = tuple(t if bit else 0 for t, bit in zip(wang_id, SLOT_BITS[set_type], strict=True))
+        if any(used):
+            turn = tile.dflip, tile.hflip, tile.vflip
+            tiles.append(WangTile(turned_cell(cell, turn), used, weights.get(cell, 1.0)))
+
+    allowed = tileset.transformations or Transformations()
+    enough = {tile.wang_id for tile in tiles} if allowed.preferuntransformed else set()
+    tiles += [
+        WangTile(turned_cell(tile.cell, turn), wang_id, tile.probability)
+        for tile in tiles
+        for turn in _turns(allowed)
+        if (wang_id := _turned_id(tile.wang_id, turn)) not in enough
+    ]
+    wang_set = WangSet(given.name, set_type, terrains, tuple(tiles))
+    return Sheet(np.stack(cells), sheet.columns), wang_set
+
+
+def _turns(allowed: Transformations) -> list[_Turn]:
+    turns = {_UNTURNED}
+    if allowed.rotate:
+        turns |= {(True, True, False), (False, True, True), (True, False, True)}
+    if allowed.hflip:
+        turns |= {(swap, not across, down) for swap, across, down in turns}
+    if allowed.vflip:
+        turns |= {(swap, across, not down) for swap, across, down in turns}
+    return sorted(turns - {_UNTURNED})
+
+
+def _turned(grid: Bytes, turn: _Turn) -> Bytes:
+    swap, across, down = turn
+    return (grid.swapaxes(0, 1) if swap else grid)[:: -1 if down else 1, :: -1 if across else 1]
+
+
+def _turned_id(wang_id: tuple[int, ...], turn: _Turn) -> tuple[int, ...]:
+    clockwise = [0, 0, 1, 2, 2, 2, 1, 0], [1, 2, 2, 2, 1, 0, 0, 0]
+    grid = np.zeros((3, 3), dtype=np.uint8)
+    grid[clockwise] = wang_id
+    return tuple(_turned(grid, turn)[clockwise].tolist())

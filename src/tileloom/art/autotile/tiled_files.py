@@ -1,0 +1,165 @@
+"""Tiled's XML and JSON, read into one checked form that has the names of the JSON."""
+
+import json
+from typing import Annotated, Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+import pydantic
+
+from tileloom.core.errors import TileloomError
+from tileloom.engine.model import Model
+
+MAX_ELEMENTS = 2**20
+
+_Weight = Annotated[float, pydantic.Field(ge=0, le=1e9)]
+
+
+class _Part(Model):
+    model_config = pydantic.ConfigDict(extra="ignore")
+
+
+class Colour(_Part):
+    name: str = ""
+    color: str = "#808080"
+    probability: _Weight = 1
+
+
+class SetTile(_Part):
+    tileid: int
+    wangid: str | list[int]
+    hflip: bool = False
+    vflip: bool = False
+    dflip: bool = False
+
+
+class Set(_Part):
+    name: str = ""
+    type: str = ""
+    colors: list[Colour] = pydantic.Field(default=[], max_length=254)
+    cornercolors: list[Colour] = pydantic.Field(default=[], max_length=15)
+    edgecolors: list[Colour] = pydantic.Field(default=[], max_length=15)
+    wangtiles: list[SetTile] = []
+
+
+class Tile(_Part):
+    id: int
+    probability: _Weight = 1
+    terrain: str | list[int] | None = None
+
+
+class Transformations(_Part):
+    hflip: bool = False
+    vflip: bool = False
+    rotate: bool = False
+    preferuntransformed: bool = False
+
+
+class Grid(_Part):
+    orientation: str = "orthogonal"
+
+
+class TiledTileset(_Part):
+    source: str = ""
+    """In a map, the file that holds all the rest."""
+    name: str = ""
+    tilewidth: int = 0
+    tileheight: int = 0
+    margin: int = 0
+    spacing: int = 0
+    image: str = ""
+    transparentcolor: str = ""
+    grid: Grid | None = None
+    transformations: Transformations | None = None
+    tiles: list[Tile] = []
+    terrains: list[Colour] = pydantic.Field(default=[], max_length=254)
+    wangsets: list[Set] = []
+
+    @pydantic.field_validator("tiles", mode="before")
+    @classmethod
+    def _tiles_were_once_keyed_by_id(cls, tiles: Any) -> Any:
+        if isinstance(tiles, dict) and all(isinstance(tile, dict) for tile in tiles.values()):
+            return [tile | {"id": number} for number, tile in tiles.items()]
+        return tiles
+
+
+class Document(Grid):
+    """A map, or a tileset file as a map that holds nothing else."""
+
+    tilesets: list[TiledTileset]
+
+
+def parse(data: bytes, *, is_json: bool) -> Document:
+    return Document(**(_from_json(data) if is_json else _from_xml(data)))
+
+
+def _from_json(data: bytes) -> dict[str, Any]:
+    try:
+        root = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise TileloomError(f"it is not valid JSON: {error}") from None
+    if not isinstance(root, dict):
+        raise TileloomError("it is not a Tiled tileset or map")
+    return root if "tilesets" in root else {"tilesets": [root]}
+
+
+def _from_xml(data: bytes) -> dict[str, Any]:
+    root = _xml_tree(data)
+    if root.tag == "tileset":
+        return {"tilesets": [_tileset(root)]}
+    if root.tag != "map":
+        raise TileloomError("it is not a Tiled tileset or map")
+    return {**root.attrib, "tilesets": [_tileset(tileset) for tileset in root.findall("tileset")]}
+
+
+def _xml_tree(data: bytes) -> Element:
+    builder, parser, elements = TreeBuilder(), expat.ParserCreate(), 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal elements
+        elements += 1
+        if elements > MAX_ELEMENTS:
+            raise TileloomError(f"it has more than {MAX_ELEMENTS:,} elements; pass the tileset")
+        builder.start(tag, attributes)
+
+    def doctype(name: str, system: str | None, public: str | None, declares: int) -> None:
+        if declares:  # Old maps name a DTD, which is never fetched; none declares anything.
+            raise TileloomError("its DOCTYPE declares entities or defaults; remove the DOCTYPE")
+
+    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.StartDoctypeDeclHandler = doctype
+    try:
+        parser.Parse(data, True)
+    except TileloomError:
+        raise
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise TileloomError(f"it is not valid XML: {error}") from None
+    return builder.close()
+
+
+def _tileset(element: Element) -> dict[str, Any]:
+    def each(parent: Element, path: str) -> list[dict[str, str]]:
+        return [child.attrib for child in parent.findall(path)]
+
+    def one(path: str) -> dict[str, str]:
+        return next(iter(each(element, path)), {})
+
+    lists = {
+        "colors": "wangcolor",
+        "cornercolors": "wangcornercolor",
+        "edgecolors": "wangedgecolor",
+        "wangtiles": "wangtile",
+    }
+    return {
+        **element.attrib,
+        "image": one("image").get("source", ""),
+        "transparentcolor": one("image").get("trans", ""),
+        "grid": one("grid"),
+        "transformations": one("transformations"),
+        "tiles": each(element, "tile"),
+        "terrains": each(element, "terraintypes/terrain"),
+        "wangsets": [
+            {**wang_set.attrib, **{key: each(wang_set, tag) for key, tag in lists.items()}}
+            for wang_set in element.findall("wangsets/wangset")
+        ],
+    }
