@@ -21,6 +21,7 @@ from tileloom.art.shore import (
     variant as variant,
 )
 from tileloom.art.tileset import Tileset as Tileset
+from tileloom.art.wang import WangSet as WangSet
 from tileloom.core.errors import TileloomError as TileloomError
 from tileloom.core.floods import *
 from tileloom.core.groups import find_groups as find_groups
@@ -43,12 +44,14 @@ from tileloom.engine.seams import Seam as Seam
 from tileloom.engine.stage import Stage as Stage
 from tileloom.generators.cells import *
 from tileloom.generators.dungeon import *
+from tileloom.generators.handmade import *
 from tileloom.generators.landscape import *
 from tileloom.generators.lattice import *
 from tileloom.generators.scatter import *
 from tileloom.generators.terrain import *
 from tileloom.recipe.preset_files import presets as presets
 from tileloom.recipe.recipe import Recipe as Recipe
+from tileloom.recipe.tileset_file import TilesetFile as TilesetFile
 from tileloom.world.census import stats as stats
 from tileloom.world.explanation import explain as explain
 from tileloom.world.pictures import render as render, scene as scene

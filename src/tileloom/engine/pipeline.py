@@ -65,8 +65,7 @@ class Pipeline:
         self.context = Context(
             seed,
             bounds,
-            _table(kinds or [_built_in(name, ()) for name in DEFAULT_KINDS], flat, "kinds"),
-            _table([Kind(name="empty", colour="#000"), *surfaces], flat, "surfaces"),
+            *kind_tables(flat, kinds, surfaces),
             fields={},
             plans={},
             labels={},
@@ -150,6 +149,22 @@ class Pipeline:
             if dtype.kind not in "biuf":
                 raise TileloomError(f"layer {name!r} must hold numbers, got {dtype}")
         return {name: self.dtypes[name] for name in writes}
+
+
+def flattened(stages: Iterable[Stage]) -> Iterator[Stage]:
+    """The stages that really run: each bundle's parts in its place."""
+    for stage in stages:
+        yield from list(flattened(stage.parts())) or [stage]
+
+
+def kind_tables(
+    stages: Sequence[Stage], kinds: Sequence[Kind], surfaces: Sequence[Kind]
+) -> tuple[Kinds, Kinds]:
+    """The kinds of `ground` and of `surface` in a world of these flattened stages."""
+    return (
+        _table(kinds or [_built_in(name, ()) for name in DEFAULT_KINDS], stages, "kinds"),
+        _table([Kind(name="empty", colour="#000"), *surfaces], stages, "surfaces"),
+    )
 
 
 def _names(declared: Iterable[Any]) -> tuple[Any, ...]:

@@ -10,6 +10,7 @@ from tileloom.core.files import PathLike, read_text
 from tileloom.engine.field import Field
 from tileloom.engine.model import Model, ParameterError
 from tileloom.engine.stage import Stage
+from tileloom.recipe.maps import map_beside
 from tileloom.recipe.parts import part_types
 from tileloom.recipe.plates import plate_beside
 from tileloom.recipe.preset_files import preset_names, preset_path
@@ -44,7 +45,9 @@ def recipe_from_data(
             raise ParameterError("stages", "start each stage with [[stages]], in double brackets")
         stage_types = part_types(Stage, own)
         given["stages"] = [
-            plate_beside(folder, _build(f"stages[{number}]", table, stage_types))
+            map_beside(
+                folder, plate_beside(folder, _build(f"stages[{number}]", table, stage_types))
+            )
             for number, table in enumerate(given["stages"], start=1)
         ]
     if isinstance(given.get("fields"), Mapping):
@@ -53,7 +56,10 @@ def recipe_from_data(
             name: _build(f"fields.{name}", table, field_types)
             for name, table in given["fields"].items()
         }
-    return Recipe(**given)
+    recipe = Recipe(**given)
+    if isinstance(recipe.tileset, str):
+        return recipe
+    return recipe.model_copy(update={"tileset": recipe.tileset.beside(folder)})
 
 
 def _locate(source: PathLike) -> Path:

@@ -1,7 +1,7 @@
 """The recipe: everything but the seed that decides a world."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 import pydantic
@@ -13,6 +13,7 @@ from tileloom.engine.field import Field
 from tileloom.engine.kinds import Kind, Name
 from tileloom.engine.model import Model, ParameterError
 from tileloom.engine.stage import Stage
+from tileloom.recipe.tileset_file import TilesetFile, as_tileset
 
 MAX_STAGES = 256
 
@@ -50,7 +51,8 @@ class Recipe(Model):
     """Used when none is given on loading."""
     bounds: Annotated[Rect, pydantic.PlainValidator(_as_bounds)] | None = None
     """The map's rectangle. Without it, the world is endless."""
-    tileset: Literal["painted", "shore"] = "painted"
+    tileset: Annotated[str | TilesetFile, pydantic.BeforeValidator(as_tileset)] = "painted"
+    """`painted`, `shore`, or a file of the user's."""
     kinds: KindList = ()
     """The first kinds of `ground`, in the order of their bytes. Stages add those they need."""
     surfaces: KindList = ()

@@ -14,8 +14,6 @@ from tileloom.engine.evaluator import Progress
 from tileloom.engine.patch import Patch
 from tileloom.world.world import World
 
-DEFAULT_SCALE = 16
-
 # With fewer pixels a tile, textures are mud, and plain colours make the better map.
 _SMALLEST_TEXTURED_SCALE = 4
 # A picture is made in pieces, so that its layers never take more memory than it does itself.
@@ -41,15 +39,16 @@ def render(
     w: int,
     h: int,
     *,
-    scale: int = DEFAULT_SCALE,
+    scale: int | None = None,
     until: str | None = None,
     progress: Progress | None = None,
 ) -> Bytes:
     """Draw a window as `[y, x, RGBA]`, at `scale` pixels a tile. Off the map it is transparent.
 
-    The pictures of neighbouring windows fit together exactly.
+    The default is the tileset's own size. Pictures of neighbouring windows fit together exactly.
     """
     window = checked_window(x, y, w, h)
+    scale = world.tileset.tile_size if scale is None else scale
     width, height = checked_picture(window, scale)
     scale = int(scale)
     picture = np.zeros((height, width, 4), dtype=np.uint8)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from tileloom.art.sprites import SpriteAtlas
@@ -20,10 +21,13 @@ from tileloom.engine.patch import Patch
 from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES, Pipeline
 from tileloom.engine.plan import Regions
 from tileloom.engine.stage import Stage
+from tileloom.generators.handmade import Map
+from tileloom.recipe.maps import with_maps_read
 from tileloom.recipe.plates import Plates
 from tileloom.recipe.reader import read_recipe
 from tileloom.recipe.recipe import Recipe
-from tileloom.recipe.tilesets import build_tileset
+from tileloom.recipe.tileset_file import TilesetFile
+from tileloom.recipe.tilesets import with_tileset, without_tileset
 
 MAX_THREADS = 1024
 
@@ -50,14 +54,20 @@ class World:
         kinds: Sequence[Kind | str] | None = None,
         surfaces: Sequence[Kind | str] | None = None,
         fields: Mapping[str, Field] | None = None,
+        tileset: "PathLike | TilesetFile | None" = None,
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> None:
+        if tileset is not None and isinstance(stages, Recipe):
+            stages = without_tileset(stages)
         parts: dict[str, Any] = dict(stages) if isinstance(stages, Recipe) else {"stages": stages}
+        given: dict[str, Any]
         given = dict(seed=seed, bounds=bounds, kinds=kinds, surfaces=surfaces, fields=fields)  # noqa: C408
+        given |= {"tileset": tileset}
         parts |= {name: value for name, value in given.items() if value is not None}
         self.seed = Seed.random() if parts.get("seed") is None else Seed(parts["seed"])
         recipe, self._plates = Recipe(**parts | {"seed": self.seed}), Plates()
+        recipe, tiles = with_tileset(with_maps_read(recipe))
         measured = tuple(map(self._plates.measured, recipe.stages))
         self.recipe = recipe = recipe.model_copy(update={"stages": measured})
         """The resolved recipe: it holds each plate's footprints, so it needs no art to be read."""
@@ -75,11 +85,17 @@ class World:
             cache_bytes=whole("cache_bytes", cache_bytes, 0, 2**62),
         )
         self.kinds, self.surfaces = self.pipeline.context.kinds, self.pipeline.context.surfaces
-        self.tileset: Tileset = build_tileset(recipe, self.kinds, self.surfaces)
+        self.tileset: Tileset = tiles
         """What `render` draws the world with."""
         self.clips: tuple[PropClip, ...] = tuple(self.pipeline.clips)
         """The stage and name behind each prop's `clip` number."""
         self._evaluator = Evaluator(self.pipeline, self.pipeline.steps)
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The user's tileset and map files, which no output may overwrite."""
+        maps = (stage.file for stage in self.recipe.stages if isinstance(stage, Map))
+        return (*self.tileset.sources, *filter(None, maps))
 
     @cached_property
     def atlas(self) -> SpriteAtlas:
@@ -157,6 +173,7 @@ def load(
     source: PathLike,
     seed: "SeedLike | None" = None,
     *,
+    tileset: "PathLike | TilesetFile | None" = None,
     threads: int | None = None,
     cache_bytes: int = DEFAULT_CACHE_BYTES,
     types: Iterable[type[Model]] = (),
@@ -167,4 +184,4 @@ def load(
     """
     recipe = read_recipe(source, types)
     with about(source):
-        return World(recipe, seed=seed, threads=threads, cache_bytes=cache_bytes)
+        return World(recipe, seed=seed, tileset=tileset, threads=threads, cache_bytes=cache_bytes)

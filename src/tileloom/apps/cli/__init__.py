@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tileloom.apps.cli import inspecting, pictures, recipes
+from tileloom.apps.cli import inspecting, pictures, recipes, tileset
 from tileloom.core.errors import TileloomError, quote
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -17,6 +17,7 @@ for command in (
     inspecting.stats,
     inspecting.verify,
     pictures.diff,
+    tileset.tileset,
 ):
     app.command()(command)
 

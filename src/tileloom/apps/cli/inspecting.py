@@ -1,6 +1,6 @@
 """Commands that look into a world."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,20 +9,24 @@ from tileloom.apps.cli.feedback import progress
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
+@options.takes_tileset
 def explain(
+    art: dict[str, Any],
     at: Annotated[str, typer.Option(metavar="X,Y", help="The tile.")],
     recipe: options.RecipeArgument = DEFAULT_PRESET,
     seed: options.SeedOption = None,
 ) -> None:
     """Say what each stage did to a tile, and how it is drawn."""
     x, y = options.parse_numbers("--at", at, "X,Y")
-    world = options.open_world(recipe, seed)
+    world = options.open_world(recipe, seed, art=art)
     from tileloom.world import explanation
 
     print(explanation.explain(world, x, y))
 
 
+@options.takes_tileset
 def stats(
+    art: dict[str, Any],
     recipe: options.RecipeArgument = DEFAULT_PRESET,
     seed: options.SeedOption = None,
     window: options.WindowOption = None,
@@ -32,7 +36,7 @@ def stats(
 ) -> None:
     """Count the kinds and biomes in a window."""
     rect = options.parse_window(window)
-    world = options.open_world(recipe, seed, threads)
+    world = options.open_world(recipe, seed, threads, art)
     from tileloom.world import census, pictures
 
     rect = pictures.on_map(world, rect or options.default_window(world))
@@ -41,14 +45,16 @@ def stats(
     print(counts)
 
 
+@options.takes_tileset
 def verify(
+    art: dict[str, Any],
     recipe: options.RecipeArgument = DEFAULT_PRESET,
     seed: options.SeedOption = None,
     window: options.WindowOption = None,
 ) -> None:
     """Read a world in shuffled pieces and name any seam. The exit status is 1 if there is one."""
     rect = options.parse_window(window)
-    world = options.open_world(recipe, seed)
+    world = options.open_world(recipe, seed, art=art)
     from tileloom.engine.seams import PASSES_PER_STAGE
     from tileloom.world import pictures, seams
 

@@ -1,13 +1,17 @@
 """The arguments that several commands share, and how they become a world and a window."""
 
+import functools
+import inspect
 import re
 import secrets
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.art.autotile.layouts import LAYOUTS
 from tileloom.core.errors import TileloomError, about, quote
 from tileloom.core.files import check_writable
 from tileloom.core.rect import Rect, checked_window
@@ -32,23 +36,113 @@ UntilOption = Annotated[
 ThreadsOption = Annotated[
     int | None, typer.Option(metavar="N", help="Default: one for each core, up to 8.")
 ]
+TilesetOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A Tiled tileset or map, or a PNG sheet.")
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="KIND=TERRAIN", help="Repeat it; * is the rest of the kinds."),
+]
+WangSetOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Which of a Tiled file's sets. Default: first.")
+]
+LayoutOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help=f"A PNG's layout: {', '.join(LAYOUTS)}.")
+]
+StartOption = Annotated[
+    str | None, typer.Option(metavar="COL,ROW", help="The cell where the layout begins.")
+]
+BackgroundOption = Annotated[
+    str | None, typer.Option(metavar="COL,ROW", help="A cell that is all outside.")
+]
+TileSizeOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels a cell of the PNG.")]
+MarginOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels around the cells.")]
+SpacingOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels between the cells.")]
 
 # 1920x1088 pixels at the default scale.
 _SCREEN = Rect(0, 0, 120, 68)
 _LARGEST_WHOLE_MAP = 512 * 512
 
 
-def open_world(source: str, seed: str | None, threads: int | None = None) -> "World":
+def tileset_table(
+    tileset: TilesetOption = None,
+    pairs: MapOption = None,
+    wang_set: WangSetOption = None,
+    layout: LayoutOption = None,
+    start: StartOption = None,
+    background: BackgroundOption = None,
+    tile_size: TileSizeOption = None,
+    margin: MarginOption = None,
+    spacing: SpacingOption = None,
+) -> dict[str, Any]:
+    """The options that were given, as a recipe's `[tileset]` table."""
+    table = {
+        "file": tileset,
+        "map": _parse_map(pairs) if pairs else None,
+        "wang_set": wang_set,
+        "layout": layout,
+        "start": start and parse_numbers("--start", start, "COL,ROW"),
+        "background": background and parse_numbers("--background", background, "COL,ROW"),
+        "tile_size": tile_size,
+        "margin": margin,
+        "spacing": spacing,
+    }
+    return {name: value for name, value in table.items() if value is not None}
+
+
+def takes_tileset(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `tileset_table`, whose result it gets as `art`."""
+    shared, own = (inspect.signature(f).parameters for f in (tileset_table, command))
+
+    @functools.wraps(command)
+    def with_options(**given: Any) -> None:
+        command(art=tileset_table(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = {**own, **shared}
+    del parameters["art"]
+    vars(with_options)["__signature__"] = inspect.Signature(list(parameters.values()))
+    with_options.__annotations__ = {name: p.annotation for name, p in parameters.items()}
+    return with_options
+
+
+def _parse_map(given: list[str]) -> dict[str, str]:
+    pairs = {}
+    for text in given:
+        # A comma starts another pair only if one follows, so that names may hold commas.
+        for pair in re.split(r",(?=[^,=]*=)", text) if text.count("=") > 1 else [text]:
+            kind, _, terrain = (part.strip() for part in pair.partition("="))
+            if not (kind and terrain):
+                raise TileloomError(f"--map must be KIND=TERRAIN, got {quote(pair)}")
+            pairs[kind] = terrain
+    return pairs
+
+
+def _chosen_tileset(own: Any, art: dict[str, Any]) -> Any:
+    """A file replaces the recipe's tileset. Other options alone change the recipe's."""
+    from tileloom.recipe.tileset_file import as_tileset
+
+    if "file" in art:
+        return as_tileset(art if len(art) > 1 else art["file"])
+    if isinstance(own, str):
+        option = next(iter(art)).replace("_", "-")
+        raise TileloomError(f"--{option} needs a tileset; add --tileset FILE")
+    return as_tileset(dict(own) | art | {"map": {**own.map, **art.get("map", {})}})
+
+
+def open_world(
+    source: str, seed: str | None, threads: int | None = None, art: dict[str, Any] | None = None
+) -> "World":
     """Load a world. If the user gave no seed, print the one used."""
     announce_compiling()
     from tileloom.recipe.reader import read_recipe
     from tileloom.world.world import World
 
     recipe = read_recipe(source)
+    tileset = _chosen_tileset(recipe.tileset, art) if art else None
     # A fresh seed is short, so that it is easy to type again.
     chosen = (recipe.seed or secrets.randbelow(10**9)) if seed is None else seed
     with about(source):
-        world = World(recipe, seed=chosen, threads=threads)
+        world = World(recipe, seed=chosen, tileset=tileset, threads=threads)
     if seed is None:
         print(f"seed {world.seed}", flush=True)
     return world
@@ -82,3 +176,8 @@ def check_png_output(path: Path) -> None:
     if path.suffix.lower() != ".png":
         raise TileloomError(f"{path}: pictures are written as PNG; end the name with .png")
     check_writable(path)
+
+
+def check_not_source(path: Path, sources: Iterable[Path]) -> None:
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        raise TileloomError(f"{path}: it is one of your own source files; choose another name")

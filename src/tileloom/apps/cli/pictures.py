@@ -1,7 +1,7 @@
 """Commands that make and compare pictures."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,13 +12,16 @@ from tileloom.core.files import write_bytes
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
+@options.takes_tileset
 def render(
+    art: dict[str, Any],
     recipe: options.RecipeArgument = DEFAULT_PRESET,
     seed: options.SeedOption = None,
     window: options.WindowOption = None,
     scale: Annotated[
-        int, typer.Option(metavar="N", help="Pixels a tile. Below 4, tiles are plain colours.")
-    ] = 16,
+        int | None,
+        typer.Option(metavar="N", help="Pixels a tile; plain colours below 4. Default: the art's."),
+    ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The PNG to write.")
     ] = Path("world.png"),
@@ -28,7 +31,8 @@ def render(
     """Draw a window of a world as a PNG."""
     options.check_png_output(output)
     rect = options.parse_window(window)
-    world = options.open_world(recipe, seed, threads)
+    world = options.open_world(recipe, seed, threads, art)
+    options.check_not_source(output, world.sources)
     from tileloom.art.pixels import encode_png, pixel_digest
     from tileloom.world import pictures
 

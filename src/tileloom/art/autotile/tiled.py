@@ -94,15 +94,16 @@ def _sheet(sources: Sources, holder: str, tileset: TiledTileset) -> Sheet:
         raise TileloomError(f"only square tiles are supported, got {size}")
     picture = sources.picture(linked(holder, tileset.image))
     if tileset.transparentcolor:
-        key = Kind(name="key", colour=_without_alpha(tileset.transparentcolor)).rgb
+        key = list(bytes.fromhex(_colour(tileset.transparentcolor)[1:]))
         picture[(picture[..., :3] == key).all(axis=2)] = 0
     return Sheet.from_picture(
         picture, tileset.tilewidth, margin=tileset.margin, spacing=tileset.spacing
     )
 
 
-def _without_alpha(colour: str) -> str:
-    return "#" + colour.removeprefix("#")[-6:]
+def _colour(text: str) -> str:
+    """Tiled may leave out the #, or put alpha first."""
+    return Kind(name="any", colour=text.strip()[-6:]).colour
 
 
 def _terrains(given: Set) -> tuple[tuple[WangTerrain, ...], list[list[int]]]:
@@ -117,8 +118,7 @@ def _terrains(given: Set) -> tuple[tuple[WangTerrain, ...], list[list[int]]]:
         names = [terrain.name for terrain in terrains]
         if name in names and not given.colors:
             return names.index(name) + 1
-        hue = Kind(name="terrain", colour=_without_alpha(colour.color)).colour
-        terrains.append(WangTerrain(name, hue, colour.probability))
+        terrains.append(WangTerrain(name, _colour(colour.color), colour.probability))
         return len(terrains)
 
     lists = [given.colors] if given.colors else [given.edgecolors, given.cornercolors]

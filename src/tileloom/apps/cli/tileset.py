@@ -1,0 +1,39 @@
+"""The command that looks into a tileset."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tileloom.apps.cli import options
+from tileloom.core.files import write_bytes
+
+
+def tileset(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A Tiled file or a PNG sheet.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The test sheet to write.")
+    ] = Path("tileset-test.png"),
+    wang_set: options.WangSetOption = None,
+    layout: options.LayoutOption = None,
+    start: options.StartOption = None,
+    background: options.BackgroundOption = None,
+    tile_size: options.TileSizeOption = None,
+    margin: options.MarginOption = None,
+    spacing: options.SpacingOption = None,
+) -> None:
+    """List the patterns that a tileset lacks, and draw a test sheet."""
+    options.check_png_output(output)
+    from tileloom.art.autotile import report
+    from tileloom.art.pixels import encode_png
+    from tileloom.recipe.tileset_file import TilesetFile
+
+    table = options.tileset_table(
+        str(file), None, wang_set, layout, start, background, tile_size, margin, spacing
+    )
+    choice = TilesetFile(**table)
+    art = choice.read()
+    options.check_not_source(output, choice.paths(art))
+    print(report.describe(art.sheet, art.wang_set))
+    write_bytes(output, encode_png(report.proof_sheet(art.sheet, art.wang_set)))
+    print(f"wrote {output}")

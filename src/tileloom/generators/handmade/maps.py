@@ -1,0 +1,98 @@
+"""Stamp a hand-made map into a world."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import Model
+from tileloom.engine.stage import Stage
+
+MAX_MAP_TILES = 2**24
+MAX_SYMBOLS = 255
+
+_Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+
+
+class MapTile(Model):
+    """What a symbol stands for. A bare name is its ground, and "" leaves the world as it is."""
+
+    ground: Name | None = None
+    """New ground also clears the surface."""
+    surface: Name | None = None
+    reserved: bool = False
+    """Keep later stages, repair among them, off the tile."""
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _name_is_ground(cls, given: Any) -> Any:
+        return {"ground": given or None} if isinstance(given, str) else given
+
+
+class Map(Stage):
+    """A text map, a colour-keyed PNG or a CSV. As the first stage, it also bounds the world."""
+
+    file: Path | None = None
+    """A `.png`, a `.csv` or `.tsv`, or any other file as text."""
+    text: str | None = None
+    """A text map written out in place of a file."""
+    legend: Mapping[str, MapTile] = pydantic.Field(default={}, max_length=MAX_SYMBOLS)
+    """What each character, colour or CSV value stands for."""
+    x: _Coordinate = 0
+    y: _Coordinate = 0
+    """Where its top-left tile goes."""
+    palette: tuple[MapTile, ...] = pydantic.Field(default=(), max_length=MAX_SYMBOLS + 1)
+    rows: tuple[str, ...] = pydantic.Field(default=(), repr=False)
+    """Filled in on loading: two hex digits a tile, its place in `palette`."""
+
+    writes = ("ground", "surface", "reserved")
+
+    @pydantic.model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if not self.rows and (self.file is None) == (self.text is None):
+            raise TileloomError("give it either a `file` or a `text`")
+        return self
+
+    @property
+    def rect(self) -> Rect:
+        return Rect(self.x, self.y, len(self.rows[0]) // 2, len(self.rows))
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return [tile.ground for tile in self.palette if tile.ground]
+
+    @property
+    def surfaces(self) -> Sequence[str]:
+        return [tile.surface for tile in self.palette if tile.surface]
+
+    def prepare(self, context: Context) -> Bytes:
+        try:
+            grid = np.stack([np.frombuffer(bytes.fromhex(row), np.uint8) for row in self.rows])
+            if grid.shape == self.rect.shape and grid.max() < len(self.palette):
+                return grid
+        except ValueError:
+            pass
+        raise TileloomError("`rows` must be of one length, with two hex digits a `palette` entry")
+
+    def apply(self, area: Area) -> None:
+        shared = self.rect & area.rect
+        if not shared.area:
+            return
+        symbols = area.context.prepared[shared.within(self.rect)]
+        ground, surface, reserved = (area[name][shared.within(area.rect)] for name in self.writes)
+        for symbol, tile in enumerate(self.palette):
+            here = symbols == symbol
+            if tile.ground:
+                ground[here], surface[here], reserved[here] = area.kind(tile.ground), 0, False
+            if tile.surface:
+                surface[here] = area.surface(tile.surface)
+            if tile.reserved:
+                reserved[here] = True

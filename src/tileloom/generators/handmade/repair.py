@@ -1,0 +1,78 @@
+"""Repair as a stage, so that what is walkable agrees with what is drawn."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.kinds import Kind, Name
+from tileloom.engine.stage import Stage
+from tileloom.generators.handmade.rules import Drawable, Rules, Terrain
+
+_NONE = 255
+
+
+class _Tables(NamedTuple):
+    rules: Rules
+    ground: Bytes
+    surface: Bytes
+    becomes: Bytes
+
+
+class Repair(Stage):
+    """Change the ground where a tileset could not draw it. Loading a tileset adds this stage.
+
+    It spares reserved tiles, kinds that have no terrain, and surfaces that have one.
+    """
+
+    drawable: Drawable
+    ground_terrains: Mapping[Name, Terrain]
+    """The terrain of each kind. The others count as terrain 0."""
+    surface_terrains: Mapping[Name, Terrain] = {}
+    """The surfaces that are drawn as a terrain, in place of their ground's."""
+    becomes: tuple[Kind, ...]
+    """For each terrain, the kind of a tile that is changed to it."""
+
+    reads = ("surface", "reserved")
+
+    @pydantic.model_validator(mode="after")
+    def _terrains_exist(self) -> Self:
+        count = len(self.drawable.parents)
+        used = [*self.ground_terrains.values(), *self.surface_terrains.values()]
+        if len(self.becomes) != count or max(used, default=0) >= count:
+            raise TileloomError(
+                f"it needs terrains below {count}, and a kind in `becomes` for each"
+            )
+        return self
+
+    @property
+    def reach(self) -> int:
+        return self.drawable.reach
+
+    @property
+    def kinds(self) -> Sequence[Kind]:
+        return self.becomes
+
+    def prepare(self, context: Context) -> _Tables:
+        ground, surface = np.full((2, 256), _NONE, dtype=np.uint8)
+        for name, terrain in self.ground_terrains.items():
+            ground[context.kind(name)] = terrain
+        for name, terrain in self.surface_terrains.items():
+            surface[context.surface(name)] = terrain
+        becomes = np.array([context.kind(kind.name) for kind in self.becomes], dtype=np.uint8)
+        return _Tables(Rules(self.drawable), ground, surface, becomes)
+
+    def apply(self, area: Area) -> None:
+        tables: _Tables = area.context.prepared
+        terrains, on_top = tables.ground.take(area["ground"]), tables.surface.take(area["surface"])
+        foreign, covered = terrains == _NONE, on_top != _NONE
+        terrains[foreign] = 0
+        np.copyto(terrains, on_top, where=covered)
+        spared = area["reserved"] | foreign | covered
+        repaired = tables.rules.repaired(terrains, spared, area.rect.x, area.rect.y)
+        np.copyto(area["ground"], tables.becomes.take(repaired), where=repaired != terrains)

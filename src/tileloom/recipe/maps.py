@@ -1,0 +1,155 @@
+"""From a map's file or text to the grid that is frozen into the resolved recipe."""
+
+import csv
+import io
+import textwrap
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tileloom.art.autotile.sources import folded
+from tileloom.art.pixels import load_picture, packed
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError, about, quote, unknown
+from tileloom.core.files import read_text
+from tileloom.engine.catalogue import CATALOGUE
+from tileloom.engine.kinds import Kind
+from tileloom.engine.stage import Stage
+from tileloom.generators.handmade.maps import MAX_MAP_TILES, MAX_SYMBOLS, Map, MapTile
+from tileloom.recipe.recipe import Recipe
+
+MAX_MAP_BYTES = 2**26
+
+_UNTOUCHED = MapTile.model_construct()
+
+_Grid = tuple[list[MapTile], Bytes]
+"""A palette, and each tile's place in it."""
+
+
+def map_beside(folder: Path, stage: Stage) -> Stage:
+    """`stage`, with the path of its map taken from `folder`."""
+    if not isinstance(stage, Map) or stage.file is None:
+        return stage
+    return stage.model_copy(update={"file": (folder / stage.file).absolute()})
+
+
+def with_maps_read(recipe: Recipe) -> Recipe:
+    """`recipe` with the grid of each map in it, so that it needs their files no more."""
+    stages = tuple(_read(s, recipe.kinds) if isinstance(s, Map) else s for s in recipe.stages)
+    bounds = recipe.bounds or (stages[0].rect if isinstance(stages[0], Map) else None)
+    return recipe.model_copy(update={"stages": stages, "bounds": bounds})
+
+
+def _read(stage: Map, kinds: Iterable[Kind]) -> Map:
+    if stage.rows:
+        return stage
+    file = stage.file
+    with about(f"stage {stage.name!r}"):
+        if file is None:
+            palette, grid = _from_text(textwrap.dedent(stage.text or "").lstrip("\n"), stage.legend)
+        elif file.suffix.lower() == ".png":
+            picture = load_picture(file)
+            with about(file):
+                palette, grid = _from_picture(picture, stage.legend)
+        else:
+            text = read_text(file, MAX_MAP_BYTES)
+            with about(file):
+                if file.suffix.lower() in (".csv", ".tsv"):
+                    names = [*CATALOGUE, *(kind.name for kind in kinds)]
+                    palette, grid = _from_csv(text, stage.legend, names)
+                else:
+                    palette, grid = _from_text(text, stage.legend)
+    rows = tuple(row.tobytes().hex() for row in grid)
+    return stage.model_copy(update={"palette": tuple(palette), "rows": rows, "text": None})
+
+
+def _from_text(text: str, legend: Mapping[str, MapTile]) -> _Grid:
+    """Each character is a tile. Editors trim spaces, so short lines are filled up with them."""
+    tiles = {unicodedata.normalize("NFC", symbol): tile for symbol, tile in legend.items()}
+    if long := [symbol for symbol in tiles if len(symbol) != 1]:
+        raise TileloomError(f"legend: a text map's symbols are one character, got {quote(long[0])}")
+    tiles.setdefault(" ", _UNTOUCHED)
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    if tiles[" "] is _UNTOUCHED:
+        lines = [line.rstrip() for line in lines]
+    return _from_rows(lines, " ", lambda symbol: _looked_up(tiles, symbol, "symbol"))
+
+
+def _from_csv(text: str, legend: Mapping[str, MapTile], names: Iterable[str]) -> _Grid:
+    """Each value is a tile: a key of the legend, the name of a kind, or empty."""
+    tiles = {"": _UNTOUCHED} | {folded(name): MapTile(ground=name) for name in names}
+    tiles |= {folded(symbol): tile for symbol, tile in legend.items()} | dict(legend)
+    lines = io.StringIO(text, newline="")
+    if text.startswith("sep="):  # Excel's note of the delimiter.
+        lines.readline()
+    try:
+        reader = csv.reader(
+            lines, delimiter=max(",;\t", key=text.count), skipinitialspace=True, strict=True
+        )
+        rows = [[value.strip() for value in row] for row in reader]
+    except csv.Error as error:
+        raise TileloomError(f"line {reader.line_num}: it is not valid CSV: {error}") from None
+    for row in rows:
+        while row and not row[-1] and "" not in legend:
+            row.pop()
+    return _from_rows(
+        rows, "", lambda value: tiles.get(value) or _looked_up(tiles, folded(value), "kind")
+    )
+
+
+def _from_rows(
+    rows: Sequence[Sequence[str]], blank: str, tile_of: Callable[[str], MapTile]
+) -> _Grid:
+    height = max((y + 1 for y, row in enumerate(rows) if row), default=0)
+    grid = np.zeros(_checked_shape(height, max(map(len, rows), default=0)), dtype=np.uint8)
+    palette, places = [tile_of(blank)], {blank: 0}
+    for y, row in enumerate(rows[:height]):
+        for symbol in dict.fromkeys(row):
+            if symbol not in places:
+                with about(f"line {y + 1}, column {row.index(symbol) + 1}"):
+                    places[symbol] = _place(palette, tile_of(symbol))
+        grid[y, : len(row)] = list(map(places.__getitem__, row))
+    return palette, grid
+
+
+def _from_picture(picture: Bytes, legend: Mapping[str, MapTile]) -> _Grid:
+    """Each pixel is a tile. Those that are more clear than not leave the world as it is."""
+    with about("legend"):
+        tiles = {Kind(name="key", colour=colour).colour: tile for colour, tile in legend.items()}
+    palette, grid = [_UNTOUCHED], np.zeros(_checked_shape(*picture.shape[:2]), dtype=np.uint8)
+    colours, unread = packed(picture) & np.uint32(0xFFFFFF), picture[..., 3] >= 128
+    while unread.any():
+        y, x = divmod(int(unread.argmax()), grid.shape[1])
+        colour = "#" + picture[y, x, :3].tobytes().hex()
+        if colour not in tiles:
+            raise TileloomError(
+                f"pixel {x},{y} is {colour}, and the legend has {', '.join(tiles) or 'nothing'}; "
+                "add it, or draw without smoothing"
+            )
+        alike = unread & (colours == colours[y, x])
+        grid[alike] = _place(palette, tiles[colour])
+        unread &= ~alike
+    return palette, grid
+
+
+def _looked_up(tiles: Mapping[str, MapTile], symbol: str, what: str) -> MapTile:
+    if symbol not in tiles:
+        known = [name for name in tiles if name.strip()]
+        raise TileloomError(f"{unknown(what, symbol, known)} (or add it to `legend`)")
+    return tiles[symbol]
+
+
+def _place(palette: list[MapTile], tile: MapTile) -> int:
+    if tile not in palette:
+        if len(palette) > MAX_SYMBOLS:
+            raise TileloomError(f"a map holds {MAX_SYMBOLS} different tiles at most")
+        palette.append(tile)
+    return palette.index(tile)
+
+
+def _checked_shape(h: int, w: int) -> tuple[int, int]:
+    if not 0 < w * h <= MAX_MAP_TILES:
+        raise TileloomError(f"a map holds 1 to {MAX_MAP_TILES:,} tiles, got {w}x{h}")
+    return h, w

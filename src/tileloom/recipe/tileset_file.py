@@ -1,0 +1,97 @@
+"""A recipe's `[tileset]` table, and the reading of its files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self
+
+import pydantic
+
+from tileloom.art.autotile.layouts import LAYOUTS
+from tileloom.art.autotile.plain import fitting_tile_size, read_plain
+from tileloom.art.autotile.sources import Sources
+from tileloom.art.autotile.tiled import JSON_SUFFIXES, XML_SUFFIXES, read_tiled
+from tileloom.art.sheet import MAX_TILE_SIZE, Sheet
+from tileloom.art.wang import WangSet
+from tileloom.core.errors import TileloomError, about, quote, unknown
+from tileloom.engine.model import Model
+
+BUILT_IN = ("painted", "shore")
+
+_Cell = tuple[pydantic.NonNegativeInt, pydantic.NonNegativeInt]
+_Pixels = Annotated[int, pydantic.Field(ge=0, le=MAX_TILE_SIZE)]
+_FOR_SHEETS = ("layout", "start", "background", "tile_size", "margin", "spacing")
+
+
+class Art(NamedTuple):
+    sheet: Sheet
+    wang_set: WangSet
+    contents: dict[str, bytes]
+
+
+class TilesetFile(Model):
+    """A Tiled tileset or map, or a PNG sheet and its layout."""
+
+    file: Path
+    map: Mapping[str, str] = {}
+    """The terrain that draws each kind or surface. `*` is the other kinds; `painted` is built in."""
+    wang_set: str | None = None
+    """Which of a Tiled file's sets to use. Default: the first."""
+    layout: str | None = None
+    start: _Cell | None = None
+    """The column and row where the layout begins."""
+    background: _Cell | None = None
+    """The column and row of a cell that is all outside."""
+    tile_size: Annotated[_Pixels, pydantic.Field(ge=1)] | None = None
+    """In pixels. It is needed unless the picture holds just the layout."""
+    margin: _Pixels = 0
+    spacing: _Pixels = 0
+    contents: Mapping[str, pydantic.StrictBytes] = pydantic.Field(default={}, repr=False)
+    """Filled in on loading: each file's bytes, by its path from `file`'s folder."""
+
+    @pydantic.model_validator(mode="after")
+    def _suits_the_file(self) -> Self:
+        suffix, name = self.file.suffix.lower(), quote(self.file.name)
+        if suffix in (*XML_SUFFIXES, *JSON_SUFFIXES):
+            if given := [option for option in _FOR_SHEETS if getattr(self, option)]:
+                raise TileloomError(f"`{given[0]}` is for PNG sheets, and {name} states its own")
+        elif suffix != ".png":
+            raise TileloomError(
+                f"{name} is not supported; give a .tsx, .tsj, .tmx, .tmj or .png file, "
+                f"or one of {', '.join(BUILT_IN)}"
+            )
+        elif self.wang_set is not None:
+            raise TileloomError(f"`wang_set` is for Tiled's files, and {name} is a PNG")
+        elif self.layout is None:
+            raise TileloomError(
+                f"{name} needs a layout, one of {', '.join(LAYOUTS)}; "
+                "for any other, or for three terrains in a cell, mark a terrain set in Tiled"
+            )
+        elif self.layout.lower() not in LAYOUTS:
+            raise unknown("layout", self.layout, LAYOUTS)
+        return self
+
+    def read(self) -> Art:
+        """Read the files: from `contents` if there are any, and otherwise from disk."""
+        sources, name = Sources(self.file.parent, self.contents), self.file.name
+        sources.read(name)  # Before `about`, as its errors name the file already.
+        with about(self.file):
+            if self.layout is None:
+                return Art(*read_tiled(sources, name, self.wang_set), sources.contents)
+            picture, layout = sources.picture(name), self.layout.lower()
+            size = self.tile_size or fitting_tile_size(picture, layout, self.margin, self.spacing)
+            sheet = Sheet.from_picture(picture, size, margin=self.margin, spacing=self.spacing)
+            return Art(*read_plain(sheet, layout, self.start, self.background), sources.contents)
+
+    def paths(self, art: Art) -> tuple[Path, ...]:
+        """Where the files that `art` was read from lie."""
+        return tuple((self.file.parent / name).absolute() for name in art.contents)
+
+    def beside(self, folder: Path) -> Self:
+        return self.model_copy(update={"file": (folder / self.file).absolute()})
+
+
+def as_tileset(given: Any) -> "str | TilesetFile":
+    """Take the name of built-in art, a path, or a table."""
+    if isinstance(given, TilesetFile) or (isinstance(given, str) and given in BUILT_IN):
+        return given
+    return TilesetFile(**given) if isinstance(given, Mapping) else TilesetFile(file=given)
