@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.art.painted.chance import luck, rolls, stretched
+from tileloom.art.painted.chance import luck, rolls, signed, stretched
 from tileloom.core.arrays import Floats, Mask, read_only
 from tileloom.core.rect import Rect
 
@@ -24,6 +24,8 @@ WITHIN = np.s_[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
 # The coordinates of a padded cell's pixels, counted from the cell's own first pixel.
 X = np.arange(-MARGIN, CELL + MARGIN)
 Y = X[:, None]
+
+_FLECKED_CELLS = 32
 
 
 def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
@@ -61,6 +63,16 @@ def strewn(pictures: Sequence[Pixels], copies: int = 3) -> Pixels:
     return cells
 
 
+def flecked(colour: np.uint32, flecks: Sequence[Pixels], each: int = 1) -> Pixels:
+    """256 padded cells of one colour to paint with, carrying up to `each` small sprites."""
+    cells = strewn(flecks, copies=2 * each)
+    canvas = np.full((_FLECKED_CELLS, PADDED, PADDED), colour)
+    for picks in luck("flecks", Rect(0, 0, _FLECKED_CELLS * 7 // 8, each)):
+        chosen = cells.take(picks, axis=0, mode="wrap")
+        np.copyto(canvas[: len(picks)][WITHIN], chosen, where=chosen != 0)
+    return canvas.take(luck("flecked", Rect(0, 0, 256, 1)).ravel(), axis=0, mode="wrap")
+
+
 @cache
 def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
     """Padded cells of smooth noise from -1 to 1, in lumps of about `wide` by `tall` pixels.
@@ -70,15 +82,11 @@ def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
     columns, rows = CELL // wide, CELL // tall
     knots = luck(name, Rect(0, 0, count, rows * columns)).reshape(rows, columns, count)
     knots[0], knots[:, 0] = knots[0, :, :1], knots[:, 0, :1]
-    closed = np.pad(knots / np.float32(127.5) - 1, ((0, 1), (0, 1), (0, 0)), mode="wrap")
+    closed = np.pad(signed(knots), ((0, 1), (0, 1), (0, 0)), mode="wrap")
     cells = stretched(stretched(closed, tall).swapaxes(0, 1), wide).T
-    return read_only(np.ascontiguousarray(padded(cells)))
-
-
-def padded(cells: NDArray[np.float32]) -> Floats:
-    """Give cells a margin by repeating them."""
-    return cells.take(X % CELL, axis=-2).take(X % CELL, axis=-1)
+    return read_only(cells.take(X % CELL, axis=1).take(X % CELL, axis=2))
 
 
 def _trimmed(sprite: Pixels) -> Pixels:
-    return sprite[sprite.any(axis=1).argmax() :, : sprite.any(axis=0).nonzero()[0][-1] + 1]
+    rows, columns = sprite.nonzero()
+    return sprite[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]

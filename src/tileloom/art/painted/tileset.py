@@ -8,7 +8,7 @@ from tileloom.art.dual_grid import corner_masks
 from tileloom.art.painted.atlas import Atlas, SheetFullError
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import REACH, Coat, Land, Site
-from tileloom.art.painted.styles import style_named
+from tileloom.art.painted.styles import style_of
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.tileset import Tileset
 from tileloom.core.arrays import Bytes
@@ -34,7 +34,7 @@ class PaintedTileset(Tileset):
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         layers = (
-            TileLayer(name, coat.cells, dual=coat.masks is not None)
+            TileLayer(name, coat.cells, dual=coat.corners is not None)
             for name, coat in self._coats(ground, surface, window)
         )
         return Scene(window, self.sheet, tuple(layers))
@@ -46,12 +46,13 @@ class PaintedTileset(Tileset):
         lines = [f"tile ({x}, {y}) is {names[1][1]}, amid"]
         lines += ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
         lines.append("layers, back to front (dual cells NW NE SW SE; corners TL=1 TR=2 BL=4 BR=8)")
-        for name, (cells, masks) in self._coats(ground, surface, Rect(x, y, 1, 1)):
+        for name, (cells, corners) in self._coats(ground, surface, Rect(x, y, 1, 1)):
             numbers = " ".join("-" if cell == EMPTY else str(cell) for cell in cells.flat)
-            if masks is None:
+            if corners is None:
                 lines.append(f"  {name}: cell {numbers}")
             else:
-                lines.append(f"  {name}: masks {' '.join(map(str, masks.flat))} -> cells {numbers}")
+                masks = " ".join(str(mask) for mask in corner_masks(corners).flat)
+                lines.append(f"  {name}: masks {masks} -> cells {numbers}")
         return lines
 
     def _paint(self, atlas: Atlas) -> None:
@@ -73,10 +74,10 @@ class PaintedTileset(Tileset):
                 np.arange(area.w).clip(columns[0], columns[-1]),
             )
             ground, surface = ground[nearest], surface[nearest]
-        land = Land(area, self._ground.is_water.take(ground))
+        land = Land(area, self._ground.traits.take(ground))
         for stack, values in (self._ground, ground), (self._surface, surface):
             for name, coat in stack.coats(values, land):
-                if is_cut and coat.masks is None:
+                if is_cut and coat.corners is None:
                     coat.cells[~on_map[window.within(area)]] = EMPTY
                 elif is_cut:
                     coat.cells[corner_masks(on_map[window.grown(1).within(area)]) == 0] = EMPTY
@@ -92,14 +93,14 @@ class _Stack:
         self._prefix = "" if is_ground else "surface/"
         values = sorted(range(0 if is_ground else 1, len(kinds)), key=lambda v: kinds[v].order)
         self._styles = [
-            (kind.name, style_named(kind.style)(Ramp(kind.rgb), atlas))
+            (kind.name, style_of(kind)(Ramp(kind.rgb), atlas))
             for kind in (kinds[value] for value in values)
         ]
         # Rank 0 is nothing at all: an empty surface, or a byte that is no kind.
         self._ranks = np.zeros(256, dtype=np.uint8)
         self._ranks[values] = range(1, len(values) + 1)
-        self.is_water = np.zeros(256, dtype=np.bool_)
-        self.is_water[values] = [style.is_water for _, style in self._styles]
+        self.traits = np.zeros(256, dtype=np.uint8)
+        self.traits[values] = [style.trait for _, style in self._styles]
 
     def coats(self, values: Bytes, land: Land) -> Iterator[tuple[str, Coat]]:
         ranks = self._ranks.take(values)
