@@ -22,6 +22,8 @@ class Area:
     |  | inner |  |   at the arrays' edges is thrown away. In a bounded world `rect` stops
     |  +-------+  |   at the rim, and there the arrays' edge is the map's.
     +-------------+
+
+    In a preview the layers hold `rect.h` rows of `rect.w` samples, `stride` tiles apart.
     """
 
     def __init__(
@@ -31,8 +33,9 @@ class Area:
         inner: Rect,
         layers: dict[str, NDArray[Any]],
         writes: Collection[str],
+        stride: int = 1,
     ) -> None:
-        self.context, self.rect, self.inner = context, rect, inner
+        self.context, self.rect, self.inner, self.stride = context, rect, inner, stride
         self._layers, self._writes = layers, writes
 
     def __getitem__(self, layer: str) -> NDArray[Any]:
@@ -58,8 +61,8 @@ class Area:
 
     def coordinates(self) -> tuple[Ints, Ints]:
         """The world x of each column and y of each row, shaped to broadcast over the layers."""
-        rect = self.rect
-        return np.arange(rect.x, rect.right), np.arange(rect.y, rect.bottom)[:, np.newaxis]
+        x, y, w, h = self.rect
+        return x + self.stride * np.arange(w), y + self.stride * np.arange(h)[:, np.newaxis]
 
     def random(self, draw: int = 0) -> NDArray[np.float64]:
         """A number from 0 up to 1 for each tile. Another `draw` gives unrelated numbers."""
@@ -67,11 +70,13 @@ class Area:
 
     def field(self, name: str) -> Floats:
         """A field's value at each tile."""
-        return self.context.field(name).grid(*self.rect)
+        return self.context.field(name).grid(*self.rect, stride=self.stride)
 
     def plan(self, name: str) -> list[Any]:
         """What a plan returned for each region whose features can touch the area."""
-        return self.context.plan(name).near(self.rect)
+        x, y, w, h = self.rect
+        covered = Rect(x, y, w * self.stride, h * self.stride)
+        return self.context.plan(name).near(covered)
 
     def add_markers(self, kind: str, x: ArrayLike, y: ArrayLike) -> None:
         """Mark tiles. Those outside the area are dropped, so a whole region's may be given."""

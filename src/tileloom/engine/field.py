@@ -61,17 +61,17 @@ class Sampler:
     """A field in one world. A position has one value, at a point, on a grid or with a stride."""
 
     def __init__(self, field: Field, context: Context) -> None:
-        self._field, self._context = field, context
+        self.field, self.context = field, context
 
     def at(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """The values at points. `x` and `y` are numbers, or arrays that broadcast together."""
-        return _at(self._field, self._context, np.asarray(x), np.asarray(y))[()]
+        return _at(self.field, self.context, np.asarray(x), np.asarray(y))[()]
 
     def grid(self, x: int, y: int, w: int, h: int, *, stride: int = 1) -> Floats:
         """`h` rows of `w` samples, `stride` tiles apart, starting at `(x, y)`."""
         samples = Rect(x, y, *checked_window(0, 0, w, h)[2:])
         stride = whole("stride", stride, 1, MAX_COORDINATE)
-        return np.asarray(self._field.grid(self._context, samples, stride), dtype=np.float32)
+        return np.asarray(self.field.grid(self.context, samples, stride), dtype=np.float32)
 
 
 def _at(field: Field, context: Context, x: NDArray[Any], y: NDArray[Any]) -> Floats:

@@ -72,6 +72,12 @@ class Stage(Model):
         """Change the area's layers. It runs on any thread, for any rectangle, in any order."""
         raise NotImplementedError(f"{type(self).__name__} must define apply(self, area)")
 
+    def preview(self, area: Area) -> None:
+        """Sketch the stage on samples `area.stride` tiles apart. By default it is left out.
+
+        There is no margin. A stage that decides each tile from fields alone can call `apply`.
+        """
+
     def prepare(self, context: Context) -> Any:
         """Do the work that is needed once per world. The result becomes `context.prepared`."""
 

@@ -1,5 +1,31 @@
-"""General stages for shaping land from fields."""
+"""General fields and stages for shaping land: formulas, bands, zones, tidying and rivers."""
 
 from tileloom.generators.landscape.bands import Band, Bands
+from tileloom.generators.landscape.despeckle import Despeckle, despeckle
+from tileloom.generators.landscape.drainage import Drainage, drain
+from tileloom.generators.landscape.fields import FormulaField, PerlinField, WarpField
+from tileloom.generators.landscape.replace import Replace, within_distance
+from tileloom.generators.landscape.rivers import Rivers
+from tileloom.generators.landscape.waters import Waters, Wetness, wetness_at, wetness_grid
+from tileloom.generators.landscape.zones import Zone, Zones
 
-__all__ = ["Band", "Bands"]
+__all__ = [
+    "Band",
+    "Bands",
+    "Despeckle",
+    "Drainage",
+    "FormulaField",
+    "PerlinField",
+    "Replace",
+    "Rivers",
+    "WarpField",
+    "Waters",
+    "Wetness",
+    "Zone",
+    "Zones",
+    "despeckle",
+    "drain",
+    "wetness_at",
+    "wetness_grid",
+    "within_distance",
+]

@@ -47,3 +47,6 @@ class Bands(Stage):
         for band in reversed(self.bands):
             inside = True if band.below is None else values < band.below
             np.copyto(area["ground"], np.uint8(area.kind(band.kind)), where=inside)
+
+    def preview(self, area: Area) -> None:
+        self.apply(area)

@@ -86,11 +86,20 @@ class BaseTiles(BaseParameters, Stage):
         tables: _Tables = area.context.prepared
         biome = _checked_biomes(as_grid("biome", area["biome"], np.uint8))
         (first, _), *others = tables.noises
-        raw = first.raw_grid(*area.rect)
+        raw = first.raw_grid(*area.rect, stride=area.stride)
         for noise, users in others:
             if (used := users[biome]).any():
-                np.copyto(raw, noise.raw_grid(*area.rect), where=used)
+                np.copyto(raw, noise.raw_grid(*area.rect, stride=area.stride), where=used)
         _cut(area["ground"], biome, as_grid("noise", raw, np.float32), tables.cuts, tables.kinds)
+
+    def preview(self, area: Area) -> None:
+        if area.stride * self.base_scale < 1:
+            self.apply(area)
+            return
+        # Lakes smaller than a sample would be confetti, so each biome shows its commonest kind.
+        shares = np.diff([[0, *self.biomes[name].cuts, 1] for name in BIOME_NAMES])
+        commonest = area.context.prepared.kinds[shares.argmax(axis=1)]
+        area["ground"] = commonest[_checked_biomes(area["biome"])]
 
     def _look(self, biome: BiomeProperties) -> tuple[int, float]:
         return (

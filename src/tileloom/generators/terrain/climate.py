@@ -99,3 +99,6 @@ class Biomes(ClimateParameters, Stage):
         biomes = determine_biome(temperature, humidity)
         tiles = biomes.repeat(SUBCHUNK_SIZE, axis=1).repeat(SUBCHUNK_SIZE, axis=0)
         area["biome"] = tiles[area.rect.y - y :, area.rect.x - x :][: area.rect.h, : area.rect.w]
+
+    def preview(self, area: Area) -> None:
+        area["biome"] = determine_biome(area.field("temperature"), area.field("humidity"))

@@ -1,0 +1,57 @@
+"""Far zoom: run each stage's `preview` on samples many tiles apart.
+
+It is the one output that may differ from the tiles. Stages that look at their neighbours are left
+out, and plans are sketched as lines and dots.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core.arrays import read_only
+from tileloom.core.errors import about
+from tileloom.core.rect import Rect
+from tileloom.engine.area import Area
+from tileloom.engine.layers import blank
+from tileloom.engine.pipeline import Pipeline
+
+
+def preview_layers(pipeline: Pipeline, samples: Rect, stride: int) -> dict[str, NDArray[Any]]:
+    """Every layer at `samples.h` rows of `samples.w` tiles that lie `stride` apart."""
+    layers = {name: blank(name, dtype, samples) for name, dtype in pipeline.dtypes.items()}
+    for step in pipeline.steps:
+        own = {
+            name: layers[name] if name in step.writes else read_only(layers[name])
+            for name in step.inputs
+        }
+        with about(f"stage {step.stage.name!r}"):
+            step.stage.preview(Area(step.context, samples, samples, own, step.writes, stride))
+        layers |= {name: own[name] for name in step.writes}
+    return layers
+
+
+def draw_dots(
+    area: Area, layer: str, value: int, x: ArrayLike, y: ArrayLike, radius: int = 0
+) -> None:
+    """Set the samples at tiles `(x, y)`, and those within `radius` samples, to `value`."""
+    left, top, w, h = area.rect
+    cols, rows = (np.ravel(x) - left) // area.stride, (np.ravel(y) - top) // area.stride
+    for dx, dy in Rect(0, 0, 1, 1).grown(radius).points():
+        if dx * dx + dy * dy <= radius * (radius + 1):
+            col, row = (cols + dx).astype(np.int64), (rows + dy).astype(np.int64)
+            inside = (col >= 0) & (col < w) & (row >= 0) & (row < h)
+            area[layer][row[inside], col[inside]] = value
+
+
+def draw_lines(
+    area: Area, layer: str, value: int, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike
+) -> None:
+    """Set unbroken lines of samples, from tiles `(x0, y0)` to `(x1, y1)`, to `value`."""
+    starts = np.array([np.ravel(x0), np.ravel(y0)], dtype=np.int64)
+    spans = np.array([np.ravel(x1), np.ravel(y1)], dtype=np.int64) - starts
+    steps = abs(spans).max(axis=0) // area.stride + 1
+    line = np.repeat(np.arange(len(steps)), steps + 1)
+    step = np.arange(len(line)) - (np.cumsum(steps + 1) - steps - 1)[line]
+    x, y = starts[:, line] + spans[:, line] * step // steps[line]
+    draw_dots(area, layer, value, x, y)

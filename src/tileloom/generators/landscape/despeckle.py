@@ -1,0 +1,93 @@
+"""Dissolve specks of any kind into the ground around them.
+
+    ..#...~~      ......~~
+    ......~~  ->  ......~~      A walkable speck takes only a walkable kind, so whatever
+    .~.#.~~~      .....~~~      a plan took for dry land from its fields stays dry land.
+    .....~~~      .....~~~
+"""
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+
+from tileloom.core.arrays import Bytes, Mask, as_grid, read_only
+from tileloom.core.errors import whole
+from tileloom.core.jit import kernel
+from tileloom.engine.area import Area
+from tileloom.engine.stage import Stage
+
+MAX_SPECK = 64
+
+
+def despeckle(ground: ArrayLike, smaller_than: int = 8, *, walkable: ArrayLike = ()) -> Bytes:
+    """Return `ground` with each small 4-connected group turned to the kind it borders most.
+
+    Groups that touch the edge stay. The values in `walkable` turn only into one another.
+
+    >>> despeckle([[1, 1, 1, 2], [1, 5, 2, 2], [1, 1, 2, 2]])
+    array([[1, 1, 1, 2],
+           [1, 1, 2, 2],
+           [1, 1, 2, 2]], dtype=uint8)
+    """
+    grid = as_grid("ground", ground, np.uint8)
+    tidy, table = grid.copy(), read_only(np.isin(np.arange(256), walkable))
+    _despeckle(tidy, grid, whole("smaller_than", smaller_than, 1, MAX_SPECK), table)
+    return tidy
+
+
+class Despeckle(Stage):
+    """Dissolve small groups of ground, never making a walkable tile unwalkable."""
+
+    smaller_than: int = pydantic.Field(default=8, ge=1, le=MAX_SPECK)
+    """Groups of fewer tiles go."""
+
+    @property
+    def reach(self) -> int:
+        return self.smaller_than - 1
+
+    def apply(self, area: Area) -> None:
+        before = read_only(area["ground"].copy())
+        _despeckle(area["ground"], before, self.smaller_than, area.context.kinds.walkable)
+
+
+@kernel
+def _despeckle(tidy: Bytes, ground: Bytes, smaller_than: int, walkable: Mask) -> None:
+    h, w = ground.shape
+    xs, ys = np.empty(smaller_than + 4, np.int64), np.empty(smaller_than + 4, np.int64)
+    borders = np.empty(4 * smaller_than, np.uint8)
+    for top in range(1, h - 1):
+        for left in range(1, w - 1):
+            # Only a tile unlike those above and before it can be the first of its group.
+            kind = ground[top, left]
+            if kind == ground[top, left - 1] or kind == ground[top - 1, left]:
+                continue
+            xs[0], ys[0] = left, top
+            size, done, bordering = 1, 0, 0
+            while done < size < smaller_than:
+                if not (0 < xs[done] < w - 1 and 0 < ys[done] < h - 1):
+                    break
+                for side in range(4):
+                    x = xs[done] + (side == 0) - (side == 1)
+                    y = ys[done] + (side == 2) - (side == 3)
+                    if ground[y, x] == kind:
+                        new = True
+                        for member in range(size):
+                            new &= (xs[member] != x) | (ys[member] != y)
+                        xs[size], ys[size] = x, y
+                        size += new
+                    elif walkable[ground[y, x]] or not walkable[kind]:
+                        borders[bordering] = ground[y, x]
+                        bordering += 1
+                done += 1
+            if done < size:
+                continue
+            # Ties go to the first one met, so the way a world numbers its kinds does not matter.
+            most = 0
+            for candidate in range(bordering):
+                votes = 0
+                for other in range(bordering):
+                    votes += borders[other] == borders[candidate]
+                if votes > most:
+                    most, kind = votes, borders[candidate]
+            for member in range(size):
+                tidy[ys[member], xs[member]] = kind

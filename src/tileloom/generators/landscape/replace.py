@@ -1,0 +1,103 @@
+"""Replace kinds by mask or by distance: beaches beside the sea, ore inside mountains."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+
+from tileloom.core.arrays import Mask, as_grid
+from tileloom.core.errors import real
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.kinds import Name
+from tileloom.engine.stage import Stage
+from tileloom.generators.landscape.formula import Formula
+from tileloom.generators.landscape.probe import Probe, check_fields
+
+MAX_DISTANCE = 64
+
+
+def within_distance(mask: ArrayLike, distance: float) -> Mask:
+    """The tiles no further than `distance`, as the crow flies, from a true tile of `mask`.
+
+    >>> within_distance([[1, 0, 0], [0, 0, 0]], 1).astype(int)
+    array([[1, 1, 0],
+           [1, 0, 0]])
+    """
+    grid, distance = as_grid("mask", mask, np.bool_), real("distance", distance, 0, MAX_DISTANCE)
+    # A disc is a stack of rows that widen towards its middle, so one widening mask serves all.
+    near, widened, half_width = np.zeros_like(grid), grid.copy(), 0
+    for dy in range(int(distance), -1, -1):
+        while half_width < math.isqrt(int(distance * distance) - dy * dy):
+            half_width += 1
+            widened[:, half_width:] |= grid[:, :-half_width]
+            widened[:, :-half_width] |= grid[:, half_width:]
+        near[dy:] |= widened[: -dy or None]
+        near[: -dy or None] |= widened[dy:]
+    return near
+
+
+class Replace(Stage):
+    """Put a kind on every tile that meets all the conditions given."""
+
+    kind: Name
+    layer: Literal["ground", "surface"] = "ground"
+    on: Sequence[Name] = ()
+    """Only on these kinds of ground."""
+    where: Formula | None = None
+    """Only where this holds."""
+    near: Sequence[Name] = ()
+    """Only within `distance` of these kinds of ground."""
+    away_from: Sequence[Name] = ()
+    """Only further than `distance` from these kinds of ground."""
+    distance: float = pydantic.Field(default=1.5, ge=0, le=MAX_DISTANCE)
+    """In tiles. 1 reaches four neighbours, and 1.5 all eight."""
+
+    reads = ("ground",)
+
+    @property
+    def writes(self) -> Sequence[str]:
+        return (self.layer,)
+
+    @property
+    def reach(self) -> int:
+        return int(self.distance) if self.near or self.away_from else 0
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        own = [self.kind] if self.layer == "ground" else []
+        return [*own, *self.on, *self.near, *self.away_from]
+
+    @property
+    def surfaces(self) -> Sequence[str]:
+        return [self.kind] if self.layer == "surface" else []
+
+    def prepare(self, context: Context) -> None:
+        check_fields(context, self.where)
+
+    def apply(self, area: Area) -> None:
+        chosen = _is_any(area, self.on) if self.on else np.ones(area.rect.shape, dtype=np.bool_)
+        distance = self.distance / area.stride
+        if self.near:
+            chosen &= within_distance(_is_any(area, self.near), distance)
+        if self.away_from:
+            chosen &= ~within_distance(_is_any(area, self.away_from), distance)
+        if self.where and chosen.any():
+            chosen &= Probe.on_grid(area.rect, area.stride).holds(area.context, self.where)
+        value = area.kind(self.kind) if self.layer == "ground" else area.surface(self.kind)
+        np.copyto(area[self.layer], np.uint8(value), where=chosen)
+
+    def preview(self, area: Area) -> None:
+        # From afar, a surface is too fine to be anything but confetti.
+        if self.layer == "ground" or area.stride == 1:
+            self.apply(area)
+
+
+def _is_any(area: Area, kinds: Sequence[str]) -> Mask:
+    found = np.zeros(area.rect.shape, dtype=np.bool_)
+    for kind in kinds:
+        found |= area["ground"] == area.kind(kind)
+    return found

@@ -1,0 +1,186 @@
+"""Rivers that start high, only descend, merge, widen, and end in the sea or a lake."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Ints, Mask, Words
+from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import Share
+from tileloom.engine.plan import Plan
+from tileloom.engine.preview import draw_lines
+from tileloom.engine.stage import Stage
+from tileloom.generators.landscape.drainage import PIT, drain
+from tileloom.generators.landscape.waters import (
+    LAKE,
+    MAX_BANK,
+    SEGMENT,
+    Waters,
+    Wetness,
+    wetness_grid,
+)
+
+_REGION = 512
+# A link spans under two squares each way, and its bends add under one and a half more.
+_LINK_SQUARES = 4
+_SEGMENTS_PER_LINK = 8
+# The width of one spring's water. Widths grow with the square root of the flow.
+_BROOK = 1.7
+# Beyond this stride, a preview would spend longer on rivers than on all the rest.
+_FURTHEST_PREVIEW = 16
+
+_Vectors = NDArray[np.float64]
+
+
+class Rivers(Stage):
+    """Trace rivers down a field. The plan of the stage's name gives each region's `Waters`."""
+
+    field: Name = "elevation"
+    sea_level: float = pydantic.Field(default=0, ge=-1e30, le=1e30)
+    """A river ends at its first node below this."""
+    springs_above: float = pydantic.Field(default=0.1, ge=-1e30, le=1e30)
+    springs: Share = 0.1
+    """The share of the nodes above `springs_above` that are springs."""
+    spacing: int = pydantic.Field(default=24, ge=8, le=128)
+    """Tiles between nodes."""
+    longest: int = pydantic.Field(default=20, ge=2, le=128)
+    """The most links from a spring to its river's end. Springs further away stay dry."""
+    meander: Share = 0.6
+    widest: float = pydantic.Field(default=6, ge=1, le=32)
+    """In tiles."""
+    lake_radius: float = pydantic.Field(default=24, ge=4, le=128)
+    """The greatest, in tiles. Lakes grow with the flow into them."""
+    kind: Name = "water"
+    deep_kind: Name = "deep_water"
+    """For the middle of large lakes. Rivers leave it as it is."""
+    banks: Mapping[Name, Name] = {}
+    """What kinds of ground turn into beside the water, such as `{ dune = "grass" }`."""
+    bank_width: int = pydantic.Field(default=3, ge=0, le=MAX_BANK)
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return [self.kind, self.deep_kind, *self.banks, *self.banks.values()]
+
+    def prepare(self, context: Context) -> None:
+        context.field(self.field)  # A misspelt name fails on loading, not at the first read.
+
+    def plans(self, context: Context) -> Mapping[str, Plan[Waters]]:
+        return {self.name: Plan(self._waters, size=_REGION)}
+
+    def apply(self, area: Area) -> None:
+        plan, bank = area.context.plan(self.name), self.bank_width if self.banks else 0
+        wetness = wetness_grid(plan, *area.rect, stride=area.stride, bank=bank)
+        # What each kind of ground becomes at each wetness.
+        becomes = np.tile(np.arange(256, dtype=np.uint8), (len(Wetness), 1))
+        for dry, watered in self.banks.items():
+            becomes[Wetness.BANK, area.kind(dry)] = area.kind(watered)
+        deep = area.kind(self.deep_kind)
+        becomes[Wetness.RIVER :] = area.kind(self.kind)
+        becomes[Wetness.DEEP_LAKE] = becomes[:, deep] = deep
+        wet = wetness != 0
+        area["ground"][wet] = becomes[wetness[wet], area["ground"][wet]]
+
+    def preview(self, area: Area) -> None:
+        if area.stride > _FURTHEST_PREVIEW:
+            return
+        self.apply(area)
+        if area.stride > 1:  # Samples alone would leave a thin river a row of dots.
+            before = area["ground"].copy()
+            segments = np.concatenate([waters.segments for waters in area.plan(self.name)])
+            shown = segments[segments["flow"] * 3 >= area.stride]
+            ends = (shown[name] for name in ("x0", "y0", "x1", "y1"))
+            draw_lines(area, "ground", area.kind(self.kind), *ends)
+            np.copyto(area["ground"], before, where=before == area.kind(self.deep_kind))
+
+    def _waters(self, context: Context, region: Rect) -> Waters:
+        spread = math.ceil(max(self.lake_radius, self.widest) / self.spacing)
+        touching = region.coarse(self.spacing).grown(max(_LINK_SQUARES, spread) + 1)
+        squares = touching.grown(self.longest + 1)
+        cols = np.arange(squares.x, squares.right)
+        rows = np.arange(squares.y, squares.bottom)[:, np.newaxis]
+        bits = DiscreteNoise(context.seed).at(cols, rows)
+        # Nodes keep off their squares' edges, so that no two are side by side.
+        x, y = (
+            index * self.spacing + ((0.1 + 0.8 * _draw(bits, axis)) * self.spacing).astype(np.int64)
+            for axis, index in enumerate((cols, rows))
+        )
+        heights = context.field(self.field).at(x, y)
+        springs = (_draw(bits, 2) < self.springs) & (heights > self.springs_above)
+        down, flow = drain(x, y, heights, springs, sea_level=self.sea_level, longest=self.longest)
+
+        wanted = np.zeros(squares.shape, dtype=np.bool_)
+        wanted[touching.within(squares)] = True
+        wet = wanted.ravel() & (flow > 0)
+        points = np.array([x.ravel(), y.ravel()])
+        links, segments = self._courses(points, bits.ravel(), down, flow, wet)
+        pits = np.flatnonzero(wet & (down == PIT))
+        radii = np.minimum(7 + 5 * np.sqrt(flow[pits]), self.lake_radius)
+        lakes = _table(LAKE, *points[:, pits], radii, flow[pits])
+        return Waters(_touching(links, region), _touching(segments, region), lakes)
+
+    def _courses(
+        self, points: Ints, bits: Words, down: Ints, flow: Ints, wet: Mask
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The links from the `wet` nodes, and the segments of a curve along each.
+
+        Every curve through a node heads the same way there, so rivers bend and merge smoothly.
+        """
+        starts = np.flatnonzero(wet & (down >= 0))
+        ends = down[starts]
+        chord = points[:, ends] - points[:, starts]
+        onward = np.where(down[ends] >= 0, points[:, down[ends]] - points[:, ends], chord)
+        pull = 1.35 * _length(chord)
+        leaving = self._heading(chord, bits[starts]) * pull
+        arriving = self._heading(onward, bits[ends]) * pull
+
+        t = np.arange(_SEGMENTS_PER_LINK + 1)[:, np.newaxis, np.newaxis] / _SEGMENTS_PER_LINK
+        curve = t * t * (3 - 2 * t) * chord + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+        x, y = (points[:, starts] + np.floor(curve + 0.5).astype(np.int64)).transpose(1, 0, 2)
+
+        width = np.minimum(_BROOK * np.sqrt(flow[starts]), self.widest)
+        fed = np.zeros(len(down), dtype=np.bool_)
+        fed[down[(flow > 0) & (down >= 0)]] = True
+        widths = np.where(fed[starts], width, 1 + (width - 1) * t[:-1, 0])
+        return (
+            _table(SEGMENT, x[0], y[0], x[-1], y[-1], width, flow[starts]),
+            _table(SEGMENT, x[:-1], y[:-1], x[1:], y[1:], widths, flow[starts]),
+        )
+
+    def _heading(self, outflow: Ints, bits: Words) -> _Vectors:
+        """Unit vectors along `outflow`, each turned aside by its node's own amount."""
+        aside = (_draw(bits, 3) - 0.5) * 4 * self.meander
+        turned = np.array([outflow[0] - aside * outflow[1], outflow[1] + aside * outflow[0]])
+        return turned / _length(turned)
+
+
+def _draw(bits: Words, which: int) -> NDArray[np.float64]:
+    """One of the four numbers, from 0 up to 1, that each word holds."""
+    return (bits >> np.uint64(16 * which)).astype(np.uint16) / 65536
+
+
+def _length(vectors: NDArray[Any]) -> NDArray[np.float64]:
+    length: NDArray[np.float64] = np.sqrt(vectors[0] * vectors[0] + vectors[1] * vectors[1])
+    return length
+
+
+def _table(dtype: np.dtype[Any], *columns: NDArray[Any]) -> NDArray[Any]:
+    table = np.empty(columns[0].shape, dtype=dtype)
+    for name, column in zip(dtype.names or (), columns, strict=True):
+        table[name] = column
+    return table.ravel()
+
+
+def _touching(lines: NDArray[Any], region: Rect) -> NDArray[Any]:
+    pad, keep = lines["width"] / 2 + 1, np.ones(len(lines), dtype=np.bool_)
+    for axis, low, high in ("x", region.x, region.right), ("y", region.y, region.bottom):
+        start, end = lines[f"{axis}0"], lines[f"{axis}1"]
+        keep &= (np.maximum(start, end) + pad >= low) & (np.minimum(start, end) - pad < high)
+    return lines.compress(keep)

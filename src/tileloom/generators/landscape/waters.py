@@ -1,0 +1,164 @@
+"""Rivers and lakes as shapes, and the exact tiles that they cover."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core.arrays import Bytes, Ints, read_only
+from tileloom.core.errors import whole
+from tileloom.core.hashing import absorb, fraction, hash_at
+from tileloom.core.jit import inner, kernel
+from tileloom.core.rect import MAX_COORDINATE, Rect, checked_window
+from tileloom.engine.plan import Regions
+
+MAX_BANK = 64
+
+SEGMENT = np.dtype(
+    [("x0", "i8"), ("y0", "i8"), ("x1", "i8"), ("y1", "i8"), ("width", "f8"), ("flow", "i8")]
+)
+LAKE = np.dtype([("x", "i8"), ("y", "i8"), ("radius", "f8"), ("flow", "i8")])
+
+# How far in from its shore a lake turns deep, in tiles.
+_SHALLOWS = 4
+
+
+class Waters(NamedTuple):
+    """Every river and lake that touches a region; those on a border are in both regions."""
+
+    links: NDArray[Any]
+    """From node to node, downhill: `x0`, `y0`, `x1`, `y1`, `width` and `flow`."""
+    segments: NDArray[Any]
+    """The short, straight pieces of the links' winding courses, with the same columns."""
+    lakes: NDArray[Any]
+    """`x`, `y`, `flow`, and the `radius` that the shore stays within."""
+
+
+class Wetness(IntEnum):
+    """What covers a tile. From `RIVER` up it is water."""
+
+    DRY = 0
+    BANK = 1
+    RIVER = 2
+    LAKE = 3
+    DEEP_LAKE = 4
+
+
+_BANK, _RIVER, _LAKE, _DEEP_LAKE = range(Wetness.BANK, Wetness.DEEP_LAKE + 1)
+
+
+def wetness_grid(
+    plan: Regions[Any], x: int, y: int, w: int, h: int, *, stride: int = 1, bank: int = 0
+) -> Bytes:
+    """The `Wetness` of `h` rows of `w` tiles, `stride` apart, by the plan of a `Rivers` stage.
+
+    Dry tiles within about `bank` tiles of water are `BANK`.
+    """
+    _, _, w, h = checked_window(0, 0, w, h)
+    stride, bank = whole("stride", stride, 1, MAX_COORDINATE), whole("bank", bank, 0, MAX_BANK)
+    if stride > (plan.plan.size or stride):  # Most regions would hold no sample.
+        return wetness_at(plan, x + stride * np.arange(w), y + stride * np.c_[:h], bank=bank)
+    wetness = np.zeros((1, h, w), dtype=np.uint8)
+    covered = Rect(x, y, (w - 1) * stride + 1, (h - 1) * stride + 1)
+    for waters in plan.near(covered.grown(bank)):
+        _stamp_waters(wetness, np.array([[x, y]], dtype=np.int64), stride, waters, bank)
+    return wetness.reshape(h, w)
+
+
+def wetness_at(plan: Regions[Any], x: ArrayLike, y: ArrayLike, *, bank: int = 0) -> Bytes:
+    """Like `wetness_grid`, at tiles. `x` and `y` are numbers, or arrays that broadcast together."""
+    bank, size = whole("bank", bank, 0, MAX_BANK), plan.plan.size or 1
+    xs, ys = np.broadcast_arrays(x, y)
+    points = np.floor(np.stack([xs.ravel(), ys.ravel()], axis=1)).astype(np.int64)
+    by_regions: dict[tuple[int, ...], list[int]] = {}
+    for index, key in enumerate((np.hstack([points - bank, points + bank]) // size).tolist()):
+        by_regions.setdefault(tuple(key), []).append(index)
+    wetness = np.zeros(len(points), dtype=np.uint8)
+    for (left, top, right, bottom), members in by_regions.items():
+        found = np.zeros((len(members), 1, 1), dtype=np.uint8)
+        for col, row in Rect(left, top, right - left + 1, bottom - top + 1).points():
+            _stamp_waters(found, points[members], 1, plan.region(col, row), bank)
+        wetness[members] = found.ravel()
+    return wetness.reshape(xs.shape)[()]
+
+
+def _stamp_waters(grids: Bytes, corners: Ints, stride: int, waters: Waters, bank: int) -> None:
+    """Raise each of `grids`, whose first sample is the tile in `corners`, to its wetness."""
+    _stamp(grids, corners, stride, read_only(waters.segments), read_only(waters.lakes), bank)
+
+
+@inner
+def _span(low: int, high: int, count: int, stride: int) -> tuple[int, int]:
+    """The first sample from tile `low`, and the first past tile `high`."""
+    if high < 0 or low > (count - 1) * stride:
+        return 0, 0
+    return max(-(-low // stride), 0), min(high // stride + 1, count)
+
+
+@inner
+def _river_wetness(x: int, y: int, dx: int, dy: int, width: float, bank: int) -> int:
+    """At `(x, y)` from the start of a segment that runs `(dx, dy)`."""
+    length, along, across = dx * dx + dy * dy, x * dx + y * dy, x * dy - y * dx
+    if along <= 0:
+        squared = float(x * x + y * y)
+    elif along >= length:
+        squared = float((x - dx) * (x - dx) + (y - dy) * (y - dy))
+    elif 2 * abs(across) <= abs(dx) + abs(dy):
+        return _RIVER  # The line crosses this very tile, so even the thinnest is 4-connected.
+    else:
+        squared = across * across / length
+    half = width / 2
+    if squared <= half * half:
+        return _RIVER
+    return _BANK if squared <= (half + bank) * (half + bank) else 0
+
+
+@inner
+def _lake_wetness(x: int, y: int, radius: float, key: np.uint64, bank: int) -> int:
+    """At `(x, y)` from the middle of a lake, whose shore is a few waves around a circle."""
+    distance = np.sqrt(float(x * x + y * y))
+    east, south = x / max(distance, 1.0), y / max(distance, 1.0)
+    cos, sin, swell = east, south, 0.0
+    for lobes in range(2, 7):
+        cos, sin = cos * east - sin * south, cos * south + sin * east
+        a, b = fraction(absorb(key, lobes)) - 0.5, fraction(absorb(key, -lobes)) - 0.5
+        swell += (a * cos + b * sin) * 2.6 / lobes
+    shore = radius * (0.64 + 0.36 * swell / np.sqrt(1 + swell * swell))
+    if distance <= shore:
+        return _DEEP_LAKE if distance <= shore - _SHALLOWS and radius > 3 * _SHALLOWS else _LAKE
+    return _BANK if distance <= shore + bank else 0
+
+
+@kernel
+def _stamp(
+    grids: Bytes, corners: Ints, stride: int, segments: NDArray[Any], lakes: NDArray[Any], bank: int
+) -> None:
+    count, h, w = grids.shape
+    for grid in range(count):
+        left, top = corners[grid, 0], corners[grid, 1]
+        for index in range(len(segments)):
+            segment = segments[index]
+            x, y = segment["x0"] - left, segment["y0"] - top
+            dx, dy = segment["x1"] - segment["x0"], segment["y1"] - segment["y0"]
+            pad = int(segment["width"] / 2) + bank
+            first_row, last_row = _span(y + min(dy, 0) - pad, y + max(dy, 0) + pad, h, stride)
+            first_col, last_col = _span(x + min(dx, 0) - pad, x + max(dx, 0) + pad, w, stride)
+            for row in range(first_row, last_row):
+                for col in range(first_col, last_col):
+                    wetness = _river_wetness(
+                        col * stride - x, row * stride - y, dx, dy, segment["width"], bank
+                    )
+                    grids[grid, row, col] = max(grids[grid, row, col], wetness)
+        for index in range(len(lakes)):
+            lake = lakes[index]
+            x, y, pad = lake["x"] - left, lake["y"] - top, int(lake["radius"]) + bank
+            key = hash_at(np.uint64(lake["flow"]), lake["x"], lake["y"])
+            first_row, last_row = _span(y - pad, y + pad, h, stride)
+            first_col, last_col = _span(x - pad, x + pad, w, stride)
+            for row in range(first_row, last_row):
+                for col in range(first_col, last_col):
+                    wetness = _lake_wetness(
+                        col * stride - x, row * stride - y, lake["radius"], key, bank
+                    )
+                    grids[grid, row, col] = max(grids[grid, row, col], wetness)

@@ -1,0 +1,111 @@
+"""Sort tiles into named zones, such as biomes, by rules on fields."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Bytes, Floats
+from tileloom.core.errors import TileloomError, quote
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.field import Field
+from tileloom.engine.kinds import Name
+from tileloom.engine.layers import STANDARD_LAYERS
+from tileloom.engine.model import Model
+from tileloom.engine.stage import Stage
+from tileloom.generators.landscape.formula import Formula
+from tileloom.generators.landscape.probe import Probe, ProbedField, check_fields
+
+
+class Zone(Model):
+    name: Name
+    """Several rules may share a name, to give one zone several grounds."""
+    where: Formula | None = None
+    """The last rule leaves it out, and takes every tile that is left."""
+    ground: Name | None = None
+    """Without it, the ground stays as it is."""
+
+
+class Zones(Stage):
+    """Give each tile the name and ground of the first rule that holds there.
+
+    The names label `layer`. A field of the layer's name gives plans the same numbers.
+    """
+
+    layer: Name = "biome"
+    zones: Sequence[Zone] = pydantic.Field(min_length=1, max_length=255)
+
+    @pydantic.field_validator("layer")
+    @classmethod
+    def _is_its_own(cls, layer: str) -> str:
+        if layer in STANDARD_LAYERS:
+            raise TileloomError(f"{quote(layer)} is built in; choose a new name, such as 'biome'")
+        return layer
+
+    @pydantic.field_validator("zones")
+    @classmethod
+    def _last_takes_the_rest(cls, zones: Sequence[Zone]) -> Sequence[Zone]:
+        for zone in zones[:-1]:
+            if zone.where is None:
+                raise TileloomError(f"{quote(zone.name)} needs a `where`, or move it to the end")
+        if zones[-1].where is not None:
+            raise TileloomError("end with a zone without `where`, for the tiles that are left")
+        return zones
+
+    @property
+    def writes(self) -> Sequence[str]:
+        return (self.layer, "ground")
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return [zone.ground for zone in self.zones if zone.ground]
+
+    @property
+    def labels(self) -> Mapping[str, Sequence[str]]:
+        return {self.layer: _names(self.zones)}
+
+    def fields(self) -> Mapping[str, Field]:
+        return {self.layer: _ZoneField(zones=self.zones)}
+
+    def apply(self, area: Area) -> None:
+        rules = _first_rules(self.zones, area.context, Probe.on_grid(area.rect, area.stride))
+        area[self.layer] = _numbers(self.zones).take(rules)
+        grounds = [area.kind(zone.ground) if zone.ground else 0 for zone in self.zones]
+        paints = np.array([zone.ground is not None for zone in self.zones])
+        painted = True if paints.all() else paints.take(rules)
+        np.copyto(area["ground"], np.array(grounds, dtype=np.uint8).take(rules), where=painted)
+
+    def preview(self, area: Area) -> None:
+        self.apply(area)
+
+
+class _ZoneField(ProbedField):
+    zones: Sequence[Zone]
+
+    def prepare(self, context: Context) -> None:
+        check_fields(context, *(zone.where for zone in self.zones))
+
+    def compute(self, context: Context, probe: Probe) -> Floats:
+        numbers = _numbers(self.zones).astype(np.float32)
+        return numbers.take(_first_rules(self.zones, context, probe))
+
+
+def _names(zones: Sequence[Zone]) -> list[str]:
+    return list(dict.fromkeys(zone.name for zone in zones))
+
+
+def _numbers(zones: Sequence[Zone]) -> Bytes:
+    """For each rule, the number of its zone."""
+    names = _names(zones)
+    return np.array([names.index(zone.name) for zone in zones], dtype=np.uint8)
+
+
+def _first_rules(zones: Sequence[Zone], context: Context, probe: Probe) -> Bytes:
+    # Counting the rules that a tile has failed so far has no branches, unlike masked writes.
+    rules, left = np.zeros(probe.shape, dtype=np.uint8), np.ones(probe.shape, dtype=np.bool_)
+    for zone in zones:
+        if zone.where is not None:
+            np.greater(left, probe.holds(context, zone.where), out=left)
+            rules += left.view(np.uint8)
+    return rules
