@@ -1,9 +1,9 @@
 """Dissolve specks of any kind into the ground around them.
 
-    ..#...~~      ......~~
-    ......~~  ->  ......~~      A walkable speck takes only a walkable kind, so whatever
-    .~.#.~~~      .....~~~      a plan took for dry land from its fields stays dry land.
-    .....~~~      .....~~~
+..#...~~      ......~~
+......~~  ->  ......~~      A walkable speck takes only a walkable kind, so whatever
+.~.#.~~~      .....~~~      a plan took for dry land from its fields stays dry land.
+.....~~~      .....~~~
 """
 
 import numpy as np

@@ -1,9 +1,9 @@
 """Where water runs on a jittered lattice of heights.
 
-    o---o---o      Each square has one diagonal, so links never cross. A node drains along its
-    | / | / |      steepest link. A spring counts only if its water comes to the sea or to a
-    o---o---o      pit within a greatest number of links; nothing further away than that can
-    | / | / |      then change a river, which is what lets a region be worked out alone.
+o---o---o      Each square has one diagonal, so links never cross. A node drains along one
+| / | / |      falling link. A spring counts only if its water comes to the sea or to a
+o---o---o      pit within a greatest number of links; nothing further away than that can
+| / | / |      then change a river, which is what lets a region be worked out alone.
 """
 
 from typing import NamedTuple
@@ -13,12 +13,14 @@ from numpy.typing import ArrayLike
 
 from tileloom.core.arrays import Floats, Ints, Mask, as_grid
 from tileloom.core.errors import TileloomError, real, whole
+from tileloom.core.hashing import fraction, hash_at
 from tileloom.core.jit import inner, kernel
 
 SEA, PIT, UNKNOWN = -1, -2, -3
 
 # A single link makes a ditch, not a river.
 _FEWEST_LINKS = 2
+_DRAW_KEY = np.uint64(1)
 
 
 class Drainage(NamedTuple):
@@ -42,7 +44,8 @@ def drain(
     """Follow the `springs` downhill. The four arguments are grids with an entry for each node.
 
     >>> y, x = np.mgrid[:3, :6]
-    >>> drain(x, y, 3.5 - x, (x == 1) & (y == 1)).flow.reshape(3, 6)[1]
+    >>> valley = 3.5 - x + 9 * abs(y - 1)
+    >>> drain(x, y, valley, (x == 1) & (y == 1)).flow.reshape(3, 6)[1]
     array([0, 1, 1, 1, 1, 0])
     """
     xs, ys = as_grid("x", x, np.int64), as_grid("y", y, np.int64)
@@ -51,7 +54,10 @@ def drain(
         shapes = ", ".join(str(grid.shape) for grid in (xs, ys, levels, starts))
         raise TileloomError(f"x, y, heights and springs must match, got {shapes}")
     drainage = Drainage(np.full(xs.size, UNKNOWN, dtype=np.int64), np.zeros(xs.size, np.int64))
-    sea_level, longest = real("sea_level", sea_level, -1e30, 1e30), whole("longest", longest, 1, 2**31)
+    sea_level, longest = (
+        real("sea_level", sea_level, -1e30, 1e30),
+        whole("longest", longest, 1, 2**31),
+    )
     _drain(*drainage, xs, ys, levels, starts, sea_level, longest)
     return drainage
 
@@ -74,7 +80,7 @@ def _drain(
         node, links = spring, 0
         while links <= longest:
             if down[node] == UNKNOWN:
-                down[node] = _steepest(x, y, heights, node // w, node % w, sea_level)
+                down[node] = _outflow(x, y, heights, node // w, node % w, sea_level)
             if down[node] < 0:
                 break
             node, links = down[node], links + 1
@@ -86,13 +92,13 @@ def _drain(
 
 
 @inner
-def _steepest(x: Ints, y: Ints, heights: Floats, row: int, col: int, sea_level: float) -> int:
+def _outflow(x: Ints, y: Ints, heights: Floats, row: int, col: int, sea_level: float) -> int:
     h, w = heights.shape
     if np.float64(heights[row, col]) < sea_level:
         return SEA
     if not (0 < row < h - 1 and 0 < col < w - 1):
         return UNKNOWN
-    best, steepest = PIT, 0.0
+    best, strongest = PIT, 0.0
     for j in range(row - 1, row + 2):
         for i in range(col - 1, col + 2):
             drop = np.float64(heights[row, col]) - np.float64(heights[j, i])
@@ -100,8 +106,13 @@ def _steepest(x: Ints, y: Ints, heights: Floats, row: int, col: int, sea_level: 
             # A square's link is its shorter diagonal; of equal ones, that from its top left.
             rival = _squared(x[row, i] - x[j, col], y[row, i] - y[j, col])
             linked = j == row or i == col or length < rival + (j - row == i - col)
-            if linked and length > 0 and drop > steepest * np.sqrt(length):
-                best, steepest = j * w + i, drop / np.sqrt(length)
+            if linked and length > 0 and drop > 0:
+                # On an even slope, the steepest links alone run side by side along the lattice.
+                # Some nodes draw water more than others, so that streams wander and gather.
+                draw = fraction(hash_at(_DRAW_KEY, x[j, i], y[j, i]))
+                pull = drop / np.sqrt(length) * (0.1 + draw * draw)
+                if pull > strongest:
+                    best, strongest = j * w + i, pull
     return best
 
 

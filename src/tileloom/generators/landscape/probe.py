@@ -85,7 +85,9 @@ class Probe:
         (cols, across), (rows, down) = _locate(x, step), _locate(y, step)
 
         def blend(values: Floats) -> Floats:
-            return _mix(_mix(values[0], values[1], across), _mix(values[2], values[3], across), down)
+            return _mix(
+                _mix(values[0], values[1], across), _mix(values[2], values[3], across), down
+            )
 
         corner_cols = np.array([cols, cols + 1, cols, cols + 1])
         corner_rows = np.array([rows, rows, rows + 1, rows + 1])

@@ -29,11 +29,11 @@ from tileloom.generators.landscape.waters import (
 )
 
 _REGION = 512
-# A link spans under two squares each way, and its bends add under one and a half more.
-_LINK_SQUARES = 4
-_SEGMENTS_PER_LINK = 8
+# A link spans at most 1.8 squares along each axis, and its bends add under 1.3 more.
+_LINK_SQUARES = 3.1
+_SEGMENTS_PER_LINK = 12
 # The width of one spring's water. Widths grow with the square root of the flow.
-_BROOK = 1.7
+_BROOK = 2.0
 # Beyond this stride, a preview would spend longer on rivers than on all the rest.
 _FURTHEST_PREVIEW = 16
 
@@ -101,8 +101,8 @@ class Rivers(Stage):
             np.copyto(area["ground"], before, where=before == area.kind(self.deep_kind))
 
     def _waters(self, context: Context, region: Rect) -> Waters:
-        spread = math.ceil(max(self.lake_radius, self.widest) / self.spacing)
-        touching = region.coarse(self.spacing).grown(max(_LINK_SQUARES, spread) + 1)
+        extent = max(_LINK_SQUARES * self.spacing + self.widest / 2 + 3, self.lake_radius)
+        touching = region.grown(math.ceil(extent)).coarse(self.spacing)
         squares = touching.grown(self.longest + 1)
         cols = np.arange(squares.x, squares.right)
         rows = np.arange(squares.y, squares.bottom)[:, np.newaxis]
@@ -122,7 +122,7 @@ class Rivers(Stage):
         points = np.array([x.ravel(), y.ravel()])
         links, segments = self._courses(points, bits.ravel(), down, flow, wet)
         pits = np.flatnonzero(wet & (down == PIT))
-        radii = np.minimum(7 + 5 * np.sqrt(flow[pits]), self.lake_radius)
+        radii = np.minimum(9 + 6 * np.sqrt(flow[pits]), self.lake_radius)
         lakes = _table(LAKE, *points[:, pits], radii, flow[pits])
         return Waters(_touching(links, region), _touching(segments, region), lakes)
 
@@ -143,6 +143,9 @@ class Rivers(Stage):
 
         t = np.arange(_SEGMENTS_PER_LINK + 1)[:, np.newaxis, np.newaxis] / _SEGMENTS_PER_LINK
         curve = t * t * (3 - 2 * t) * chord + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+        # An S-bend on top, against the first turn. It vanishes smoothly at both ends.
+        sway = np.where(_draw(bits[starts], 3) < 0.5, 11, -11) * self.meander
+        curve += t * t * (1 - t) * (1 - t) * (1 - 2 * t) * sway * np.array([-chord[1], chord[0]])
         x, y = (points[:, starts] + np.floor(curve + 0.5).astype(np.int64)).transpose(1, 0, 2)
 
         width = np.minimum(_BROOK * np.sqrt(flow[starts]), self.widest)
@@ -157,7 +160,9 @@ class Rivers(Stage):
     def _heading(self, outflow: Ints, bits: Words) -> _Vectors:
         """Unit vectors along `outflow`, each turned aside by its node's own amount."""
         aside = (_draw(bits, 3) - 0.5) * 4 * self.meander
-        turned = np.array([outflow[0] - aside * outflow[1], outflow[1] + aside * outflow[0]])
+        turned: _Vectors = np.array(
+            [outflow[0] - aside * outflow[1], outflow[1] + aside * outflow[0]]
+        )
         return turned / _length(turned)
 
 
@@ -166,8 +171,8 @@ def _draw(bits: Words, which: int) -> NDArray[np.float64]:
     return (bits >> np.uint64(16 * which)).astype(np.uint16) / 65536
 
 
-def _length(vectors: NDArray[Any]) -> NDArray[np.float64]:
-    length: NDArray[np.float64] = np.sqrt(vectors[0] * vectors[0] + vectors[1] * vectors[1])
+def _length(vectors: NDArray[Any]) -> _Vectors:
+    length: _Vectors = np.sqrt(vectors[0] * vectors[0] + vectors[1] * vectors[1])
     return length
 
 

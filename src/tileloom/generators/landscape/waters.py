@@ -123,7 +123,7 @@ def _lake_wetness(x: int, y: int, radius: float, key: np.uint64, bank: int) -> i
     for lobes in range(2, 7):
         cos, sin = cos * east - sin * south, cos * south + sin * east
         a, b = fraction(absorb(key, lobes)) - 0.5, fraction(absorb(key, -lobes)) - 0.5
-        swell += (a * cos + b * sin) * 2.6 / lobes
+        swell += (a * cos + b * sin) * 7 / (lobes * lobes)
     shore = radius * (0.64 + 0.36 * swell / np.sqrt(1 + swell * swell))
     if distance <= shore:
         return _DEEP_LAKE if distance <= shore - _SHALLOWS and radius > 3 * _SHALLOWS else _LAKE

@@ -1,0 +1,7 @@
+import tileloom as tl
+from tileloom.world.preview import preview
+
+
+def pictures():
+    world = tl.load("overworld", seed=8)
+    yield "landscape-preview", preview(world, -1200, -750, 2400, 1500, size=800)

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import ndimage
+
+import tileloom as tl
+from tileloom.engine.preview import draw_dots, draw_lines, preview_layers
+from tileloom.world.preview import preview
+
+BELOW_LABEL = np.s_[12:]
+
+
+@pytest.mark.parametrize(
+    ("preset", "until"), [("terrain", None), ("valley", None), ("overworld", "ore")]
+)
+def test_a_preview_mostly_shows_the_tiles(preset, until):
+    world = tl.load(preset, 1)
+    tiles = world.read(-400, -400, 800, 800, until=until).layers["ground"][::4, ::4]
+    sketch = preview_layers(world.pipeline, tl.Rect(-400, -400, 200, 200), 4)["ground"]
+    assert (sketch == tiles).mean() > 0.9
+
+
+@pytest.mark.parametrize("preset", ["terrain", "valley", "overworld"])
+def test_a_vast_window_fits_the_size(preset):
+    picture = preview(tl.load(preset, 1), -(10**12), 10**12, 100_000, 50_000, size=100)
+    assert picture.shape == (50, 100, 4)
+    assert (picture[..., 3] == 255).all()
+    assert len(np.unique(picture[BELOW_LABEL].reshape(-1, 4), axis=0)) >= 3
+
+
+def test_it_is_the_plain_map_with_a_label_and_nothing_off_the_map():
+    world = tl.World(tl.load("valley").recipe, seed=1, bounds=(-50, 7, 700, 650))
+    picture = preview(world, -99, -99, 900, 900, size=300)
+    tiles = tl.render(world, -99, -99, 900, 900, scale=1, until="bands")[::3, ::3]
+    assert_array_equal(picture[BELOW_LABEL], tiles[BELOW_LABEL])
+    assert (picture[:11, :41, 3] == 255).all()
+
+
+def test_a_small_window_is_enlarged():
+    assert preview(tl.load("overworld", 1), 0, 0, 30, 1, size=100).shape == (3, 90, 4)
+
+
+def test_lines_are_unbroken_and_stages_without_a_preview_are_left_out():
+    class Road(tl.Stage):
+        def preview(self, area):
+            draw_lines(area, "ground", 1, [-500], [-100], [2000], [900])
+            draw_dots(area, "ground", 2, [55], [805], radius=1)
+
+    class Flood(tl.Stage):
+        def apply(self, area):
+            area["ground"] = 3
+
+    world = tl.World([Road(), Flood()], seed=1)
+    ground = preview_layers(world.pipeline, tl.Rect(0, 0, 100, 100), 10)["ground"]
+    assert ndimage.label(ground == 1, np.ones((3, 3)))[1] == 1
+    assert (ground == 1).any(axis=0).all()
+    assert (ground[79:82, 4:7] == 2).sum() == (ground > 1).sum() == 9
+
+
+@pytest.mark.parametrize("size", [0, 4097, 1.5])
+def test_a_bad_size_is_refused(size):
+    with pytest.raises(tl.TileloomError, match="size must be"):
+        preview(tl.load("valley", 1), 0, 0, 9, 9, size)
