@@ -47,6 +47,7 @@ from tileloom.generators.dungeon import *
 from tileloom.generators.handmade import *
 from tileloom.generators.landscape import *
 from tileloom.generators.lattice import *
+from tileloom.generators.places import *
 from tileloom.generators.scatter import *
 from tileloom.generators.terrain import *
 from tileloom.recipe.preset_files import presets as presets
@@ -55,5 +56,7 @@ from tileloom.recipe.tileset_file import TilesetFile as TilesetFile
 from tileloom.world.census import stats as stats
 from tileloom.world.explanation import explain as explain
 from tileloom.world.pictures import render as render, scene as scene
+from tileloom.world.preview import preview as preview
 from tileloom.world.seams import verify as verify
+from tileloom.world.text import render_text as render_text
 from tileloom.world.world import World as World, load as load

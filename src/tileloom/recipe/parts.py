@@ -6,11 +6,20 @@ from typing import TypeVar
 from tileloom.engine.field import NoiseField
 from tileloom.engine.model import Model
 from tileloom.engine.stage import type_name
-from tileloom.generators import cells, dungeon, handmade, landscape, lattice, scatter, terrain
+from tileloom.generators import (
+    cells,
+    dungeon,
+    handmade,
+    landscape,
+    lattice,
+    places,
+    scatter,
+    terrain,
+)
 
 _Part = TypeVar("_Part", bound=Model)
 
-_PACKAGES = (terrain, landscape, cells, dungeon, lattice, scatter, handmade)
+_PACKAGES = (terrain, landscape, cells, dungeon, lattice, places, scatter, handmade)
 
 
 def part_types(base: type[_Part], own: Iterable[type[Model]] = ()) -> dict[str, type[_Part]]:

@@ -13,7 +13,7 @@ from tileloom.core.files import PathLike
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_window
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.engine.evaluator import Evaluator, Progress, default_threads
-from tileloom.engine.features import SIXTEENTHS, Features, PropClip
+from tileloom.engine.features import SIXTEENTHS, Features, Marker, PropClip
 from tileloom.engine.field import Field, Sampler
 from tileloom.engine.kinds import Kind
 from tileloom.engine.model import Model
@@ -28,6 +28,7 @@ from tileloom.recipe.reader import read_recipe
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.recipe.tilesets import with_tileset, without_tileset
+from tileloom.world import travel
 
 MAX_THREADS = 1024
 
@@ -66,7 +67,8 @@ class World:
         given |= {"tileset": tileset}
         parts |= {name: value for name, value in given.items() if value is not None}
         self.seed = Seed.random() if parts.get("seed") is None else Seed(parts["seed"])
-        recipe, self._plates = Recipe(**parts | {"seed": self.seed}), Plates()
+        parts["seed"] = self.seed
+        recipe, self._plates = Recipe(**parts), Plates()
         recipe, tiles = with_tileset(with_maps_read(recipe))
         measured = tuple(map(self._plates.measured, recipe.stages))
         self.recipe = recipe = recipe.model_copy(update={"stages": measured})
@@ -146,6 +148,25 @@ class World:
         props = self.props_in(x // SIXTEENTHS, y // SIXTEENTHS, 1, 1)
         across, down = x - props["x"], y - props["y"]
         return props[(across >= 0) & (across < props["w"]) & (down >= 0) & (down < props["h"])]
+
+    def spawn(self) -> tuple[int, int]:
+        """A walkable tile to start a game on."""
+        return travel.spawn(self)
+
+    def find(
+        self, kind: str, near: tuple[int, int] = (0, 0), radius: int = travel.SEARCH_RADIUS
+    ) -> Marker | None:
+        """The nearest marker, ground, surface or biome of that name, if one is within `radius`."""
+        return travel.find(self, kind, near, radius)
+
+    def path(self, start: tuple[int, int], goal: tuple[int, int]) -> list[tuple[int, int]] | None:
+        """The tiles of a walk from `start` to `goal`, both included, or None if none is found."""
+        return travel.path(self, start, goal)
+
+    def enter(self, entrance: Marker) -> tuple["World", ...]:
+        """The floors of the dungeon under a marker, from the top down, as bounded worlds."""
+        recipes = travel.floor_recipes(self, entrance)
+        return tuple(World(recipe, threads=self.threads) for recipe in recipes)
 
     def field(self, name: str) -> Sampler:
         """A field of the recipe or of one of its stages, such as `temperature`."""

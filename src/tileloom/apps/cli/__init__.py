@@ -5,12 +5,26 @@ from typing import Annotated
 
 import typer
 
-from tileloom.apps.cli import inspecting, pictures, recipes, tileset
+from tileloom.apps.cli import (
+    bake,
+    export,
+    inspecting,
+    pictures,
+    play,
+    recipes,
+    scatter,
+    tileset,
+    web,
+)
 from tileloom.core.errors import TileloomError, quote
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
     pictures.render,
+    export.export,
+    web.view,
+    play.play,
+    scatter.scatter,
     recipes.init,
     recipes.presets,
     inspecting.explain,
@@ -18,6 +32,8 @@ for command in (
     inspecting.verify,
     pictures.diff,
     tileset.tileset,
+    web.serve,
+    bake.bake,
 ):
     app.command()(command)
 

@@ -1,0 +1,6 @@
+"""Not built yet."""
+
+
+def bake() -> None:
+    """Not built yet."""
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""Not built yet."""
+
+
+def export() -> None:
+    """Not built yet."""
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""Not built yet."""
+
+
+def play() -> None:
+    """Not built yet."""
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""Not built yet."""
+
+
+def scatter() -> None:
+    """Not built yet."""
+    raise NotImplementedError

@@ -1,0 +1,3 @@
+"""Towns, roads and dungeon entrances."""
+
+__all__: list[str] = []
