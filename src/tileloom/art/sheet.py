@@ -1,6 +1,7 @@
 """Sheets: numbered square cells of pixels."""
 
 import os
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,10 @@ from tileloom.core.errors import TileloomError, whole
 
 MAX_CELLS = 2**15  # Layers hold int16.
 MAX_TILE_SIZE = 256
+MAX_MILLISECONDS = 2**31 - 1
+
+Frame = tuple[int, int]
+"""A cell, and how many milliseconds it shows for."""
 
 # A cell's alpha is 0 throughout, only 0 and 255, 255 throughout, or anything else.
 CLEAR, CUTOUT, OPAQUE, TRANSLUCENT = range(4)
@@ -26,12 +31,21 @@ class Sheet:
         0 1 2
         3 4
 
+    `animations` maps a cell to the frames that play in its place, round and round. Still
+    pictures show the cell itself.
+
     >>> sheet = Sheet(np.zeros((5, 16, 16, 4), dtype=np.uint8), columns=3)
     >>> sheet.place(4), sheet.picture().shape
     ((1, 1), (32, 48, 4))
     """
 
-    def __init__(self, cells: ArrayLike, columns: int = 16) -> None:
+    def __init__(
+        self,
+        cells: ArrayLike,
+        columns: int = 16,
+        *,
+        animations: Mapping[int, Iterable[Frame]] | None = None,
+    ) -> None:
         own = np.array(cells, order="C")  # A copy, so that nothing worked out from it goes stale.
         if own.dtype != np.uint8 or own.ndim != 4 or own.shape[2:] != (own.shape[1], 4):
             raise TileloomError(
@@ -42,6 +56,9 @@ class Sheet:
         whole("tile_size", own.shape[1], 1, MAX_TILE_SIZE)
         self.cells: Bytes = read_only(own)
         self.columns = whole("columns", columns, 1, MAX_CELLS)
+        self.animations: Mapping[int, tuple[Frame, ...]] = dict(
+            _animation(cell, frames, len(own)) for cell, frames in (animations or {}).items()
+        )
         self._last_resized: Sheet | None = None
 
     @classmethod
@@ -127,8 +144,21 @@ class Sheet:
         sheet = self._last_resized
         if sheet is None or sheet.tile_size != size:
             resize = _averaged if size % self.tile_size else _repeated
-            sheet = self._last_resized = Sheet(resize(self.cells, size), self.columns)
+            sheet = Sheet(resize(self.cells, size), self.columns, animations=self.animations)
+            self._last_resized = sheet
         return sheet
+
+
+def _animation(cell: int, frames: Iterable[Frame], count: int) -> tuple[int, tuple[Frame, ...]]:
+    cell = whole("an animated cell", cell, 0, count - 1)
+    name = f"a frame of cell {cell}"
+    checked = tuple(
+        (whole(name, shown, 0, count - 1), whole(f"the time of {name}", time, 1, MAX_MILLISECONDS))
+        for shown, time in frames
+    )
+    if not checked:
+        raise TileloomError(f"the animation of cell {cell} has no frames; add one or leave it out")
+    return cell, checked
 
 
 def _repeated(cells: Bytes, size: int) -> Bytes:
