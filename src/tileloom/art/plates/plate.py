@@ -3,11 +3,11 @@
 import os
 import statistics
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tileloom.art.plates import folder
-from tileloom.art.plates.bitmaps import read_inside
+from tileloom.art.plates.bitmaps import embedded, read_inside
 from tileloom.art.plates.geometry import Box, spaced
 from tileloom.art.plates.layers import sort_layers
 from tileloom.art.plates.markup import MAX_BYTES, Node, parse
@@ -45,6 +45,8 @@ class Plate:
     files: Mapping[str, bytes] = field(repr=False)
     """All that it was read from: `plate.svg` and the pictures it links, or a folder's PNGs."""
     _page: Page = field(repr=False)
+    sources: tuple[Path, ...] = field(default=(), repr=False)
+    """Where `files` lay on the disk, so that no output is written over them."""
 
     @staticmethod
     def from_files(name: str, files: Mapping[str, bytes]) -> "Plate":
@@ -109,12 +111,15 @@ def load_plate(source: PathLike) -> Plate:
     elif os.path.isdir(name):  # noqa: PTH112 - Path raises for a name that is too long.
         with about(name):
             files = folder.read_folder(path)
-        return Plate.from_files(name, files)
+        sources = tuple(path.absolute() / file for file in files)
+        return replace(Plate.from_files(name, files), sources=sources)
     elif name == path.stem and not os.path.exists(name):  # noqa: PTH110
         raise unknown("plate", name, plate_names())
     data = read_bytes(path, MAX_BYTES)
     with about(name):
-        return _from_svg(name, data, lambda link: read_inside(path.parent, link))
+        plate = _from_svg(name, data, lambda link: read_inside(path.parent, link))
+    pictures = (path.parent / link for link in plate.files if link != _SVG)
+    return replace(plate, sources=tuple(file.absolute() for file in (path, *pictures)))
 
 
 def _from_svg(name: str, data: bytes, read_link: Callable[[str], bytes]) -> Plate:
@@ -123,7 +128,8 @@ def _from_svg(name: str, data: bytes, read_link: Callable[[str], bytes]) -> Plat
     def read_and_keep(link: str) -> bytes:
         if sum(map(len, files.values())) > MAX_BYTES:
             raise TileloomError(f"the plate and its pictures pass {MAX_BYTES:,} bytes")
-        return files.setdefault(link, read_link(link))
+        embedded(picture := read_link(link))  # Any other file must not travel in a save file.
+        return files.setdefault(link, picture)
 
     page = sanitise(parse(data), read_and_keep, notes)
     layers = sort_layers(page, notes)
