@@ -1,7 +1,8 @@
 """From TOML to a `Recipe`. A recipe is data: it can name types, but never import or run code."""
 
+import base64
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from tileloom.engine.field import Field
 from tileloom.engine.model import Model, ParameterError
 from tileloom.engine.stage import Stage
 from tileloom.recipe.maps import map_beside
-from tileloom.recipe.parts import part_types
+from tileloom.recipe.parts import BYTES_KEY, FUNCTION_KEY, Own, part_types
 from tileloom.recipe.plates import plate_beside
 from tileloom.recipe.preset_files import preset_names, preset_path
 from tileloom.recipe.recipe import Recipe
@@ -21,7 +22,7 @@ MAX_RECIPE_BYTES = 2**20
 _Part = TypeVar("_Part", bound=Model)
 
 
-def read_recipe(source: PathLike, types: Iterable[type[Model]] = ()) -> Recipe:
+def read_recipe(source: PathLike, types: Own = ()) -> Recipe:
     """Read a preset by name, or a TOML file. `types` are the caller's own stages and fields."""
     path = _locate(source)
     text = read_text(path, MAX_RECIPE_BYTES)
@@ -35,11 +36,11 @@ def read_recipe(source: PathLike, types: Iterable[type[Model]] = ()) -> Recipe:
         raise TileloomError(f"{source}: {error}") from None
 
 
-def recipe_from_data(
-    data: Mapping[str, Any], types: Iterable[type[Model]] = (), folder: Path = Path()
-) -> Recipe:
+def recipe_from_data(data: Mapping[str, Any], types: Own = (), folder: Path = Path()) -> Recipe:
     """Build a recipe from plain tables, as TOML or JSON give them. Paths start at `folder`."""
-    own, given = list(types), dict(data)
+    own = list(types)
+    functions = {part.__name__: part for part in own if not isinstance(part, type)}
+    given = {key: _revived(value, functions) for key, value in data.items()}
     if "stages" in given:
         if not isinstance(given["stages"], list):
             raise ParameterError("stages", "start each stage with [[stages]], in double brackets")
@@ -60,6 +61,22 @@ def recipe_from_data(
     if isinstance(recipe.tileset, str):
         return recipe
     return recipe.model_copy(update={"tileset": recipe.tileset.beside(folder)})
+
+
+def _revived(value: Any, functions: Mapping[str, Callable[..., Any]]) -> Any:
+    """`value` with the functions and bytes that its marked tables stand for."""
+    if isinstance(value, list):
+        return [_revived(item, functions) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    if value.keys() == {BYTES_KEY}:
+        return base64.b64decode(str(value[BYTES_KEY]))
+    if value.keys() == {FUNCTION_KEY}:
+        name = str(value[FUNCTION_KEY])
+        if name not in functions:
+            raise TileloomError(f"it needs your function {quote(name)}; pass it in `types`")
+        return functions[name]
+    return {key: _revived(item, functions) for key, item in value.items()}
 
 
 def _locate(source: PathLike) -> Path:
