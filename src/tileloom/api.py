@@ -53,7 +53,9 @@ from tileloom.generators.terrain import *
 from tileloom.recipe.preset_files import presets as presets
 from tileloom.recipe.recipe import Recipe as Recipe
 from tileloom.recipe.tileset_file import TilesetFile as TilesetFile
+from tileloom.recipe.writer import recipe_to_toml as recipe_to_toml
 from tileloom.world.census import stats as stats
+from tileloom.world.contact_sheet import contact_sheet as contact_sheet
 from tileloom.world.explanation import explain as explain
 from tileloom.world.pictures import render as render, scene as scene
 from tileloom.world.preview import preview as preview

@@ -40,6 +40,38 @@ def test_init_keeps_an_edited_file(tileloom):
     assert Path("valley.toml").read_text() == "mine"
 
 
+def test_text_is_the_librarys_and_writes_no_file(tileloom):
+    status, out, _ = tileloom("render", "valley", "--seed", 1, "--text", *SMALL)
+    assert (status, out) == (0, tl.render_text(tl.load("valley", 1), -5, -5, 12, 8) + "\n")
+    assert not Path("world.png").exists()
+
+
+def test_an_overlay_is_drawn_over_the_picture(tileloom):
+    tileloom("render", "islands", "--seed", 1, "--window", "0,0,40,40", "--overlay", "cells")
+    world, picture = tl.load("islands", 1), tl.load_picture("world.png")
+    assert_array_equal(picture, tl.render(world, 0, 0, 40, 40, overlays=["cells"]))
+    assert (picture != tl.render(world, 0, 0, 40, 40)).any()
+
+
+def test_a_preview_takes_a_window_too_large_to_read(tileloom):
+    assert (
+        tileloom("render", "terrain", "--seed", 1, "--preview", "--window", "0,0,100000,5000")[0]
+        == 0
+    )
+    sketch = tl.preview(tl.load("terrain", 1), 0, 0, 100_000, 5000)
+    assert_array_equal(tl.load_picture("world.png"), sketch)
+
+
+def test_a_contact_sheet_holds_each_seeds_picture_over_its_label(tileloom):
+    assert tileloom("render", "terrain", "--seeds", "1..2,hello", "--window", "0,0,90,30")[0] == 0
+    sheet, labels = tl.load_picture("world.png"), set()
+    for seed, (x, y) in zip([1, 2, "hello"], [(8, 8), (106, 8), (8, 72)], strict=True):
+        picture = tl.render(tl.load("terrain", seed), 0, 0, 90, 30, scale=1)
+        assert_array_equal(sheet[y : y + 30, x : x + 90], picture)
+        labels.add(sheet[y + 30 : y + 56, x : x + 90].tobytes())
+    assert len(labels) == 3
+
+
 def test_diff_counts_and_masks_and_spares_its_inputs(tileloom):
     picture = np.full((2, 3, 4), 255, np.uint8)
     Path("a.png").write_bytes(tl.encode_png(picture))
@@ -78,6 +110,11 @@ def test_verify_names_a_seam_and_fails(tileloom, monkeypatch):
         ("render terrain --until base", "unknown stage 'base'"),
         ("render -o world.jpg", "end the name with .png"),
         ("render -o no/folder.png", "cannot write it"),
+        ("render --text --scale 4", "--text does not go with --scale"),
+        ("render --seeds 1..4 --seed 0", "--seeds does not go with --seed"),
+        ("render --seeds 9..1", "must be like 1..16"),
+        ("render --seeds 1..99999999999999999999999", "256 at most"),
+        ("render islands --overlay cell --window 0,0,2,2", "did you mean 'cells'"),
         ("render --sede 1", "--seed"),
         ("rendr", "render"),
         ("explain", "--at"),

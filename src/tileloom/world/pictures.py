@@ -1,5 +1,6 @@
 """Scenes and pictures of a world."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect, checked_window
 from tileloom.engine.evaluator import Progress
 from tileloom.engine.patch import Patch
+from tileloom.world.overlays import draw_overlay
 from tileloom.world.world import World
 
 # With fewer pixels a tile, textures are mud, and plain colours make the better map.
@@ -41,6 +43,7 @@ def render(
     *,
     scale: int | None = None,
     until: str | None = None,
+    overlays: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Bytes:
     """Draw a window as `[y, x, RGBA]`, at `scale` pixels a tile. Off the map it is transparent.
@@ -66,6 +69,8 @@ def render(
             world.atlas.draw(picture, sprites, piece, (left, top), scale)
         if progress:
             progress(piece.area)
+    for name in [overlays] if isinstance(overlays, str) else overlays:
+        draw_overlay(picture, world, window, scale, name)
     return picture
 
 

@@ -7,11 +7,12 @@ import typer
 
 from tileloom.apps.cli import (
     bake,
+    diff,
     export,
     inspecting,
-    pictures,
     play,
     recipes,
+    render,
     scatter,
     tileset,
     web,
@@ -20,7 +21,7 @@ from tileloom.core.errors import TileloomError, quote
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
-    pictures.render,
+    render.render,
     export.export,
     web.view,
     play.play,
@@ -30,7 +31,7 @@ for command in (
     inspecting.explain,
     inspecting.stats,
     inspecting.verify,
-    pictures.diff,
+    diff.diff,
     tileset.tileset,
     web.serve,
     bake.bake,

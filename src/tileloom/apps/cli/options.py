@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tileloom.world.world import World
 
 RecipeArgument = Annotated[
-    str, typer.Argument(metavar="[RECIPE]", help="A preset's name or a TOML file.")
+    str, typer.Argument(metavar="[RECIPE]", help="A preset's name, a TOML file or a save.")
 ]
 SeedOption = Annotated[
     str | None,
@@ -60,7 +60,7 @@ MarginOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels arou
 SpacingOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels between the cells.")]
 
 # 1920x1088 pixels at the default scale.
-_SCREEN = Rect(0, 0, 120, 68)
+SCREEN = 120, 68
 _LARGEST_WHOLE_MAP = 512 * 512
 
 
@@ -162,14 +162,23 @@ def parse_window(text: str | None) -> Rect | None:
     return None if text is None else checked_window(*parse_numbers("--window", text, "X,Y,W,H"))
 
 
-def default_window(world: "World") -> Rect:
-    """All of a modest bounded map, and otherwise a screenful."""
-    if world.bounds is None:
-        return _SCREEN
-    if world.bounds.area <= _LARGEST_WHOLE_MAP:
-        return world.bounds
-    x, y = world.bounds.centre
-    return Rect(x - _SCREEN.w // 2, y - _SCREEN.h // 2, _SCREEN.w, _SCREEN.h) & world.bounds
+def default_window(world: "World", size: tuple[int, int] = SCREEN) -> Rect:
+    """All of a modest bounded map, and otherwise `size` tiles around the spawn."""
+    bounds, (w, h) = world.bounds, size
+    if bounds and bounds.area <= max(w * h, _LARGEST_WHOLE_MAP):
+        return bounds
+    try:
+        x, y = world.spawn()
+    except (
+        TileloomError,
+        NotImplementedError,
+    ):  # A world with nowhere to stand can still be looked at.
+        x, y = bounds.centre if bounds else (0, 0)
+    x, y = x - w // 2, y - h // 2
+    if bounds:
+        w, h = min(w, bounds.w), min(h, bounds.h)
+        x, y = min(max(x, bounds.x), bounds.right - w), min(max(y, bounds.y), bounds.bottom - h)
+    return Rect(x, y, w, h)
 
 
 def check_png_output(path: Path) -> None:

@@ -1,0 +1,33 @@
+"""The options that take a command down into a dungeon."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tileloom.apps.cli.options import parse_numbers
+from tileloom.core.errors import TileloomError, whole
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
+
+EnterOption = Annotated[
+    str | None, typer.Option(metavar="X,Y", help="Go down the dungeon nearest to this tile.")
+]
+FloorOption = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Its floor, from 0. Alone, it takes the spawn's dungeon."),
+]
+
+
+def chosen_floor(world: "World", enter: str | None, floor: int | None) -> "World":
+    """The floor that `--enter` and `--floor` name, or `world` itself if neither is given."""
+    if enter is None and floor is None:
+        return world
+    x, y = world.spawn() if enter is None else parse_numbers("--enter", enter, "X,Y")
+    entrance = world.find("dungeon", near=(x, y))
+    if entrance is None:
+        raise TileloomError(f"there is no dungeon near {x},{y}; try another place")
+    floors = world.enter(entrance)
+    number = whole("--floor", floor or 0, 0, len(floors) - 1)
+    print(f"dungeon at {entrance.x},{entrance.y}, floor {number} of 0 to {len(floors) - 1}")
+    return floors[number]

@@ -1,0 +1,154 @@
+"""`tileloom render`: a window as a picture, a far preview, a contact sheet or text."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tileloom.apps.cli import floors, options
+from tileloom.apps.cli.feedback import progress
+from tileloom.core.errors import TileloomError, quote
+from tileloom.core.files import write_bytes
+from tileloom.core.rect import Rect, checked_rect
+from tileloom.recipe.preset_files import DEFAULT_PRESET
+
+if TYPE_CHECKING:
+    from tileloom.core.arrays import Bytes
+    from tileloom.world.world import World
+
+# The default width and height, in tiles, of each sort of output.
+_TERMINAL, _THUMBNAIL, _CONTINENTS = (80, 40), (480, 272), (8192, 8192)
+_PREVIEW_PIXELS, _SMALL_PREVIEW_PIXELS = 1024, 400
+
+# What each mode has no use for. Passing it is more likely a mistake than a wish.
+_UNUSED = {
+    "--text": ("--output", "--scale", "--overlay", "--preview", "--seeds"),
+    "--preview": ("--scale", "--overlay", "--until"),
+    "--seeds": ("--seed", "--enter", "--floor"),
+}
+
+
+@options.takes_tileset
+def render(
+    art: dict[str, Any],
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+    window: options.WindowOption = None,
+    scale: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Pixels a tile; plain colours below 4. Default: the art's."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The PNG. Default: world.png."),
+    ] = None,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Sketch a window of any size, from afar.")
+    ] = False,
+    seeds: Annotated[
+        str | None, typer.Option(metavar="A..B", help="A labelled sheet of these seeds.")
+    ] = None,
+    text: Annotated[bool, typer.Option("--text", help="Print a character a tile.")] = False,
+    overlay: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="biomes, cells, footprints or walkable; repeat it."),
+    ] = None,
+    enter: floors.EnterOption = None,
+    floor: floors.FloorOption = None,
+    until: options.UntilOption = None,
+    threads: options.ThreadsOption = None,
+) -> None:
+    """Draw a window of a world as a PNG. Without --window, it frames the spawn."""
+    _check_modes(locals())
+    output = output or Path("world.png")
+    if not text:
+        options.check_png_output(output)
+    rect = _parse_far_window(window) if preview else options.parse_window(window)
+    all_seeds = None if seeds is None else _parse_seeds(seeds)
+    world = options.open_world(recipe, all_seeds[0] if all_seeds else seed, threads, art)
+    options.check_not_source(output, world.sources)
+    world = floors.chosen_floor(world, enter, floor)
+    from tileloom.art.pixels import encode_png, pixel_digest
+    from tileloom.world import pictures
+
+    if text:
+        from tileloom.world.text import render_text
+
+        print(render_text(world, *(rect or options.default_window(world, _TERMINAL)), until=until))
+        return
+
+    def draw(world: "World", rect: Rect, advance: Callable[[int], None] | None = None) -> "Bytes":
+        if preview:
+            from tileloom.world.preview import preview as sketch
+
+            return sketch(world, *rect, _SMALL_PREVIEW_PIXELS if seeds else _PREVIEW_PIXELS)
+        pixels = 1 if scale is None and seeds else scale
+        return pictures.render(
+            world, *rect, scale=pixels, until=until, overlays=overlay or (), progress=advance
+        )
+
+    size = _CONTINENTS if preview else _THUMBNAIL if seeds else options.SCREEN
+    if all_seeds:
+        picture = _sheet(
+            world, all_seeds, lambda w: draw(w, rect or options.default_window(w, size))
+        )
+        shown = f"{len(all_seeds)} seeds"
+    else:
+        rect = rect or options.default_window(world, size)
+        with progress("Drawing", pictures.on_map(world, rect).area) as advance:
+            picture = draw(world, rect, advance)
+        shown = f"window {rect}"
+    write_bytes(output, encode_png(picture))
+    print(f"wrote {output}: {shown}, {picture.shape[1]}x{picture.shape[0]} pixels")
+    print(f"sha256 {pixel_digest(picture)}")
+
+
+def _check_modes(arguments: dict[str, Any]) -> None:
+    given = {
+        f"--{name}" for name, value in arguments.items() if value is not None and value is not False
+    }
+    for mode, unused in _UNUSED.items():
+        if mode in given and (clash := given.intersection(unused)):
+            raise TileloomError(f"{mode} does not go with {min(clash)}; leave one out")
+
+
+def _parse_far_window(text: str | None) -> Rect | None:
+    return (
+        None if text is None else checked_rect(*options.parse_numbers("--window", text, "X,Y,W,H"))
+    )
+
+
+def _parse_seeds(text: str) -> list[str]:
+    """Seeds and ranges, with commas between them.
+
+    >>> _parse_seeds("1..3, hello")
+    ['1', '2', '3', 'hello']
+    """
+    from tileloom.world.contact_sheet import MAX_PICTURES
+
+    seeds: list[str] = []
+    for part in map(str.strip, text.split(",")):
+        ends = re.fullmatch(r"(-?[0-9]{1,40}) *\.\. *(-?[0-9]{1,40})", part)
+        if not part or (".." in part and not (ends and int(ends[1]) <= int(ends[2]))):
+            raise TileloomError(f"--seeds must be like 1..16 or 3,7,hello, got {quote(text)}")
+        seeds += (
+            map(str, range(int(ends[1]), int(ends[2]) + 1)[: MAX_PICTURES + 1]) if ends else [part]
+        )
+        if len(seeds) > MAX_PICTURES:
+            raise TileloomError(f"--seeds takes {MAX_PICTURES} at most, got {quote(text)}")
+    return seeds
+
+
+def _sheet(first: "World", seeds: list[str], draw: Callable[["World"], "Bytes"]) -> "Bytes":
+    from tileloom.world.contact_sheet import contact_sheet
+    from tileloom.world.world import World
+
+    def drawn() -> Iterator["Bytes"]:
+        with progress("Drawing", len(seeds)) as advance:
+            for seed in seeds:
+                yield draw(World(first.recipe, seed=seed, threads=first.threads))
+                advance(1)
+
+    return contact_sheet(drawn(), [f"seed {seed}" for seed in seeds])
