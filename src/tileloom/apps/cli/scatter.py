@@ -1,6 +1,76 @@
-"""Not built yet."""
+"""The command that fills a picture with a plate's drawings."""
+
+import re
+import secrets
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tileloom.apps.cli import options
+from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.core.errors import TileloomError, quote
+from tileloom.core.files import check_writable, write_bytes
+
+_MOST_NOTES = 20
 
 
-def scatter() -> None:
-    """Not built yet."""
-    raise NotImplementedError
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
+
+
+def scatter(
+    plate: Annotated[
+        str,
+        typer.Argument(metavar="PLATE", help="An SVG file, a folder of PNGs or a built-in plate."),
+    ],
+    seed: Annotated[str | None, _option("S", "Any number or text. Default: a new one.")] = None,
+    size: Annotated[str, _option("WxH", "The picture's size in pixels.")] = "1024x768",
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The PNG or SVG to write.")
+    ] = Path("forest.png"),
+    scale: Annotated[
+        float | None, _option("N", "Pixels a tile. Default: clips of about 80 pixels.")
+    ] = None,
+    spacing: Annotated[int, _option("N", "Pixels between footprints.")] = 0,
+    wrap: Annotated[bool, typer.Option("--wrap", help="Make a tile that repeats.")] = False,
+    boxes: Annotated[bool, typer.Option("--boxes", help="Show crops and footprints.")] = False,
+    ground: Annotated[str | None, _option("COLOUR", "A colour, or none. Default: grass.")] = None,
+    tint: Annotated[float | None, _option("0..1", "How much colours vary.")] = None,
+    shadow: Annotated[float | None, _option("0..1", "The opacity of shadows.")] = None,
+    outline: Annotated[float | None, _option("0..4", "Multiplies the width of outlines.")] = None,
+    pastel: Annotated[float | None, _option("0..1", "How far outlines fade to a pastel.")] = None,
+    mirror: Annotated[bool, typer.Option(help="Flip half of the props.")] = True,
+) -> None:
+    """Fill a picture with the drawings of a plate, as a PNG or an SVG."""
+    suffix = output.suffix.lower()
+    if suffix not in (".png", ".svg"):
+        raise TileloomError(f"{output}: end the name with .png or .svg")
+    check_writable(output)
+    if not (sides := re.fullmatch(r" *([0-9]{1,30}) *[xX\u00d7,] *([0-9]{1,30}) *", size)):
+        raise TileloomError(f"--size must be pixels as WxH, such as 800x600, got {quote(size)}")
+    announce_compiling()
+    from tileloom.art.pixels import encode_png
+    from tileloom.art.plates import load_plate
+    from tileloom.world.forest import plant_forest
+
+    art = load_plate(plate)
+    options.check_not_source(output, art.sources)
+    for note in art.notes[:_MOST_NOTES]:
+        print(f"note: {note}", file=sys.stderr)
+    if len(art.notes) > _MOST_NOTES:
+        print(f"note: and {len(art.notes) - _MOST_NOTES:,} more", file=sys.stderr)
+    if seed is None:
+        print(f"seed {(seed := str(secrets.randbelow(10**9)))}", flush=True)
+    looks = {"ground": ground, "tint": tint, "shadow": shadow, "outline": outline, "pastel": pastel}
+    given: dict[str, Any] = {name: value for name, value in looks.items() if value is not None}
+    w, h = map(int, sides.groups())
+    forest = plant_forest(
+        art, w, h, seed, scale=scale, spacing=spacing, wrap=wrap, mirror=mirror, **given
+    )
+    if suffix == ".svg":
+        write_bytes(output, forest.svg(boxes=boxes).encode())
+    else:
+        write_bytes(output, encode_png(forest.picture(boxes=boxes)))
+    print(f"wrote {output}: {w}x{h} pixels, {len(forest.props):,} props, {len(art.clips)} clips")
