@@ -316,3 +316,12 @@ def test_a_layer_that_is_only_read_cannot_be_changed():
 def test_windows_past_the_limits_are_refused(window):
     with pytest.raises(tl.TileloomError):
         tl.World([Speckle()], seed=1).read(*window)
+
+
+def test_a_field_has_one_value_at_a_point_and_on_a_grid_far_away():
+    class Bowl(tl.Field):
+        def at(self, context, x, y):
+            return x * x
+
+    bowl = tl.World([tl.Terrain()], seed=1, fields={"bowl": Bowl()}).field("bowl")
+    assert bowl.grid(10**12, 0, 1, 1)[0, 0] == bowl.at(1e12, 0) == np.float32(1e24)

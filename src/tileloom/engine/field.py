@@ -24,7 +24,7 @@ class Field(Model):
         """Do the work that is needed once per world. The result becomes `context.prepared`."""
 
     def at(self, context: Context, x: NDArray[Any], y: NDArray[Any]) -> ArrayLike:
-        """The values at points; `x` and `y` broadcast together."""
+        """The values at points; `x` and `y` are `float64` and broadcast together."""
         raise NotImplementedError(f"{type(self).__name__} must define at(self, context, x, y)")
 
     def grid(self, context: Context, samples: Rect, stride: int) -> ArrayLike:
@@ -76,5 +76,7 @@ class Sampler:
 
 def _at(field: Field, context: Context, x: NDArray[Any], y: NDArray[Any]) -> Floats:
     values = np.empty(np.broadcast_shapes(x.shape, y.shape), dtype=np.float32)
+    # One type for points and grids, so that `x * x` cannot overflow in one and not in the other.
+    x, y = np.asarray(x, np.float64), np.asarray(y, np.float64)
     values[...] = field.at(context, x, y)  # A field of y alone still fills the grid.
     return values

@@ -19,7 +19,8 @@ MAX_STAGES = 256
 
 
 def _as_bounds(given: Any) -> Rect:
-    if not isinstance(given, list | tuple | np.ndarray) or len(given) != 4:
+    listed = isinstance(given, list | tuple | np.ndarray)
+    if not listed or len(given) != 4 or any(isinstance(value, bool) for value in given):
         raise TileloomError(f"should be [x, y, width, height], got {quote(given)}")
     return checked_rect(*given)
 
