@@ -6,9 +6,9 @@ import tileloom as tl
 from tileloom.world.overlays import draw_overlay, overlay_names
 
 
-def overlay(world, window, scale):
+def overlay(world, window, scale, name="cells"):
     picture = np.zeros((window[3] * scale, window[2] * scale, 4), np.uint8)
-    draw_overlay(picture, world, window, scale, "cells")
+    draw_overlay(picture, world, window, scale, name)
     return picture
 
 
@@ -45,3 +45,45 @@ def test_mistakes_are_named():
         draw_overlay(picture, tl.load("terrain"), (0, 0, 4, 4), 1, "cells")
     with pytest.raises(tl.TileloomError, match="shape"):
         draw_overlay(picture, tl.load("island"), (0, 0, 4, 4), 2, "cells")
+
+
+class Boxes(tl.Stage):
+    writes = ("props",)
+
+    def apply(self, area):
+        area.add_props([-24, 16], [8, 16], [40, 8], [16, 8], blocks=[True, False])
+
+
+@pytest.mark.parametrize("name", ["biomes", "footprints", "walkable"])
+@pytest.mark.parametrize("scale", [1, 5])
+def test_every_overlay_stitches(name, scale):
+    terrain = tl.Terrain(temperature_scale=0.05)
+    world, window = tl.World([terrain, Boxes()], seed=1), tl.Rect(-13, -8, 30, 20)
+    whole = overlay(world, window, scale, name)
+    assert len(np.unique(whole.reshape(-1, 4), axis=0)) > 1
+    for piece in window.pieces(7, 9):
+        pixels = tl.Rect(*(value * scale for value in piece))
+        index = pixels.within(tl.Rect(*(value * scale for value in window)))
+        assert_array_equal(overlay(world, piece, scale, name), whole[index])
+
+
+def test_red_covers_what_is_not_walkable_and_nothing_off_the_map():
+    world = tl.load("dungeon", seed=1)
+    red = overlay(world, (0, 0, 90, 50), 1, "walkable")[..., 3] > 0
+    assert_array_equal(red[:, :80], ~world.read(0, 0, 80, 50).walkable)
+    assert not red[:, 80:].any()
+
+
+def test_footprints_are_boxed_to_the_pixel():
+    marked = overlay(tl.World([Boxes()], seed=1), (-2, 0, 4, 2), 16, "footprints")[..., 3]
+    expected = np.zeros((32, 64), bool)
+    expected[8:24, 8:48] = expected[16:24, 48:56] = True
+    assert_array_equal(marked > 0, expected)
+    assert marked[8, 20] > marked[9, 20]
+
+
+def test_a_world_offers_the_overlays_that_it_can_show():
+    assert overlay_names(tl.load("terrain")) == ["biomes", "walkable"]
+    assert overlay_names(tl.World([tl.Cells(), Boxes()])) == ["cells", "footprints", "walkable"]
+    with pytest.raises(tl.TileloomError, match="has no biomes"):
+        overlay(tl.load("island"), (0, 0, 4, 4), 1, "biomes")

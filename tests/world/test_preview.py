@@ -5,7 +5,7 @@ from scipy import ndimage
 
 import tileloom as tl
 from tileloom.engine.preview import draw_dots, draw_lines, preview_layers
-from tileloom.world.preview import preview
+from tileloom.world.preview import has_preview, preview, sketch
 
 BELOW_LABEL = np.s_[12:]
 
@@ -16,8 +16,8 @@ BELOW_LABEL = np.s_[12:]
 def test_a_preview_mostly_shows_the_tiles(preset, until):
     world = tl.load(preset, 1)
     tiles = world.read(-400, -400, 800, 800, until=until).layers["ground"][::4, ::4]
-    sketch = preview_layers(world.pipeline, tl.Rect(-400, -400, 200, 200), 4)["ground"]
-    assert (sketch == tiles).mean() > 0.9
+    sampled = preview_layers(world.pipeline, tl.Rect(-400, -400, 200, 200), 4)["ground"]
+    assert (sampled == tiles).mean() > 0.9
 
 
 @pytest.mark.parametrize("preset", ["terrain", "valley", "overworld"])
@@ -61,3 +61,21 @@ def test_lines_are_unbroken_and_stages_without_a_preview_are_left_out():
 def test_a_bad_size_is_refused(size):
     with pytest.raises(tl.TileloomError, match="size must be"):
         preview(tl.load("valley", 1), 0, 0, 9, 9, size)
+
+
+@pytest.mark.parametrize("stride", [2, 16, 64])
+def test_shaded_sketches_meet_without_a_seam(stride):
+    world = tl.load("overworld", 1)
+    west, east = (sketch(world, tl.Rect(x, 0, 40, 40), stride) for x in (-40 * stride, 0))
+    whole = sketch(world, tl.Rect(-40 * stride, 0, 80, 40), stride)
+    assert len(np.unique(whole.reshape(-1, 4), axis=0)) > 50
+    assert_array_equal(np.hstack([west, east]), whole)
+
+
+def test_a_world_whose_ground_cannot_be_sketched_says_so():
+    class Flood(tl.Stage):
+        def apply(self, area):
+            area["ground"] = 3
+
+    assert has_preview(tl.World([tl.Terrain(), Flood()]))
+    assert not has_preview(tl.World([Flood()]))

@@ -4,6 +4,9 @@ It is the one output that may differ from the tiles. Stages that look at their n
 out, and plans are sketched as lines and dots.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,8 @@ from tileloom.core.arrays import read_only
 from tileloom.core.errors import about
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.field import Sampler
 from tileloom.engine.layers import blank
 from tileloom.engine.pipeline import Pipeline
 
@@ -20,15 +25,37 @@ from tileloom.engine.pipeline import Pipeline
 def preview_layers(pipeline: Pipeline, samples: Rect, stride: int) -> dict[str, NDArray[Any]]:
     """Every layer at `samples.h` rows of `samples.w` tiles that lie `stride` apart."""
     layers = {name: blank(name, dtype, samples) for name, dtype in pipeline.dtypes.items()}
+    coarse = coarsening(stride)
     for step in pipeline.steps:
         own = {
             name: layers[name] if name in step.writes else read_only(layers[name])
             for name in step.inputs
         }
         with about(f"stage {step.stage.name!r}"):
-            step.stage.preview(Area(step.context, samples, samples, own, step.writes, stride))
+            context = coarse(step.context)
+            step.stage.preview(Area(context, samples, samples, own, step.writes, stride))
         layers |= {name: own[name] for name in step.writes}
     return layers
+
+
+def coarsening(stride: int) -> Callable[[Context], Context]:
+    """A function that gives a context whose fields suit samples `stride` tiles apart.
+
+    A field with a `step` blends four lattice points for each sample. Once samples are a step
+    apart, working it out at the sample itself looks the same, and is ten times as quick.
+    """
+
+    @cache
+    def sampler(exact: Sampler) -> Sampler:
+        field = exact.field
+        if 1 < getattr(field, "step", 1) <= stride:
+            field = field.model_copy(update={"step": 1})
+        return Sampler(field, context(exact.context))
+
+    def context(exact: Context) -> Context:
+        return replace(exact, fields={name: sampler(each) for name, each in exact.fields.items()})
+
+    return context
 
 
 def draw_dots(

@@ -1,23 +1,38 @@
 """Debug drawings over a picture of a world."""
 
+import colorsys
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tileloom.core.arrays import Bytes, Ints, Mask
+from tileloom.core.arrays import Bytes, Ints, Mask, read_only
 from tileloom.core.errors import TileloomError, unknown
 from tileloom.core.rect import Rect, checked_window
+from tileloom.engine.features import SIXTEENTHS
 from tileloom.generators.cells import Cells, cells_of
 from tileloom.generators.cells.chart import Chart
 from tileloom.world.world import World
 
 _INK, _PAPER, _GOLD = (20, 24, 40), (255, 255, 255), (255, 208, 80)
+_RED, _CYAN = (226, 44, 76), (96, 232, 255)
 # Drawn in pieces, so that no mask grows with the picture.
 _PIECE_PIXELS = 1024
 
 
-def overlay_names() -> list[str]:
-    return list(_OVERLAYS)
+def overlay_names(world: World | None = None) -> list[str]:
+    """Every overlay, or those that have something to show in `world`."""
+    if world is None:
+        return list(_OVERLAYS)
+    steps = world.pipeline.steps
+    lacks = {
+        "biomes": "biome" not in world.pipeline.dtypes,
+        "cells": not any(isinstance(step.stage, Cells) for step in steps),
+        "footprints": not any("props" in step.writes for step in steps),
+    }
+    return [name for name in _OVERLAYS if not lacks.get(name)]
 
 
 def draw_overlay(
@@ -30,18 +45,91 @@ def draw_overlay(
     shape = rect.h * scale, rect.w * scale, 4
     if picture.shape != shape:
         raise TileloomError(f"picture must have the window's shape {shape}, got {picture.shape}")
-    _OVERLAYS[name](picture, world, rect, scale)
+    side = max(_PIECE_PIXELS // scale, 1)
+    for piece in (rect & (world.bounds or rect)).pieces(side, side):
+        pixels = picture[_in_pixels(piece, scale).within(_in_pixels(rect, scale))]
+        _OVERLAYS[name](pixels, world, piece, scale)
+
+
+@cache
+def biome_colours() -> Bytes:
+    """The RGBA of each value of the `biome` layer."""
+    # Steps of the golden angle keep any few hues far apart.
+    rgbs = [colorsys.hls_to_rgb((0.58 + 0.382 * n) % 1, 0.7 - n % 3 / 8, 0.7) for n in range(256)]
+    return read_only((np.array([(*rgb, 1) for rgb in rgbs]) * 255).astype(np.uint8))
+
+
+def tint_biomes(pixels: Bytes, biomes: Bytes) -> None:
+    """Wash each pixel with the colour of its biome."""
+    colours = biome_colours()[biomes.astype(np.uint8)]
+    pixels[...] = (pixels * np.uint16(96) + colours * np.uint16(160)) >> 8
+
+
+def _biomes(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
+    """A colour for each biome, and a line where two meet."""
+    if "biome" not in world.pipeline.dtypes:
+        raise TileloomError("this world has no biomes; add a stage of type `zones` or `terrain`")
+    biomes = world.read_around(window, 1).layers["biome"]
+    tint_biomes(pixels, _enlarged(biomes[1:-1, 1:-1], scale))
+    _tint(pixels, _borders(biomes, scale), _INK, 130)
+
+
+def _walkable(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
+    """Red over every tile where one cannot stand."""
+    blocked = ~world.read_around(window, 1).walkable
+    inside = _enlarged(blocked[1:-1, 1:-1], scale)
+    _tint(pixels, inside, _RED, 120)
+    _tint(pixels, inside & _borders(blocked.view(np.uint8), scale), _RED, 220)
+
+
+def _footprints(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
+    """A box around each prop's footprint: gold if it blocks the way, and cyan if not."""
+    props, frame = world.read(*window).props, _in_pixels(window, scale)
+    for colour, chosen in (_CYAN, props[~props["blocks"]]), (_GOLD, props[props["blocks"]]):
+        left, top = (chosen[axis] * scale // SIXTEENTHS for axis in "xy")
+        right, bottom = (
+            ((chosen[axis] + chosen[span]) * scale - 1) // SIXTEENTHS + 1
+            for axis, span in ("xw", "yh")
+        )
+        boxes = _coverage(frame, left, top, right, bottom)
+        _tint(pixels, boxes > 0, colour, 50)
+        insides = _coverage(frame, left + 1, top + 1, right - 1, bottom - 1)
+        _tint(pixels, boxes > insides, colour, 230 if scale > 2 else 120)
+
+
+def _coverage(frame: Rect, left: Ints, top: Ints, right: Ints, bottom: Ints) -> Ints:
+    """How many boxes cover each pixel of `frame`: mark their corners, then sum along both axes."""
+    x0, x1 = ((edge - frame.x).clip(0, frame.w) for edge in (left, np.maximum(left, right)))
+    y0, y1 = ((edge - frame.y).clip(0, frame.h) for edge in (top, np.maximum(top, bottom)))
+    corners = np.zeros((frame.h + 1, frame.w + 1), np.int64)
+    for rows, cols, sign in (y0, x0, 1), (y0, x1, -1), (y1, x0, -1), (y1, x1, 1):
+        np.add.at(corners, (rows, cols), sign)
+    return corners.cumsum(axis=0).cumsum(axis=1)[:-1, :-1]
+
+
+def _enlarged(grid: NDArray[Any], scale: int) -> NDArray[Any]:
+    return grid.repeat(scale, axis=0).repeat(scale, axis=1)
+
+
+def _borders(values: Bytes, scale: int) -> Mask:
+    """The pixels beside another value, given tiles with a margin of one. Small tiles have none."""
+    wide = _enlarged(values, scale)
+    h, w = (side - 2 * scale for side in wide.shape)
+    borders = np.zeros((h, w), np.bool_)
+    if scale > 2:
+        for dx, dy in (1, 0), (-1, 0), (0, 1), (0, -1):
+            beside = wide[scale + dy : scale + dy + h, scale + dx : scale + dx + w]
+            borders |= beside != wide[scale:-scale, scale:-scale]
+    return borders
 
 
 def _cells(picture: Bytes, world: World, window: Rect, scale: int) -> None:
     """Each cell's outline as warped, its origin, and a line to each neighbour."""
     names = [step.stage.name for step in world.pipeline.steps if isinstance(step.stage, Cells)]
-    side = max(_PIECE_PIXELS // scale, 1)
     for cells in [cells_of(world, name) for name in names] or [cells_of(world)]:
-        for block in window.pieces(side, side):
-            for chart, piece in cells.charts(block):
-                pixels = picture[_in_pixels(piece, scale).within(_in_pixels(window, scale))]
-                _draw_chart(pixels, chart, piece, scale)
+        for chart, piece in cells.charts(window):
+            pixels = picture[_in_pixels(piece, scale).within(_in_pixels(window, scale))]
+            _draw_chart(pixels, chart, piece, scale)
 
 
 def _draw_chart(pixels: Bytes, chart: Chart, piece: Rect, scale: int) -> None:
@@ -59,7 +147,7 @@ def _draw_chart(pixels: Bytes, chart: Chart, piece: Rect, scale: int) -> None:
     _tint(pixels, links, _GOLD, 170)
 
     wide = piece.grown(1) & chart.sites.rect
-    labels = chart.labels(wide).repeat(scale, 0).repeat(scale, 1)
+    labels = _enlarged(chart.labels(wide), scale)
     inside = frame.within(_in_pixels(wide, scale))
     outlines = np.zeros(labels.shape, np.bool_)
     for edge, owner in (outlines, labels), (outlines.T, labels.T):
@@ -103,4 +191,9 @@ def _tint(pixels: Bytes, where: Mask, colour: tuple[int, int, int], weight: int)
     ) >> 8
 
 
-_OVERLAYS: dict[str, Callable[[Bytes, World, Rect, int], None]] = {"cells": _cells}
+_OVERLAYS: dict[str, Callable[[Bytes, World, Rect, int], None]] = {
+    "biomes": _biomes,
+    "cells": _cells,
+    "footprints": _footprints,
+    "walkable": _walkable,
+}

@@ -4,13 +4,18 @@ import numpy as np
 
 from tileloom.core.arrays import Bytes, Floats, Mask
 from tileloom.core.errors import whole
-from tileloom.core.rect import Rect, checked_rect
-from tileloom.engine.preview import preview_layers
+from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect
+from tileloom.engine.field import Sampler
+from tileloom.engine.preview import coarsening, preview_layers
+from tileloom.engine.stage import Stage
+from tileloom.world.overlays import tint_biomes
 from tileloom.world.world import World
 
 MAX_PREVIEW_SIZE = 4096
+EVERYWHERE = Rect(0, 0, 1, 1).grown(MAX_COORDINATE)
 
 _PIECE = 256
+_SURVEYED, _SURVEY_SIDE = Rect(0, 0, 10**6, 10**6), 32
 _RELIEF_FIELD = "elevation"
 _WATER_STYLES = ("water", "deep_water")
 _LABEL = """
@@ -32,59 +37,85 @@ def preview(world: World, x: int, y: int, w: int, h: int, size: int = 1024) -> B
     window, size = checked_rect(x, y, w, h), whole("size", size, 1, MAX_PREVIEW_SIZE)
     stride = -(-max(window.w, window.h) // size)
     frame = Rect(0, 0, -(-window.w // stride), -(-window.h // stride))
-    picture = np.zeros((*frame.shape, 4), dtype=np.uint8)
-    shown = _on_map(world, window, stride) & frame
-    if shown.area:
-        samples = shown._replace(x=window.x + shown.x * stride, y=window.y + shown.y * stride)
-        picture[shown.within(frame)] = _map(world, samples, stride)
+    picture = sketch(world, frame._replace(x=window.x, y=window.y), stride)
     zoom = size // max(frame.w, frame.h) if stride == 1 else 1
     picture = picture.repeat(zoom, axis=0).repeat(zoom, axis=1)
     _label(picture)
     return picture
 
 
-def _on_map(world: World, window: Rect, stride: int) -> Rect:
+def has_preview(world: World) -> bool:
+    """Whether the stage that first lays the ground can sketch it. If not, a preview is blank."""
+    stages = (step.stage for step in world.pipeline.steps if "ground" in step.writes)
+    return type(next(stages, Stage())).preview is not Stage.preview
+
+
+def sketch(world: World, samples: Rect, stride: int, *, biomes: bool = False) -> Bytes:
+    """A preview without its label, a pixel a sample. Neighbouring sketches fit together."""
+    frame = Rect(0, 0, samples.w, samples.h)
+    picture = np.zeros((*frame.shape, 4), dtype=np.uint8)
+    for piece in (_on_map(world, samples, stride) & frame).pieces(_PIECE, _PIECE):
+        part = piece._replace(x=samples.x + piece.x * stride, y=samples.y + piece.y * stride)
+        picture[piece.within(frame)] = _map(world, part, stride, biomes)
+    return picture
+
+
+def _on_map(world: World, samples: Rect, stride: int) -> Rect:
     """The columns and rows of the samples that lie within the world's bounds."""
-    bounds = world.bounds or window
-    left, right = (-((window.x - edge) // stride) for edge in (bounds.x, bounds.right))
-    top, bottom = (-((window.y - edge) // stride) for edge in (bounds.y, bounds.bottom))
+    bounds = world.bounds or EVERYWHERE
+    left, right = (-((samples.x - edge) // stride) for edge in (bounds.x, bounds.right))
+    top, bottom = (-((samples.y - edge) // stride) for edge in (bounds.y, bounds.bottom))
     return Rect(left, top, right - left, bottom - top)
 
 
-def _map(world: World, samples: Rect, stride: int) -> Bytes:
-    frame = Rect(0, 0, samples.w, samples.h)
-    ground, surface = np.empty((2, *frame.shape), dtype=np.uint8)
-    elevation = np.zeros(frame.shape, dtype=np.float32)
-    relief = world.pipeline.context.fields.get(_RELIEF_FIELD)
-    for piece in frame.pieces(_PIECE, _PIECE):
-        part = piece._replace(x=samples.x + piece.x * stride, y=samples.y + piece.y * stride)
-        layers, index = preview_layers(world.pipeline, part, stride), piece.within(frame)
-        ground[index], surface[index] = layers["ground"], layers["surface"]
-        if relief:
-            elevation[index] = relief.grid(*part, stride=stride)
-
+def _map(world: World, samples: Rect, stride: int, biomes: bool) -> Bytes:
+    layers = preview_layers(world.pipeline, samples, stride)
+    ground, surface = layers["ground"], layers["surface"]
     colours: Bytes = world.kinds.colours[ground]
     colours[surface != 0] = world.surfaces.colours[surface[surface != 0]]
-    if relief:
+    if biomes:
+        tint_biomes(colours, layers["biome"])
+    if _RELIEF_FIELD in world.pipeline.context.fields:
         watery = [value for value, kind in enumerate(world.kinds) if kind.style in _WATER_STYLES]
-        light = _light(np.nan_to_num(elevation, posinf=0, neginf=0), np.isin(ground, watery))
+        light = _light(world, samples, stride, np.isin(ground, watery))
         colours[..., :3] = (colours[..., :3] * light[..., np.newaxis]).clip(0, 255)
     return colours
 
 
-def _light(elevation: Floats, water: Mask) -> Floats:
+def _light(world: World, samples: Rect, stride: int, water: Mask) -> Floats:
     """How much to brighten each sample: a sun in the north-west on land, and depth at sea."""
-    around = np.pad(elevation, 1, mode="edge")
+    relief = coarsening(stride)(world.pipeline.context).field(_RELIEF_FIELD)
+    x, y, w, h = samples
+    around = _finite(relief.grid(x - stride, y - stride, w + 2, h + 2, stride=stride))
     slope = around[2:, 1:-1] + around[1:-1, 2:] - around[:-2, 1:-1] - around[1:-1, :-2]
-    light = 1 + 0.34 * _squashed(slope, ~water, 5)
-    depth = _squashed(np.minimum(elevation, 0), water & (elevation < 0), 2)
-    return np.where(water, 1.06 + 0.45 * depth, light).astype(np.float32)
+    depth = np.minimum(around[1:-1, 1:-1], 0)
+    usual_slope, usual_depth = world.pipeline.cache.get(
+        ("usual relief", stride), lambda: _usual_relief(relief, stride, world.bounds or _SURVEYED)
+    )
+    on_land = 1 + 0.34 * _squashed(slope, 5 * usual_slope)
+    return np.where(water, 1.06 + 0.45 * _squashed(depth, 2 * usual_depth), on_land)
 
 
-def _squashed(values: Floats, typical: Mask, softness: float) -> Floats:
-    """`values` brought within -1 to 1 by their usual size, so that any zoom and unit looks well."""
-    usual = float(np.median(abs(values[typical]))) if typical.any() else 0
-    squashed: Floats = values / (abs(values) + np.float32(softness * usual or 1))
+def _usual_relief(relief: Sampler, stride: int, rect: Rect) -> tuple[float, float]:
+    """The median slope and depth of the whole world, so that every sketch is lit alike."""
+    x = np.linspace(rect.x, rect.right, _SURVEY_SIDE, dtype=np.int64)
+    y = np.linspace(rect.y, rect.bottom, _SURVEY_SIDE, dtype=np.int64)[:, np.newaxis]
+    here, south, east, north, west = (
+        _finite(relief.at(x + dx * stride, y + dy * stride))
+        for dx, dy in ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))
+    )
+    slopes, depths = (south + east - north - west)[here >= 0], here[here < 0]
+    slope, depth = (float(np.median(abs(each))) if each.size else 0 for each in (slopes, depths))
+    return slope, depth
+
+
+def _finite(values: Floats) -> Floats:
+    return np.nan_to_num(values, posinf=0, neginf=0)
+
+
+def _squashed(values: Floats, half_way: float) -> Floats:
+    """`values` brought within -1 to 1, so that any zoom and unit looks well."""
+    squashed: Floats = values / (abs(values) + np.float32(half_way or 1))
     return squashed
 
 
