@@ -1,15 +1,20 @@
 """Scenes: what to draw, with every decision already made."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.art.sheet import Sheet
 from tileloom.art.sprites import NO_SPRITES, SpriteAtlas, Sprites
-from tileloom.core.arrays import as_grid
+from tileloom.art.wang import WangSet
+from tileloom.core.arrays import Mask, as_grid
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.engine.features import Features, Marker, PropClip, touching
+from tileloom.engine.patch import Patch
 
 EMPTY = -1
 
@@ -34,6 +39,33 @@ class TileLayer:
 
 
 @dataclass(frozen=True)
+class Facts:
+    """What a game needs to know of a window, besides how it looks. Drawing never reads it."""
+
+    window: Rect
+    around: Patch
+    """The window with a margin, in which stand the props that lean into it."""
+    seed: Seed
+    clips: tuple[PropClip, ...] = ()
+    wang_sets: tuple[WangSet, ...] = ()
+
+    def layer(self, name: str) -> NDArray[Any]:
+        return self.around.layers[name][self.window.within(self.around.rect)]
+
+    @property
+    def walkable(self) -> Mask:
+        return self.around.walkable[self.window.within(self.around.rect)]
+
+    @property
+    def props(self) -> Features:
+        return touching("props", self.around.props, self.window)
+
+    @property
+    def markers(self) -> list[Marker]:
+        return [one for one in self.around.markers if self.window.contains(one.x, one.y)]
+
+
+@dataclass(frozen=True)
 class Scene:
     """A window of a world as layers of sheet cells, then sprites, back to front."""
 
@@ -44,6 +76,8 @@ class Scene:
     """Each one's foot (`x`, `y`, in sixteenths), `image`, `shadow` and prop `id`; shadows first."""
     atlas: SpriteAtlas = field(default_factory=SpriteAtlas)
     """`atlas.image(number, scale)` gives the pixels and anchor of a sprite's image."""
+    facts: Facts | None = None
+    """Kinds, collision, props, markers and the seed, if the scene is of a world."""
 
     def __post_init__(self) -> None:
         for layer in self.layers:

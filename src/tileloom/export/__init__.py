@@ -1,1 +1,1 @@
-"""One module for each format, each reading a `Scene`."""
+"""Maps for editors and engines: one module a format, each reading the `Level` made of a Scene."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from tileloom.art.draw import checked_picture, draw_onto
 from tileloom.art.pixels import packed, unpacked
-from tileloom.art.scene import Scene
+from tileloom.art.scene import Facts, Scene
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect, checked_window
@@ -31,7 +31,9 @@ def scene(world: World, x: int, y: int, w: int, h: int, *, until: str | None = N
     grids = patch.layers["ground"][around], patch.laid_surface[around]
     ground, surface = map(np.ascontiguousarray, grids)
     sprites = world.atlas.sprites(patch.props, patch.props["id"], window)
-    return replace(world.tileset.scene(ground, surface, window), sprites=sprites, atlas=world.atlas)
+    facts = Facts(window, patch, world.seed, world.clips, world.tileset.wang_sets)
+    tiles = world.tileset.scene(ground, surface, window)
+    return replace(tiles, sprites=sprites, atlas=world.atlas, facts=facts)
 
 
 def render(

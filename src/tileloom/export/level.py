@@ -1,0 +1,107 @@
+"""A scene as every format wants it: few layers, pictures with file names, and local pixels."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.scene import EMPTY, Scene, TileLayer
+from tileloom.art.sheet import Sheet
+from tileloom.core.errors import TileloomError
+from tileloom.core.seed import Seed
+from tileloom.engine.kinds import OFF_MAP
+from tileloom.export.folder import Folder, Picture
+from tileloom.export.props import placed_props
+from tileloom.export.stacking import stacked
+from tileloom.export.text import legible, texts
+
+_MAX_TEXTURE_SIDE = 4096  # What any graphics card takes.
+_BLOCKED_COLOUR = 224, 48, 64, 255
+_OWN_PICTURES = "tiles", "kinds", "animated"
+
+
+class Markers(NamedTuple):
+    """Columns. `x` and `y` are the middle of each marker's tile, in the map's pixels."""
+
+    kinds: list[str]
+    x: NDArray[np.int64]
+    y: NDArray[np.int64]
+    ids: NDArray[np.uint64]
+
+
+class Level:
+    """The window's top-left corner is pixel (0, 0), however far out it lies in the world."""
+
+    def __init__(self, scene: Scene, folder: Folder) -> None:
+        if scene.facts is None:
+            raise TileloomError("only a scene of a world can be exported; make it with `scene`")
+        self.facts, self.folder, self.window = scene.facts, folder, scene.window
+        self.sheet, self.tile_size = scene.sheet, scene.sheet.tile_size
+        self.animations: Mapping[int, tuple[tuple[int, int], ...]] = getattr(
+            scene.sheet, "animations", {}
+        )
+        self.kinds, self.surfaces = self.facts.around.kinds, self.facts.around.surfaces
+        self.layers = stacked(scene)
+        self.tiles = self.picture("tiles", _squarer(scene.sheet))
+        self.props, self.prop_sheets = placed_props(scene, self.facts, folder, _OWN_PICTURES)
+
+    def picture(self, name: str, sheet: Sheet) -> Picture:
+        return self.folder.add(name, sheet.picture(), self.tile_size, self.tile_size)
+
+    def shift(self, layer: TileLayer) -> int:
+        """Where a layer starts, in pixels, on both axes."""
+        return -(self.tile_size // 2) if layer.dual else 0
+
+    @property
+    def seed(self) -> str:
+        """A text that gives the same world again, and that every format can hold."""
+        text = str(self.facts.seed)
+        return text if text and legible(text) == text else str(Seed(*self.facts.seed.words))
+
+    @cached_property
+    def markers(self) -> Markers:
+        markers, size = self.facts.markers, self.tile_size
+        tiles = np.array([(one.x, one.y) for one in markers], dtype=np.int64).reshape(-1, 2)
+        x, y = ((tiles - self.window[:2]) * size + size // 2).T
+        ids = np.array([one.id for one in markers], dtype=np.uint64)
+        return Markers([legible(one.kind) for one in markers], x, y, ids)
+
+    def names(self, props: NDArray[Any], quoted: Callable[[str], str]) -> list[NDArray[Any]]:
+        """The columns of each prop's stage and of its clip's name; empty where it has no clip."""
+        clips = [*self.facts.clips, ("", "")]
+        columns = (texts(quoted(legible(clip[part])) for clip in clips) for part in (0, 1))
+        return [column[props["clip"]] for column in columns]
+
+    @property
+    def legend(self) -> list[dict[str, str | bool]]:
+        """What each of the `swatches` stands for: the kinds, the surfaces, then a blocked tile."""
+        kinds = *self.kinds, *self.surfaces
+        return [*({"kind": k.name, "walkable": k.walkable} for k in kinds), {"collides": True}]
+
+    @cached_property
+    def swatches(self) -> Picture:
+        """A cell of plain colour for each entry of the `legend`."""
+        colours = [(*kind.rgb, 255) for kind in (*self.kinds, *self.surfaces)]
+        pixels = np.array([*colours, _BLOCKED_COLOUR], dtype=np.uint8).reshape(-1, 1, 1, 4)
+        return self.picture("kinds", Sheet(pixels, min(len(pixels), 16)).resized(self.tile_size))
+
+    @cached_property
+    def legend_layers(self) -> list[TileLayer]:
+        """What each tile is, as cells of the `swatches`."""
+        ground, surface = (self.facts.layer(n).astype(np.int16) for n in ("ground", "surface"))
+        blocked = np.int16(len(self.legend) - 1)
+        return [
+            TileLayer("ground kinds", np.where(ground == OFF_MAP, EMPTY, ground)),
+            TileLayer("surface kinds", np.where(surface == 0, EMPTY, surface + len(self.kinds))),
+            TileLayer("collision", np.where(self.facts.walkable, EMPTY, blocked)),
+        ]
+
+
+def _squarer(sheet: Sheet) -> Sheet:
+    """The same cells, in more columns if the picture would be too tall to be a texture."""
+    columns = sheet.columns
+    while -(-len(sheet) // columns) > max(_MAX_TEXTURE_SIDE // sheet.tile_size, 2 * columns):
+        columns *= 2
+    return sheet if columns == sheet.columns else Sheet(sheet.cells, columns)

@@ -1,0 +1,119 @@
+"""Props as sheets of sprites, a sheet for each stage, and a table of where each prop stands.
+
++-----+-----+-----+
+|  ^  |     |     |     A sheet's cells are of one size, and every sprite has its foot at the
+| /_\\ |  @  |     |     same pixel of its cell. A sheet holds all that its stage can place,
+|  o  |  o  | (o) |     so that every window of a world shares the file.
++-----+-----+-----+
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.pixels import MAX_PICTURE_PIXELS
+from tileloom.art.scene import Facts, Scene
+from tileloom.art.sprites import IMAGES_PER_CLIP, SpriteImage
+from tileloom.core.errors import TileloomError, quote
+from tileloom.engine.features import SIXTEENTHS
+from tileloom.export.folder import Folder, Picture
+from tileloom.export.text import identifiers
+
+NONE = -1
+
+PLACED = np.dtype(
+    [
+        *[("id", "<u8"), ("clip", "<i4"), ("blocks", "?"), ("inside", "?")],
+        *[("x", "<f8"), ("y", "<f8"), ("w", "<f8"), ("h", "<f8")],
+        *[("foot_x", "<i4"), ("foot_y", "<i4")],
+        *[("sheet", "<i4"), ("cell", "<i4"), ("shadow", "<i4")],
+    ]
+)
+"""A footprint and a foot in the map's pixels, and the cells of a sheet that are drawn there.
+
+A prop that is not `inside` stands outside the window, but it or its shadow reaches in.
+"""
+
+
+class PropSheet(NamedTuple):
+    picture: Picture
+    foot: tuple[int, int]
+
+
+def placed_props(
+    scene: Scene, facts: Facts, folder: Folder, taken: Sequence[str]
+) -> tuple[NDArray[Any], list[PropSheet]]:
+    """The `PLACED` props, back to front, and their sheets, none of which has a `taken` name."""
+    size, props = scene.sheet.tile_size, facts.around.props
+    placed = np.zeros(len(props), dtype=PLACED)
+    for name in "id", "clip", "blocks":
+        placed[name] = props[name]
+    x, y = props["x"] - scene.window.x * SIXTEENTHS, props["y"] - scene.window.y * SIXTEENTHS
+    w, h = props["w"], props["h"]
+    for name, sixteenths in zip("xywh", (x, y, w, h), strict=True):
+        placed[name] = sixteenths * (size / SIXTEENTHS)
+    placed["foot_x"] = (x + w // 2) * size // SIXTEENTHS
+    placed["foot_y"] = (y + h) * size // SIXTEENTHS
+    width, height = scene.window.w * size, scene.window.h * size
+    placed["inside"] = _overlaps(*(placed[side] for side in "xywh"), width, height)
+
+    sheets, homes, boxes = _sheets(scene, facts, folder, taken)
+    placed["sheet"] = placed["cell"] = placed["shadow"] = NONE
+    kept, by_id = placed["inside"].copy(), np.argsort(props["id"], kind="stable")
+    for field, is_shadow in ("cell", False), ("shadow", True):
+        sprites = scene.sprites.compress(scene.sprites["shadow"] == is_shadow)
+        owners = by_id[np.searchsorted(props["id"][by_id], sprites["id"])]
+        placed["sheet"][owners], placed[field][owners] = homes[sprites["image"]].T
+        left, top, w, h = boxes[sprites["image"]].T
+        left, top = left + placed["foot_x"][owners], top + placed["foot_y"][owners]
+        kept[owners] |= _overlaps(left, top, w, h, width, height)
+    return placed.compress(kept), sheets
+
+
+def _overlaps(x: Any, y: Any, w: Any, h: Any, width: int, height: int) -> Any:
+    return (x < width) & (y < height) & (x + w > 0) & (y + h > 0)
+
+
+def _sheets(
+    scene: Scene, facts: Facts, folder: Folder, taken: Sequence[str]
+) -> tuple[list[PropSheet], NDArray[np.int32], NDArray[np.int32]]:
+    """The sheets in use, then each image's sheet and cell, and its box as seen from the foot."""
+    atlas, sheets = scene.atlas, list[PropSheet]()
+    homes, boxes = np.zeros((len(atlas), 2), np.int32), np.zeros((len(atlas), 4), np.int32)
+    stages = [clip.stage for clip in facts.clips]
+    in_use = {stages[clip] for clip in np.unique(scene.sprites["image"] // IMAGES_PER_CLIP)}
+    distinct = list(dict.fromkeys(stages))
+    for stage, name in zip(distinct, identifiers(distinct, taken), strict=True):
+        if stage not in in_use:
+            continue
+        cells: dict[object, tuple[int, SpriteImage]] = {}
+        for number in range(len(atlas)):
+            if stages[number // IMAGES_PER_CLIP] == stage:
+                pixels, (x, y) = image = atlas.image(number, scene.sheet.tile_size)
+                # Without tints, a clip's images are much the same; one cell serves them all.
+                key = pixels.shape, x, y, pixels.tobytes()
+                homes[number] = len(sheets), cells.setdefault(key, (len(cells), image))[0]
+                boxes[number] = -x, -y, pixels.shape[1], pixels.shape[0]
+        sheets.append(_sheet(name, [image for _, image in cells.values()], folder))
+    return sheets, homes, boxes
+
+
+def _sheet(name: str, images: Sequence[SpriteImage], folder: Folder) -> PropSheet:
+    left, top = (max(0, *(image.anchor[axis] for image in images)) for axis in (0, 1))
+    w = left + max(1, *(pixels.shape[1] - x for pixels, (x, _) in images))
+    h = top + max(1, *(pixels.shape[0] - y for pixels, (_, y) in images))
+    columns = min(math.isqrt(len(images) * h // w) + 1, len(images))
+    rows = -(-len(images) // columns)
+    if rows * h * columns * w > MAX_PICTURE_PIXELS:
+        raise TileloomError(
+            f"the sprites of stage {quote(name)} pass the limit of {MAX_PICTURE_PIXELS:,} pixels; "
+            "lower `unit_tiles`, or share its clips among several stages"
+        )
+    sheet = np.zeros((rows * h, columns * w, 4), dtype=np.uint8)
+    for cell, (pixels, (x, y)) in enumerate(images):
+        x, y = cell % columns * w + left - x, cell // columns * h + top - y
+        sheet[y : y + pixels.shape[0], x : x + pixels.shape[1]] = pixels
+    return PropSheet(folder.add(name, sheet, w, h), (left, top))

@@ -1,0 +1,104 @@
+"""Writing much text quickly, a piece at a time, and keeping users' names text."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Chunks: TypeAlias = Iterator[bytes]
+
+_ROWS_AT_ONCE = 2**13
+_NUMBERS_AT_ONCE = 2**18
+# XML has no way to write these, and lone surrogates are not UTF-8.
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def legible(text: str) -> str:
+    """`text` with the replacement character for each one that some format cannot hold."""
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def identifiers(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Distinct ASCII words for `names`, fit for file names and for code.
+
+    >>> identifiers(["Forêt noire", "foret/noire", "1", "水"])
+    ['Foret_noire', 'foret_noire_2', '_1', 'unnamed']
+    """
+    words, used = [], {word.lower() for word in taken}
+    for name in names:
+        letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+        stem = "_".join(re.findall("[A-Za-z0-9]+", letters))[:64] or "unnamed"
+        word = stem = "_" * stem[0].isdigit() + stem
+        count = 1
+        while word.lower() in used:
+            count += 1
+            word = f"{stem}_{count}"
+        used.add(word.lower())
+        words.append(word)
+    return words
+
+
+def rows(template: str, *columns: NDArray[Any], between: str = "") -> Chunks:
+    """`template` filled from each row of `columns`. Users' text belongs in a column.
+
+    >>> b"".join(rows("%d=%s", np.arange(2), np.array(["a", "b"]), between=","))
+    b'0=a,1=b'
+    """
+    for first in range(0, len(columns[0]), _ROWS_AT_ONCE):
+        lists = [column[first : first + _ROWS_AT_ONCE].tolist() for column in columns]
+        # One formatting of many rows is twice as quick as many of one.
+        values = tuple(chain.from_iterable(zip(*lists, strict=True)))
+        yield (between * (first > 0) + between.join([template] * len(lists[0])) % values).encode()
+
+
+def texts(values: Iterable[str]) -> NDArray[np.object_]:
+    """Texts as an array, to be indexed into a column without copying any."""
+    return np.array(list(values), dtype=np.object_)
+
+
+def json_numbers(grid: NDArray[np.integer[Any]]) -> Chunks:
+    """A grid of numbers below 100,000 as one flat JSON array.
+
+    >>> b"".join(json_numbers(np.array([[0, 12], [345, 6]])))
+    b'[0,12,345,6]'
+    """
+    numbers = grid.reshape(-1)
+    digits = np.array([b",%d" % number for number in range(int(numbers.max()) + 1)])
+    yield b"[%d" % numbers[0]
+    for first in range(1, len(numbers), _NUMBERS_AT_ONCE):
+        yield (
+            digits.take(numbers[first : first + _NUMBERS_AT_ONCE]).tobytes().translate(None, b"\0")
+        )
+    yield b"]"
+
+
+def json_array(*parts: Chunks) -> Chunks:
+    """One JSON array of `parts`, each of which is some items with commas between them, or none."""
+    yield b"["
+    separator = b""
+    for part in parts:
+        for count, chunk in enumerate(part):
+            yield chunk if count else separator + chunk
+            separator = b",\n"
+    yield b"]"
+
+
+def json_chunks(value: Any) -> Chunks:
+    """`value` as JSON. Any `Chunks` inside it are JSON already, and are passed on as they come."""
+    late: list[Chunks] = []
+
+    def hold(chunks: Chunks) -> str:
+        late.append(chunks)
+        return "\0"  # No name can hold this, since each is `legible`.
+
+    first, *others = json.dumps(value, default=hold).encode().split(b'"\\u0000"')
+    yield first
+    for chunks, following in zip(late, others, strict=True):
+        yield from chunks
+        yield following
+    yield b"\n"

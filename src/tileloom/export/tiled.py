@@ -1,0 +1,185 @@
+"""What Tiled's two formats share: a map's outline, in the words of the JSON one.
+
+Tilesets are embedded, since Phaser reads no others. Layers are not grouped, since loaders
+disagree about groups.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.scene import TileLayer
+from tileloom.art.wang import WangSet
+from tileloom.export.folder import Picture
+from tileloom.export.level import Level
+from tileloom.export.props import NONE
+from tileloom.export.text import legible, texts
+
+Json = dict[str, Any]
+Columns = dict[str, NDArray[Any]]
+
+
+class Objects(NamedTuple):
+    """A layer's objects as columns. Columns of text are quoted already."""
+
+    attributes: Columns
+    properties: Columns
+    point: bool = False
+
+
+class TiledMap:
+    def __init__(self, level: Level, quoted: Callable[[str], str]) -> None:
+        self._level = level
+        pictures = [level.tiles, level.swatches, *(sheet.picture for sheet in level.prop_sheets)]
+        self._firsts = list(accumulate((p.columns * p.rows for p in pictures), initial=1))
+        self.tilesets = [
+            _tileset(picture, first) | extras
+            for picture, first, extras in zip(pictures, self._firsts, self._extras(), strict=False)
+        ]
+        # A dual layer needs one more row and column than the window has.
+        extra = any(layer.dual for layer in level.layers)
+        self._shape = level.window.h + extra, level.window.w + extra
+        self._art = [(layer, self._firsts[0]) for layer in level.layers]
+        self._legend = [(layer, self._firsts[1]) for layer in level.legend_layers]
+        self._groups = dict(self._object_groups(quoted))
+        self._next_object = 1
+        for objects in self._groups.values():
+            first = self._next_object
+            self._next_object += len(objects.attributes["x"])
+            objects.attributes["id"] = np.arange(first, self._next_object)
+
+    @property
+    def attributes(self) -> Json:
+        return {
+            "version": "1.10",
+            "tiledversion": "1.10.2",
+            "orientation": "orthogonal",
+            "renderorder": "right-down",
+            "width": self._shape[1],
+            "height": self._shape[0],
+            "tilewidth": self._level.tile_size,
+            "tileheight": self._level.tile_size,
+            "infinite": False,
+            "nextlayerid": len(self._art) + len(self._legend) + len(self._groups) + 1,
+            "nextobjectid": self._next_object,
+        }
+
+    @property
+    def properties(self) -> list[Json]:
+        # Tiled wraps whole numbers at 32 bits, so those that may be larger are text.
+        x, y, w, h = self._level.window
+        origin = {"seed": self._level.seed, "origin_x": str(x), "origin_y": str(y)}
+        return _properties(origin | {"window_width": w, "window_height": h})
+
+    def layers(self) -> Iterator[tuple[Json, Objects | Callable[[], NDArray[np.uint32]]]]:
+        """Each layer's attributes, back to front, with its objects or the maker of its GIDs."""
+        drawn = [name for name in self._groups if name in ("shadows", "props")]
+        hidden = [name for name in self._groups if name not in drawn]
+        order = [*self._art, *drawn, *self._legend, *hidden]
+        for number, entry in enumerate(order, start=1):
+            shown = number <= len(self._art) + len(drawn)
+            common = {"id": number, "visible": shown, "opacity": 1 if shown else 0.6}
+            if isinstance(entry, str):
+                yield {"name": entry, **common, "draworder": "index"}, self._groups[entry]
+                continue
+            layer, first = entry
+            own = {"name": layer.name, **common, "width": self._shape[1], "height": self._shape[0]}
+            if shift := self._level.shift(layer):
+                own |= {"offsetx": shift, "offsety": shift}
+            yield own, partial(self._gids, layer, first)
+
+    def _gids(self, layer: TileLayer, first: int) -> NDArray[np.uint32]:
+        gids = np.zeros(self._shape, dtype="<u4")
+        h, w = layer.cells.shape
+        gids[:h, :w] = (layer.cells + np.int32(first)) * (layer.cells >= 0)
+        return gids
+
+    def _extras(self) -> Iterator[Json]:
+        level = self._level
+        animated = [
+            {"id": cell, "animation": [{"tileid": shown, "duration": ms} for shown, ms in frames]}
+            for cell, frames in level.animations.items()
+        ]
+        tiles = {tile["id"]: tile for tile in animated}
+        for wang_set in level.facts.wang_sets:
+            for cell, _, probability, _ in wang_set.tiles:
+                if probability != 1:
+                    tiles.setdefault(cell, {"id": cell})["probability"] = probability
+        wang_sets = list(map(_wang_set, level.facts.wang_sets))
+        yield {"tiles": [tiles[cell] for cell in sorted(tiles)], "wangsets": wang_sets}
+        yield {
+            "tiles": [{"id": n, "properties": _properties(p)} for n, p in enumerate(level.legend)]
+        }
+        for _, (x, y) in level.prop_sheets:
+            yield {"properties": _properties({"foot_x": x, "foot_y": y})}
+
+    def _object_groups(self, quoted: Callable[[str], str]) -> Iterator[tuple[str, Objects]]:
+        level, props = self._level, self._level.props
+        if len(shaded := props.compress(props["shadow"] != NONE)):
+            yield "shadows", Objects(self._sprites(shaded, "shadow"), {})
+        drawn = props.compress(props["cell"] != NONE)
+        stages, names = level.names(drawn, quoted)
+        attributes = {"name": names, "type": stages} | self._sprites(drawn, "cell")
+        yield "props", Objects(attributes, {"prop_id": drawn["id"]})
+
+        inside = props.compress(props["inside"])
+        stages, names = level.names(inside, quoted)
+        box = {"x": inside["x"], "y": inside["y"], "width": inside["w"], "height": inside["h"]}
+        properties = {"prop_id": inside["id"], "blocks": inside["blocks"]}
+        yield "footprints", Objects({"name": names, "type": stages} | box, properties)
+
+        kinds, x, y, ids = level.markers
+        names = texts(map(quoted, kinds))
+        attributes = {"name": names, "type": names, "x": x, "y": y}
+        yield "markers", Objects(attributes, {"marker_id": ids}, point=True)
+
+    def _sprites(self, props: NDArray[Any], field: str) -> Columns:
+        sheets = [(p.cell_w, p.cell_h, *foot) for p, foot in self._level.prop_sheets]
+        w, h, foot_x, foot_y = np.array(sheets, dtype=np.int64).reshape(-1, 4)[props["sheet"]].T
+        gids = np.array(self._firsts[2:])[props["sheet"]] + props[field]
+        # A tile object is placed by its bottom left corner.
+        x, y = props["foot_x"] - foot_x, props["foot_y"] - foot_y + h
+        return {"gid": gids, "x": x, "y": y, "width": w, "height": h}
+
+
+def property_column(column: NDArray[Any]) -> tuple[str, NDArray[Any]]:
+    """A column's type as a property, and its values. Ids are text: they have 64 bits."""
+    if column.dtype == np.bool_:
+        return "bool", texts(["false", "true"])[column.view(np.uint8)]
+    return "string", column
+
+
+def _properties(values: Mapping[str, str | int | bool]) -> list[Json]:
+    types = {str: "string", int: "int", bool: "bool"}
+    return [{"name": n, "type": types[type(value)], "value": value} for n, value in values.items()]
+
+
+def _tileset(picture: Picture, first: int) -> Json:
+    return {
+        "firstgid": first,
+        "name": picture.name,
+        "tilewidth": picture.cell_w,
+        "tileheight": picture.cell_h,
+        "tilecount": picture.columns * picture.rows,
+        "columns": picture.columns,
+        "margin": 0,
+        "spacing": 0,
+        "image": picture.file,
+        "imagewidth": picture.width,
+        "imageheight": picture.height,
+    }
+
+
+def _wang_set(wang_set: WangSet) -> Json:
+    colours = [
+        {"name": legible(name), "color": colour, "tile": -1, "probability": probability}
+        for name, colour, probability in wang_set.terrains
+    ]
+    ids = {tile.cell: list(tile.wang_id) for tile in wang_set.tiles if any(tile.wang_id)}
+    tiles = [{"tileid": cell, "wangid": ids[cell]} for cell in sorted(ids)]
+    own = {"name": legible(wang_set.name), "type": wang_set.type, "tile": -1}
+    return own | {"colors": colours, "wangtiles": tiles}
