@@ -149,7 +149,7 @@ class SpriteAtlas:
         drawing = self.drawings[clip]
         if drawing is None:
             raise TileloomError(f"image {quote(number)} is of a clip that has no plate")
-        return self._cache.get((clip, scale), lambda: _bake(drawing, scale))[variant]
+        return self._cache.get((drawing, scale), lambda: _bake(drawing, scale))[variant]
 
     def draw(
         self, canvas: Bytes, sprites: Sprites, window: Rect, origin: tuple[int, int], scale: int

@@ -1,28 +1,59 @@
 """From a recipe's plates to the footprints that its stages pack and the art that draws them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from tileloom.art.plates import Plate, load_plate, plate_names
 from tileloom.art.sprites import Drawing, Look, SpriteAtlas
 from tileloom.core.errors import TileloomError, about, quote, unknown
 from tileloom.engine.features import SIXTEENTHS
 from tileloom.engine.stage import Stage
-from tileloom.generators.scatter.stage import MAX_FOOTPRINT, Scatter
+from tileloom.generators.scatter.planting import MAX_FOOTPRINT, Planting
+from tileloom.generators.scatter.sprinkle import Sprinkle
 
 MAX_SPRITE_TILES = 64
 
+_Planting = TypeVar("_Planting", bound=Planting)
+
+
+def plantings_of(stage: Stage) -> Sequence[Planting]:
+    """Each use of a plate in `stage`, in the order of its clips."""
+    if isinstance(stage, Sprinkle):
+        return stage.plantings
+    return [stage] if isinstance(stage, Planting) else []
+
+
+def with_plantings(stage: Stage, changes: Callable[[Planting], dict[str, Any]]) -> Stage:
+    """`stage`, with the parameters that `changes` gives for each of its plantings."""
+
+    def changed(planting: _Planting) -> _Planting:
+        new = changes(planting)
+        return type(planting)(**dict(planting) | new) if new else planting
+
+    if isinstance(stage, Sprinkle):
+        plantings = []
+        for number, planting in enumerate(stage.plantings, start=1):
+            with about(f"plantings[{number}]"):
+                plantings.append(changed(planting))
+        return stage.model_copy(update={"plantings": tuple(plantings)})
+    return changed(stage) if isinstance(stage, Planting) else stage
+
 
 def plate_beside(folder: Path, stage: Stage) -> Stage:
-    """`stage`, with the path of its plate taken from `folder`."""
-    if not isinstance(stage, Scatter) or stage.plate is None or stage.plate in plate_names():
-        return stage
-    path = folder / stage.plate
-    # A bare word that names no file is a misspelt built-in plate, and the loader will say so.
-    if path.name == stage.plate and not path.suffix and not path.exists():
-        return stage
-    return stage.model_copy(update={"plate": str(path.absolute())})
+    """`stage`, with the paths of its plates taken from `folder`."""
+
+    def located(planting: Planting) -> dict[str, Any]:
+        if planting.plate is None or planting.plate in plate_names():
+            return {}
+        path = folder / planting.plate
+        # A bare word that names no file is a misspelt built-in plate, and the loader will say so.
+        if path.name == planting.plate and not path.suffix and not path.exists():
+            return {}
+        return {"plate": str(path.absolute())}
+
+    return with_plantings(stage, located)
 
 
 class Plates:
@@ -33,47 +64,53 @@ class Plates:
 
     def measured(self, stage: Stage) -> Stage:
         """`stage` with its footprints frozen as integers, if it has a plate and lacks them."""
-        if not isinstance(stage, Scatter) or stage.footprints or stage.plate is None:
-            return stage
+
+        def frozen(planting: Planting) -> dict[str, Any]:
+            if planting.footprints or planting.plate is None:
+                return {}
+            return {"footprints": _footprints(self._load(planting.plate), planting)}
+
         with about(f"stage {stage.name!r}"):
-            footprints = _footprints(self._load(stage.plate), stage)
-            return type(stage)(**dict(stage) | {"footprints": footprints})
+            return with_plantings(stage, frozen)
 
     def atlas(self, stages: Iterable[Stage]) -> SpriteAtlas:
         """The art of every clip of `stages`, numbered as the world's props number them."""
         drawings: list[Drawing | None] = []
         for stage in stages:
-            if isinstance(stage, Scatter) and stage.plate is not None:
+            plantings = plantings_of(stage)
+            drawings += [] if plantings else [None] * len(stage.clips)
+            for planting in plantings:
+                if planting.plate is None:
+                    drawings += [None] * len(planting.clip_names)
+                    continue
                 with about(f"stage {stage.name!r}"):
-                    drawings += _drawings(self._load(stage.plate), stage)
-            else:
-                drawings += [None] * len(stage.clips)
+                    drawings += _drawings(self._load(planting.plate), planting)
         return SpriteAtlas(drawings)
 
 
-def _footprints(plate: Plate, stage: Scatter) -> dict[str, tuple[int, int]]:
-    zoom = SIXTEENTHS / plate.tile_width(stage.unit_tiles)
+def _footprints(plate: Plate, planting: Planting) -> dict[str, tuple[int, int]]:
+    zoom = SIXTEENTHS / plate.tile_width(planting.unit_tiles)
     footprints = {}
     for clip in plate.clips:
         w, h = (max(round(side * zoom), 1) for side in clip.footprint[2:])
         if max(w, h) > MAX_FOOTPRINT:
             limit = MAX_FOOTPRINT // SIXTEENTHS
-            raise _too_large(stage, f"the footprint of {quote(clip.name)}", limit)
+            raise _too_large(planting, f"the footprint of {quote(clip.name)}", limit)
         footprints[clip.name] = w, h
     return footprints
 
 
-def _drawings(plate: Plate, stage: Scatter) -> list[Drawing]:
-    look = Look(stage.tint, stage.shadow, stage.outline, stage.pastel, stage.mirror)
-    width = plate.tile_width(stage.unit_tiles)
+def _drawings(plate: Plate, planting: Planting) -> list[Drawing]:
+    look = Look(planting.tint, planting.shadow, planting.outline, planting.pastel, planting.mirror)
+    width = plate.tile_width(planting.unit_tiles)
     drawings = {clip.name: Drawing(plate, n, width, look) for n, clip in enumerate(plate.clips)}
-    for name in stage.clips:
+    for name in planting.clip_names:
         if name not in drawings:
-            raise TileloomError(f"{stage.plate}: {unknown('clip', name, drawings)}")
+            raise TileloomError(f"{planting.plate}: {unknown('clip', name, drawings)}")
         if drawings[name].reach > MAX_SPRITE_TILES:
-            raise _too_large(stage, f"the crop of {quote(name)}", MAX_SPRITE_TILES)
-    return [drawings[name] for name in stage.clips]
+            raise _too_large(planting, f"the crop of {quote(name)}", MAX_SPRITE_TILES)
+    return [drawings[name] for name in planting.clip_names]
 
 
-def _too_large(stage: Scatter, what: str, limit: int) -> TileloomError:
-    return TileloomError(f"{stage.plate}: {what} spans over {limit} tiles; lower `unit_tiles`")
+def _too_large(planting: Planting, what: str, limit: int) -> TileloomError:
+    return TileloomError(f"{planting.plate}: {what} spans over {limit} tiles; lower `unit_tiles`")

@@ -19,13 +19,15 @@ from tileloom.core.arrays import Ints
 from tileloom.core.errors import TileloomError
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect
-from tileloom.core.seed import Seed
+from tileloom.engine.context import Context
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model, Share
 from tileloom.generators.cells.chart import Chart, Warp
 from tileloom.generators.cells.diagram import steps_from
 from tileloom.generators.cells.modifiers import Biome
 from tileloom.generators.cells.sites import MAX_CELLS, endless_sites
+from tileloom.generators.landscape.formula import Formula
+from tileloom.generators.landscape.probe import Probe
 
 MAX_ENDLESS_STEPS = 64
 
@@ -46,6 +48,8 @@ class Infection(Model):
     outbreak and an endless world one every ten cells."""
     chance: Share = 1
     """The share of the scattered outbreaks that take hold."""
+    where: Formula | None = None
+    """Scattered outbreaks take hold only where this formula of the world's fields holds."""
     on: tuple[Name, ...] = ()
     """If given, tiles of other kinds count as outside their cells, and stay as they are."""
 
@@ -78,13 +82,15 @@ class Infection(Model):
             raise TileloomError(
                 f"spacing must be at least a cell, {size} tiles, got {self.spacing}"
             )
+        if self.where and not self.spacing:
+            raise TileloomError("`where` chooses among scattered outbreaks; give `spacing` too")
         for x, y in self.at:
             if bounds and not bounds.contains(x, y):
                 raise TileloomError(f"at: tile {x},{y} lies outside the map, which is {bounds}")
 
-    def steps(self, chart: Chart, seed: Seed, size: int | None) -> Ints:
+    def steps(self, chart: Chart, context: Context, size: int | None) -> Ints:
         """Each cell's steps from the nearest outbreak, up to `depth`. A whole map has no `size`."""
-        rect, noise = chart.sites.rect, DiscreteNoise(seed)
+        rect, noise = chart.sites.rect, DiscreteNoise(context.seed)
         spacing = self.spacing
         if not spacing and not self.at:
             if size is None:
@@ -97,7 +103,10 @@ class Infection(Model):
             grid = np.mgrid[squares.x : squares.right, squares.y : squares.bottom].reshape(2, -1)
             draws = noise.fractions(grid[0], grid[1], [[0], [1], [2]])
             scattered = grid * spacing + (draws[:2] * spacing).astype(np.int64)
-            tiles = np.hstack([tiles, scattered[:, draws[2] < self.chance]])
+            scattered = scattered[:, draws[2] < self.chance]
+            if self.where:
+                scattered = scattered[:, Probe(*scattered).holds(context, self.where)]
+            tiles = np.hstack([tiles, scattered])
         x, y = tiles
         inside = (x >= rect.x) & (x < rect.right) & (y >= rect.y) & (y < rect.bottom)
         return steps_from(chart.diagram, chart.locate(x[inside], y[inside]), self.depth)
@@ -108,18 +117,18 @@ class Infection(Model):
 
 
 def infected(
-    chart: Chart, infections: Sequence[Infection], seed: Seed, size: int | None
+    chart: Chart, infections: Sequence[Infection], context: Context, size: int | None
 ) -> tuple[Chart, list[Ints]]:
     """The chart with its biomes, and the steps that decided them."""
     steps = [
-        infection.steps(chart, seed.derive(f"infection {number}"), size)
-        for number, infection in enumerate(infections)
+        infection.steps(chart, replace(context, seed=context.seed.derive(f"infection {n}")), size)
+        for n, infection in enumerate(infections)
     ]
     return replace(chart, biomes=tuple(map(Infection.biome_after, infections, steps))), steps
 
 
 def endless_chart(
-    region: Rect, infections: Sequence[Infection], seed: Seed, size: int, warp: Warp
+    region: Rect, infections: Sequence[Infection], context: Context, size: int, warp: Warp
 ) -> Chart:
     """A chart that is right about every cell near `region`.
 
@@ -129,8 +138,8 @@ def endless_chart(
     depth = max((infection.depth for infection in infections), default=0)
     margin = (4 + min(depth, _DEFAULT_SPACING_CELLS)) * size + 3 * warp.tiles
     while True:
-        sites = endless_sites(seed.key, size, region.grown(margin))
-        chart, steps = infected(Chart.of(sites, warp), infections, seed, size)
+        sites = endless_sites(context.key, size, region.grown(margin))
+        chart, steps = infected(Chart.of(sites, warp), infections, context, size)
         wanted = chart.near(region)
         to_doubt = steps_from(chart.diagram, _doubtful(chart), depth + 1)[wanted]
         if to_doubt.all() and all(

@@ -23,10 +23,13 @@ from tileloom.generators.cells.chart import Chart, Warp
 from tileloom.generators.cells.infection import Infection, endless_chart, infected
 from tileloom.generators.cells.modifiers import Biome, BuiltIn, Modifier
 from tileloom.generators.cells.sites import MAX_CELLS, MAX_SIZE, bounded_sites, square_side
+from tileloom.generators.landscape.probe import check_fields
 
 _DEFAULT_SIZE = 32
 # A chart's margin is wasted work, and its first read waits for all of it; this is between.
 _REGION_CELLS, _SMALLEST_REGION = 32, 128
+# A preview costs the square of its stride.
+_FURTHEST_PREVIEW = 8
 
 
 class _Prepared(NamedTuple):
@@ -75,6 +78,7 @@ class Cells(Stage):
         for number, infection in enumerate(self.infections, start=1):
             with about(f"infections[{number}]"):
                 infection.check(size, bounds)
+                check_fields(context, infection.where)
                 for name in infection.on:
                     context.kinds.value(name)
         widest = self._widest_cell(size)
@@ -100,9 +104,9 @@ class Cells(Stage):
 
         def chart(_: Context, region: Rect) -> Chart:
             if context.bounds is None:
-                return endless_chart(region, self.infections, context.seed, size, warp)
+                return endless_chart(region, self.infections, context, size, warp)
             sites = bounded_sites(context.key, self._count(region), region)
-            return infected(Chart.of(sites, warp), self.infections, context.seed, None)[0]
+            return infected(Chart.of(sites, warp), self.infections, context, None)[0]
 
         side = None if context.bounds else max(_REGION_CELLS * size, _SMALLEST_REGION)
         return {self.name: Plan(chart, size=side)}
@@ -111,6 +115,16 @@ class Cells(Stage):
         cells, earlier = CellMap(area.context, self.name), area["ground"].copy()
         for chart, piece in cells.charts(area.inner):
             self._paint(area, earlier, cells, chart, piece)
+
+    def preview(self, area: Area) -> None:
+        """Paint every tile, over the samples spread out, and then sample that."""
+        (x, y, w, h), stride, bounds = area.rect, area.stride, area.context.bounds
+        if stride > _FURTHEST_PREVIEW:
+            return
+        rect = Rect(x, y, w * stride, h * stride)
+        ground = area["ground"].repeat(stride, axis=1).repeat(stride, axis=0)
+        self.apply(Area(area.context, rect, rect & (bounds or rect), {"ground": ground}, ()))
+        area["ground"] = ground[::stride, ::stride]
 
     def _paint(self, area: Area, earlier: Bytes, cells: CellMap, chart: Chart, piece: Rect) -> None:
         prepared: _Prepared = area.context.prepared

@@ -143,7 +143,7 @@ def _quota(rules: Rules, ground: Bytes, block: Edges, area: int, chance: float) 
     for y in range(top, bottom):
         x = left
         while x < right:  # A `for` would be vectorised, which rows this short only pay for.
-            density = np.int64(ground[np.uint64(y), np.uint64(x)])
+            density = int(np.int64(ground[np.uint64(y), np.uint64(x)]))
             total, peak, x = total + density, max(peak, density), x + 1
     if peak == 0:
         return 0

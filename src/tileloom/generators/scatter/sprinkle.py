@@ -1,0 +1,163 @@
+"""Plant many plates in one quick pass, so that a world is dressed as fast as it is walked."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import PurePath
+from typing import NamedTuple
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Floats, Mask, read_only
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.features import SIXTEENTHS
+from tileloom.engine.stage import Stage
+from tileloom.generators.landscape.probe import Probe
+from tileloom.generators.scatter import darts
+from tileloom.generators.scatter.darts import Numbers, Tables
+from tileloom.generators.scatter.neighbours import clear_of
+from tileloom.generators.scatter.planting import Density, Planting, earlier_boxes, tiles_spanned
+
+MAX_PLANTINGS = 64
+
+# From this density of trees, a preview shows wood.
+_WOODED = 0.15
+
+
+class _Prepared(NamedTuple):
+    habitats: Numbers
+    """By ground and biome."""
+    tables: Tables
+    fields: list[str]
+    blocks: Mask
+    wood: Mask
+    """Both by clip."""
+
+
+class Sprinkle(Stage):
+    """Let each open tile try one prop, with its plantings' densities as the chances.
+
+    Of two props that meet, the earlier planting's stays. Unlike `Scatter`, it leaves gaps.
+    """
+
+    plantings: tuple[Planting, ...] = pydantic.Field(min_length=1, max_length=MAX_PLANTINGS)
+
+    writes = ("props", "surface")  # Only a preview changes the surface.
+
+    @property
+    def clips(self) -> Sequence[str]:
+        return [
+            f"{PurePath(each.plate).stem}/{name}" if each.plate else name
+            for each in self.plantings
+            for name in each.clip_names
+        ]
+
+    @property
+    def reads(self) -> Sequence[str]:
+        by_biome = any(each.biomes for each in self.plantings)
+        return ("ground", "reserved", *(["biome"] if by_biome else []))
+
+    @property
+    def reach(self) -> int:
+        return tiles_spanned(2 * self._longest_side() + self._widest_gap())
+
+    @property
+    def prop_reach(self) -> int:
+        return tiles_spanned(self._longest_side() + self._widest_gap())
+
+    def prepare(self, context: Context) -> _Prepared:
+        plantings = self.plantings
+        habitats, suits = _habitat_table(plantings, context)
+        members = np.full((len(suits), len(plantings) + 1), -1, dtype=np.int64)
+        for row, suited in zip(members, suits, strict=True):
+            row[: suited.sum()] = np.flatnonzero(suited)
+        peaks = [each.peak for each in plantings]
+        ramps = [each.density if isinstance(each.density, Density) else None for each in plantings]
+        fields = list(dict.fromkeys(ramp.field for ramp in ramps if ramp))
+        slopes = [(ramp.low, 1 / (ramp.high - ramp.low)) if ramp else (0, 0) for ramp in ramps]
+        clips = [(*size, p.gap, n) for n, p in enumerate(plantings) for size in p.clip_sizes]
+        totals = [list(accumulate(each.clip_weights)) for each in plantings]
+        tables = Tables(
+            suits,
+            members,
+            (suits * peaks).cumsum(axis=1, dtype=np.float64)[:, -1].copy(),
+            np.column_stack([slopes, peaks]).astype(np.float64),
+            np.array([fields.index(ramp.field) if ramp else -1 for ramp in ramps], dtype=np.int64),
+            np.array(clips, dtype=np.int64),
+            np.cumsum([0, *map(len, totals)], dtype=np.int64),
+            np.array([total / own[-1] for own in totals for total in own], dtype=np.float64),
+        )
+        traits = np.array([(not each.decoration, each.wood) for each in plantings])
+        return _Prepared(habitats, tables, fields, *traits[tables.clips[:, 3]].T)
+
+    def apply(self, area: Area) -> None:
+        prepared: _Prepared = area.context.prepared
+        tables, (left, top, w, h) = prepared.tables, area.rect
+        habitats, present = self._habitats(area)
+        if not present.any():
+            return
+        fields = _fields(area, present)
+        # One row spare, for the box that is being tried.
+        boxes = np.empty((np.count_nonzero(habitats) + 1, darts.BOX_COLUMNS), dtype=np.int64)
+        before = np.empty((h, w + 1), dtype=np.int32)
+        count = darts.throw(area.context.key, left, top, habitats, fields, tables, boxes, before)
+        widest, _, gap, _ = tables.clips[present[tables.clips[:, 3]]].max(axis=0).tolist()
+        beaten = np.zeros(count, dtype=np.bool_)
+        darts.mark_beaten(beaten, boxes, before, widest, gap)
+        boxes = boxes[:count].compress(~beaten, axis=0)
+        if len(area["props"]):
+            clear = clear_of(boxes, earlier_boxes(area), self._widest_gap())
+            boxes = boxes.compress(clear, axis=0)
+        x, y, clip = boxes[:, 0] + left * SIXTEENTHS, boxes[:, 1] + top * SIXTEENTHS, boxes[:, 4]
+        blocks, wood = prepared.blocks[clip], prepared.wood[clip]
+        area.add_props(x, y, boxes[:, 2], boxes[:, 3], blocks=blocks, wood=wood, clip=clip)
+
+    def preview(self, area: Area) -> None:
+        tables: Tables = area.context.prepared.tables
+        habitats, present = self._habitats(area)
+        trees = present & [each.wood for each in self.plantings]
+        fields, density = _fields(area, trees), np.zeros(area.rect.shape)
+        for planting in np.flatnonzero(trees):
+            (low, slope, peak), source = tables.ramps[planting], tables.sources[planting]
+            level = ((fields[source] - low) * slope).clip(0, 1) if source >= 0 else 1
+            density += tables.suits[:, planting].take(habitats) * (level * peak)
+        area["surface"][density >= _WOODED] = area.surface("wood")
+
+    def _habitats(self, area: Area) -> tuple[Numbers, Mask]:
+        """Each tile's habitat, and whether each planting has any tile."""
+        prepared: _Prepared = area.context.prepared
+        habitats = np.empty(area.rect.shape, dtype=np.int32)
+        found = np.zeros(len(prepared.tables.suits), dtype=np.bool_)
+        # Where no planting asks for a biome, any bytes will do.
+        names = "ground", "biome" if "biome" in self.reads else "ground", "surface", "reserved"
+        ground, biome, surface, reserved = (read_only(area[name].copy()) for name in names)
+        darts.find_habitats(habitats, found, prepared.habitats, ground, biome, surface, reserved)
+        return habitats, np.asarray(prepared.tables.suits[found].any(axis=0))
+
+    def _longest_side(self) -> int:
+        return max(max(size) for each in self.plantings for size in each.clip_sizes)
+
+    def _widest_gap(self) -> int:
+        return max(each.gap for each in self.plantings)
+
+
+def _habitat_table(plantings: Sequence[Planting], context: Context) -> tuple[Numbers, Mask]:
+    """The habitat of each ground and biome, and the plantings that each habitat suits."""
+    bits = np.uint64(1) << np.arange(len(plantings), dtype=np.uint64)
+    sets = np.zeros((len(context.kinds) + 1, 256), dtype=np.uint64)  # The last row stays empty.
+    for bit, planting in zip(bits, plantings, strict=True):
+        sets[:-1] |= np.outer(*planting.suits(context)) * bit
+    distinct, habitats = np.unique(sets, return_inverse=True)
+    return habitats.reshape(sets.shape).astype(np.int32), distinct[:, np.newaxis] & bits != 0
+
+
+def _fields(area: Area, wanted: Mask) -> Floats:
+    """A grid for each of the stage's fields. Only those of the `wanted` plantings are filled."""
+    prepared: _Prepared = area.context.prepared
+    fields = np.empty((len(prepared.fields), *area.rect.shape), dtype=np.float32)
+    probe, sources = Probe.on_grid(area.rect, area.stride), prepared.tables.sources[wanted]
+    for index, name in enumerate(prepared.fields):
+        if index in sources:
+            fields[index] = probe.read(area.context.field(name))
+    return fields
