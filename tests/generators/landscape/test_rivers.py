@@ -66,7 +66,8 @@ def test_fields_and_the_plan_tell_where_one_can_walk(land):
     free = ~(wet | sea | crags)
     assert patch.walkable[free].all()
     assert not patch.walkable[wet].any()
-    assert patch.walkable[~free].mean() < 0.005, "only specks are cleared"
+    offshore = world.field("elevation").grid(*window) < -0.03  # Where sandbars and floes lie.
+    assert patch.walkable[~free & ~offshore].mean() < 0.005, "only specks are cleared"
     ore = patch.layers["surface"] == world.surfaces.value("ore")
     assert set(patch.layers["ground"][ore]) == {world.kinds.value("mountain")}
 

@@ -78,37 +78,39 @@ def throw(
     before: Numbers,
 ) -> int:
     """Fill `boxes` in reading order, and `before` with how many precede each tile and row's end."""
-    (h, w), count = habitats.shape, 0
+    suits, members, most, ramps, sources, clips, first_clips, shares = tables
+    (h, w), count, planting = habitats.shape, 0, -1
     for y in range(h):
         row_key = absorb(key, top + y)
         for x in range(w):
             before[y, x] = count
             habitat, bits = np.uint64(habitats[y, x]), absorb(row_key, left + x)
             chance = fraction(bits)
-            if chance >= tables.most[habitat]:
+            if chance >= most[habitat]:
                 continue
-            planting, slot = 0, 0
-            while chance >= 0 and (planting := tables.members[habitat, slot]) >= 0:
-                level, source = 1.0, tables.sources[planting]
-                if source >= 0:
-                    level = (fields[source, y, x] - tables.ramps[planting, 0]) * tables.ramps[
-                        planting, 1
-                    ]
-                chance -= min(level, 1.0) * tables.ramps[planting, 2] if level > 0 else 0.0
-                slot += 1
+            for slot in range(members.shape[1]):
+                planting = members[habitat, slot]
+                if planting < 0:
+                    break
+                level, own = 1.0, np.uint64(planting)
+                if sources[own] >= 0:
+                    level = (fields[sources[own], y, x] - ramps[own, 0]) * ramps[own, 1]
+                chance -= min(level, 1.0) * ramps[own, 2] if level > 0 else 0.0
+                if chance < 0:
+                    break
             if planting < 0:
                 continue
             bits = absorb(bits, 1)
-            clip, pick = tables.first_clips[planting], fraction(absorb(bits, 2))
-            for other in range(clip, tables.first_clips[planting + 1] - 1):
-                clip += pick >= tables.shares[np.uint64(other)]
+            clip, pick = first_clips[planting], fraction(absorb(bits, 2))
+            for other in range(clip, first_clips[planting + 1] - 1):
+                clip += pick >= shares[np.uint64(other)]
             box_x = (x << TILE_SHIFT) + below(bits, 1 << TILE_SHIFT)
             box_y = (y << TILE_SHIFT) + below(bits << np.uint64(8), 1 << TILE_SHIFT)
             boxes[count, 0], boxes[count, 1], boxes[count, _CLIP] = box_x, box_y, clip
-            boxes[count, 2], boxes[count, 3] = tables.clips[clip, 0], tables.clips[clip, 1]
-            boxes[count, _GAP] = tables.clips[clip, 2]
+            boxes[count, 2], boxes[count, 3] = clips[clip, 0], clips[clip, 1]
+            boxes[count, _GAP] = clips[clip, 2]
             boxes[count, _RANK] = np.int64(bits & np.uint64(2**32 - 1)) - (planting << 32)
-            count += _stands(boxes, count, habitats, tables.suits, planting)
+            count += _stands(boxes, count, habitats, suits, planting)
         before[y, w] = count
     return count
 
