@@ -1,3 +1,9 @@
 """Towns, roads and dungeon entrances."""
 
-__all__: list[str] = []
+from tileloom.generators.places.entrances import Entrance, Entrances
+from tileloom.generators.places.layout import Town
+from tileloom.generators.places.roads import Road, Roads
+from tileloom.generators.places.streets import Plot
+from tileloom.generators.places.towns import Pin, TownPin, Towns
+
+__all__ = ["Entrance", "Entrances", "Pin", "Plot", "Road", "Roads", "Town", "TownPin", "Towns"]

@@ -1,0 +1,194 @@
+"""Ways down into dungeons, each with a path to a road."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pydantic
+
+from tileloom.core.arrays import Mask
+from tileloom.core.errors import about
+from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import ParameterError, Share
+from tileloom.engine.plan import Plan
+from tileloom.engine.preview import draw_dots
+from tileloom.engine.stage import Stage
+from tileloom.generators.dungeon.config import DungeonConfig, checked_size
+from tileloom.generators.dungeon.stage import FloorSpawns
+from tileloom.generators.landscape.formula import Formula
+from tileloom.generators.landscape.probe import Probe, check_fields
+from tileloom.generators.places.network import BLOCK, UNREACHED, Network
+from tileloom.generators.places.roads import (
+    TILE_COST,
+    Road,
+    ShireRoads,
+    check_stage,
+    sketch_roads,
+    stamp_roads,
+)
+from tileloom.generators.places.shires import (
+    FURTHEST_PREVIEW,
+    MARGIN,
+    covered,
+    in_shires,
+    shire_plan,
+    shire_rect,
+    size_of,
+)
+from tileloom.generators.places.towns import MAX_PINS, MarkerKind, Pin, check_pins
+
+MAX_FLOORS = 100
+
+# How many of a shire's best places are tried against `where`.
+_TRIED = 64
+_CLEARING = 2
+
+
+class Entrance(NamedTuple):
+    """What the plan of an `Entrances` stage lists for each shire."""
+
+    x: int
+    y: int
+    path: Road | None
+    """To the nearest road or street. There is none at a road's end, or if a pin is cut off."""
+    town: tuple[int, int] | None
+    """The centre of the shire's town, if one can walk there without leaving the shire."""
+
+
+class Entrances(Stage):
+    """Dungeon entrances off the roads of an earlier stage; `World.enter` gives their floors."""
+
+    roads: Name = "roads"
+    """The name of that stage."""
+    chance: Share = 0.8
+    """The share of shires with roads that have an entrance."""
+    where: Formula | None = None
+    path_length: int = pydantic.Field(default=36, ge=8, le=256)
+    """About how far from a road they lie, in tiles."""
+    pins: Sequence[Pin] = pydantic.Field(default=(), max_length=MAX_PINS)
+    """Entrances at chosen places."""
+    marker: MarkerKind = "dungeon"
+    kind: Name = "entrance"
+    path: Name = "road"
+    bridge: Name = "bridge"
+
+    min_floors: int = pydantic.Field(default=2, ge=1, le=MAX_FLOORS)
+    max_floors: int = pydantic.Field(default=5, ge=1, le=MAX_FLOORS)
+    width: int = 80
+    """With `height`, the size of each floor."""
+    height: int = 50
+    layout: DungeonConfig = pydantic.Field(default_factory=DungeonConfig)
+    spawns: Sequence[FloorSpawns] = pydantic.Field(default=(), max_length=64)
+
+    writes: ClassVar = ("surface", "reserved", "markers")
+
+    @pydantic.model_validator(mode="after")
+    def _floors_can_be_dug(self) -> Self:
+        if self.max_floors < self.min_floors:
+            problem = f"must be at least min_floors = {self.min_floors}, got {self.max_floors}"
+            raise ParameterError("max_floors", problem)
+        with about("width and height"):
+            checked_size(self.width, self.height, self.layout)
+        return self
+
+    @property
+    def surfaces(self) -> Sequence[str]:
+        return self.kind, self.path, self.bridge
+
+    def prepare(self, context: Context) -> None:
+        check_stage(context, "roads", self.roads, "network")
+        check_fields(context, self.where)
+        check_pins(context, self.pins)
+
+    def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
+        return {self.name: shire_plan(self._entrances, size_of(context.plan(self.roads)))}
+
+    def apply(self, area: Area) -> None:
+        rect = area.rect
+        entrances = self.entrances_in(area.context, rect)
+        paths = [entrance.path for entrance in entrances if entrance.path]
+        stamp_roads(area, rect, paths, self.path, self.bridge)
+        # A pin's clearing may reach into a shire that does not list it.
+        for x, y in [(place.x, place.y) for place in (*entrances, *self.pins)]:
+            area["reserved"][(Rect(x, y, 1, 1).grown(_CLEARING) & rect).within(rect)] = True
+            if rect.contains(x, y):
+                area["surface"][y - rect.y, x - rect.x] = area.surface(self.kind)
+                area.add_markers(self.marker, x, y)
+
+    def preview(self, area: Area) -> None:
+        if area.stride <= FURTHEST_PREVIEW:
+            for x, y, path, _ in self.entrances_in(area.context, covered(area)):
+                sketch_roads(area, [path] if path else [], self.path)
+                draw_dots(area, "surface", area.surface(self.kind), x, y, 1)
+
+    def entrances_in(self, context: Context, rect: Rect) -> list[Entrance]:
+        """The entrances of the shires that `rect` touches."""
+        return [each for shire in in_shires(context.plan(self.name), rect) for each in shire]
+
+    def places(self, context: Context, rect: Rect) -> list[tuple[int, int]]:
+        """The stage's markers in `rect`, found without reading a tile."""
+        return [(x, y) for x, y, _, _ in self.entrances_in(context, rect) if rect.contains(x, y)]
+
+    def _entrances(self, context: Context, col: int, row: int) -> list[Entrance]:
+        shire: ShireRoads = context.plan(f"{self.roads} network").region(col, row)
+        own = shire_rect(col, row, size_of(context.plan(self.roads)))
+        if pins := [pin for pin in self.pins if own.contains(pin.x, pin.y)]:
+            return [_pinned(shire, pin) for pin in pins]
+        if shire.network is None or not self.chance:
+            return []
+        found = [
+            Entrance(x, y - 1, None, None)
+            for x, y in shire.loose_ends
+            if not self.where or Probe(np.array(x), np.array(y - 1)).holds(context, self.where)
+        ]
+        if context.rng(col, row).chance(self.chance):
+            found += self._off_road(context, shire, shire.network)
+        return found
+
+    def _off_road(self, context: Context, shire: ShireRoads, network: Network) -> list[Entrance]:
+        """One entrance, away from the towns, and for choice with something solid behind it."""
+        side, rect = network.side, shire.rect
+        lengths = network.costs / TILE_COST
+        blocks = np.flatnonzero(
+            (lengths > self.path_length / 2)
+            & (lengths < self.path_length * 2)
+            & (network.previous >= np.arange(side * side) - 1)  # A path arrives at the front.
+        )
+        rows, cols = np.divmod(blocks, side)
+        x, y = rect.x + cols * BLOCK + 1, rect.y + rows * BLOCK
+        edge = MARGIN // BLOCK + 1
+        fits: Mask = (np.minimum(rows, cols) > edge) & (np.maximum(rows, cols) < side - 1 - edge)
+        for town in shire.towns:
+            fits &= np.maximum(abs(x - town.x), abs(y - town.y)) > town.rect.w // 2 + BLOCK
+        blocks, x, y = blocks[fits], x[fits], y[fits]
+        merit = DiscreteNoise(context.seed).fractions(x, y) + (network.efforts[blocks - side] == 0)
+        best = np.argsort(-merit, kind="stable")[:_TRIED]
+        if self.where and len(best):
+            best = best[Probe(x[best], y[best]).holds(context, self.where)]
+        return [
+            _joined(shire, network, int(blocks[index]), int(x[index]), int(y[index]))
+            for index in best[:1]
+        ]
+
+
+def _joined(shire: ShireRoads, network: Network, block: int, x: int, y: int) -> Entrance:
+    """The entrance at `(x, y)`, with a path from in front of it by way of a reached block."""
+    rect = shire.rect
+    points, bridge = network.road_to(block, (x - rect.x, y + 1 - rect.y))
+    owner = network.owners.item(block)
+    town = shire.towns[owner][:2] if owner < len(shire.towns) else None
+    return Entrance(x, y, Road(points + rect[:2], bridge), town)
+
+
+def _pinned(shire: ShireRoads, pin: Pin) -> Entrance:
+    """A pin's path makes straight for the nearest block that a road can reach, over anything."""
+    network = shire.network
+    if network is None or not len(reached := np.flatnonzero(network.costs < UNREACHED)):
+        return Entrance(pin.x, pin.y, None, None)
+    rows, cols = np.divmod(reached, network.side)
+    x, y = cols * BLOCK + 1 + shire.rect.x - pin.x, rows * BLOCK + shire.rect.y - pin.y
+    return _joined(shire, network, int(reached[(x * x + y * y).argmin()]), pin.x, pin.y)

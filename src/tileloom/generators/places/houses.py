@@ -1,0 +1,92 @@
+"""Houses along a town's streets, and fields around them.
+
+.RRRR..RRRRR.==.RRRR.      A house is roof, with a front wall as its last row, and its door
+.RRRR..RRRRR.==.RRRR.      is always in that wall, where it can be seen. Beside a street
+.WDWW..WWDWW.==.WWDW.      that runs north, the path from the door turns a corner.
+..:......:...==::::..
+===============......
+"""
+
+import numpy as np
+
+from tileloom.core.arrays import Bytes, Mask
+from tileloom.core.hashing import absorb, below, fraction, hash_at
+from tileloom.core.jit import inner, kernel
+from tileloom.generators.places.streets import PAVED_FROM, Plot
+
+_WILD, _PATH, _LANE, _SQUARE = map(int, (Plot.WILD, Plot.PATH, Plot.LANE, Plot.SQUARE))
+_FIELD, _FENCE, _ROOF, _WALL, _DOOR = range(Plot.FIELD, Plot.DOOR + 1)
+
+
+@inner
+def _is_free(plots: Bytes, flat: Mask, left: int, top: int, right: int, bottom: int) -> bool:
+    """Whether a rectangle and the tiles around it are flat and unused."""
+    if min(left, top) < 2 or max(right, bottom) > len(plots) - 2:
+        return False
+    for y in range(top - 1, bottom + 1):
+        for x in range(left - 1, right + 1):
+            if plots[y, x] != _WILD or not flat[y, x]:
+                return False
+    return True
+
+
+@inner
+def _fill(plots: Bytes, left: int, top: int, right: int, bottom: int, plot: int) -> None:
+    for y in range(top, bottom):
+        for x in range(left, right):
+            plots[y, x] = plot
+
+
+@kernel
+def build_houses(plots: Bytes, flat: Mask, key: np.uint64, radius: int) -> None:
+    """Line the streets with houses: packed near the middle, and further apart further out."""
+    side = len(plots)
+    middle = side // 2
+    # The hall picks its place first, then houses north of a street, then those beside one.
+    for turn in range(4):
+        for y in range(1, side - 1):
+            for x in range(1, side - 1):
+                if not _LANE <= plots[y, x] <= _SQUARE:
+                    continue
+                bits = absorb(hash_at(key, x, y), turn)
+                out = np.sqrt((x - middle) * (x - middle) + (y - middle) * (y - middle)) / radius
+                w, h = 4 + below(absorb(bits, 1), 4), 3 + below(absorb(bits, 2), 3)
+                if turn == 0:
+                    if x != middle or plots[y, x] != _SQUARE:
+                        continue
+                    w, h = (9, 5) if radius >= PAVED_FROM else (7, 4)
+                elif fraction(bits) > max(1.5 - 1.5 * out, 0.16):
+                    continue
+                door = w // 2 if turn == 0 else 1 + below(absorb(bits, 3), w - 2)
+                if turn < 2:
+                    left, bottom = x - door, y - 1 - below(absorb(bits, 4), 1 + int(1.5 * out))
+                else:
+                    left, bottom = x + 2 if turn == 2 else x - 1 - w, y
+                if not _is_free(plots, flat, left, bottom - h, left + w, max(bottom, y - 1)):
+                    continue
+                door += left
+                _fill(plots, left, bottom - h, left + w, bottom, np.int64(_ROOF))
+                _fill(plots, left, bottom - 1, left + w, bottom, np.int64(_WALL))
+                plots[bottom - 1, door] = _DOOR
+                ends = min(door, x + 1), max(door + 1, x)
+                _fill(plots, ends[0], bottom, ends[1], max(y, bottom + 1), np.int64(_PATH))
+
+
+@kernel
+def sow_fields(plots: Bytes, flat: Mask, key: np.uint64, radius: int, attempts: int) -> None:
+    """Put fields in the outskirts. Some have a fence, with a gap on the side of the town."""
+    side = len(plots)
+    middle = side // 2
+    for attempt in range(attempts):
+        bits = absorb(key, attempt)
+        w, h = 6 + below(absorb(bits, 1), 7), 5 + below(absorb(bits, 2), 4)
+        left, top = below(absorb(bits, 3), side - w), below(absorb(bits, 4), side - h)
+        dx, dy = left + w // 2 - middle, top + h // 2 - middle
+        if not 0.6 * radius < np.sqrt(dx * dx + dy * dy) < radius + 5:
+            continue
+        if not _is_free(plots, flat, left, top, left + w, top + h):
+            continue
+        rim = below(bits, 2)
+        _fill(plots, left, top, left + w, top + h, np.int64(_FENCE))
+        _fill(plots, left + rim, top + rim, left + w - rim, top + h - rim, np.int64(_FIELD))
+        plots[top if dy > 0 else top + h - 1, left + w // 2] = _FIELD

@@ -1,0 +1,68 @@
+"""One town, laid out on whatever land it is given."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tileloom.core.arrays import Bytes, Ints
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.generators.places.houses import build_houses, sow_fields
+from tileloom.generators.places.shires import Going, Survey, over_squares
+from tileloom.generators.places.streets import OUTSKIRTS, Plot, lay_streets
+
+_YARD = 2
+
+
+class Town(NamedTuple):
+    """What the plan of a `Towns` stage holds."""
+
+    x: int
+    y: int
+    radius: int
+    rect: Rect
+    plots: Bytes
+    """The `Plot` of each tile of `rect`."""
+    doors: Ints
+    """Rows of `(x, y)`."""
+    corners: Ints
+    """Where streets meet or end: rows of `x`, `y`, and 1 if it is on a main street."""
+
+
+def town_rect(x: int, y: int, radius: int) -> Rect:
+    return Rect(x, y, 1, 1).grown(radius + OUTSKIRTS)
+
+
+def lay_town(
+    survey: Survey, x: int, y: int, radius: int, seed: Seed, *, thin: float, fields: float
+) -> Town:
+    """Lay a town around a dry tile. It uses no tile outside the survey."""
+    rect = town_rect(x, y, radius)
+    plots, going = np.zeros((2, *rect.shape), dtype=np.uint8)
+    known = rect & survey.rect
+    going[known.within(rect)] = survey.going[known.within(survey.rect)]
+    corners = np.array(lay_streets(plots, going, seed, radius, thin), dtype=np.int64)
+
+    flat = going == Going.FLAT.value
+    for col, row in _ways_out(corners, len(plots) // 2):
+        flat[max(row - 3, 0) : row + 5, max(col - 3, 0) : col + 5] = False
+    key = seed.key
+    build_houses(plots, flat, key, radius)
+    sow_fields(plots, flat, key, radius, int(fields * 6 * radius))
+
+    yards = over_squares(np.maximum, plots, 2 * _YARD + 1) != 0
+    inner = plots[_YARD:-_YARD, _YARD:-_YARD]
+    np.maximum(inner, yards, out=inner)
+    rows, cols = np.divmod(np.flatnonzero(plots == Plot.DOOR.value), rect.w)
+    doors = np.column_stack((cols + rect.x, rows + rect.y))
+    return Town(x, y, radius, rect, plots, doors, corners + np.array([rect.x, rect.y, 0]))
+
+
+def _ways_out(corners: Ints, middle: int) -> list[tuple[int, int]]:
+    """Just past the outermost corner on each side, where nothing may stand in a road's way."""
+    nodes, ways = corners.tolist(), []
+    for dx, dy in (1, 0), (-1, 0), (0, 1), (0, -1):
+        x, y, _ = max(nodes, key=lambda node: (node[0] * dx + node[1] * dy, node[2]))
+        if (x, y) != (middle, middle):
+            ways += [(x + dx * far, y + dy * far) for far in (3, 11)]
+    return ways

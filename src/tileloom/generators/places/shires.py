@@ -1,0 +1,120 @@
+"""Shires: squares laid like bricks, each with at most one town and the roads that lead to it.
+
+    +-------+-------+-------+
+    |   o---|--o    |    o  |         A road leaves by a gate that both neighbours work out
+    +---+--\\+---+---+---+/--+---+     alike from the land along their border. So a shire needs
+        |   o---|----o--|/  o   |     nothing from any other, and a walk pays for one at a time.
+        +-------+-------+-------+
+
+Bricks have six neighbours, so the roads between them show no grid.
+"""
+
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Bytes, Ints, Mask
+from tileloom.core.rect import Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.plan import Plan, Regions
+
+MARGIN = 8
+"""How far past its border a shire is surveyed."""
+FURTHEST_PREVIEW = 8
+"""Beyond this stride a preview holds too many shires to work each one out."""
+
+_Features = TypeVar("_Features")
+
+
+class Going(IntEnum):
+    """What can be done on a tile."""
+
+    BLOCKED = 0
+    RIVER = 1
+    """It can be bridged."""
+    OPEN = 2
+    FLAT = 3
+    """It can be built on."""
+
+
+class Survey(NamedTuple):
+    """The `Going` of each tile of a rectangle."""
+
+    rect: Rect
+    going: Bytes
+
+
+def shire_rect(col: int, row: int, size: int) -> Rect:
+    """The tiles of a shire. Odd rows lie half a shire further east.
+
+    >>> shire_rect(0, 1, 256)
+    Rect(x=128, y=256, w=256, h=256)
+    """
+    return Rect(col * size + row % 2 * (size // 2), row * size, size, size)
+
+
+def shire_at(x: Any, y: Any, size: int) -> tuple[Any, Any]:
+    """The column and row of the shire of a tile, or of each of an array of tiles."""
+    row = y // size
+    return (x - row % 2 * (size // 2)) // size, row
+
+
+def shires_touching(rect: Rect, size: int) -> Iterator[tuple[int, int]]:
+    for row in range(rect.y // size, (rect.bottom - 1) // size + 1):
+        first, last = (shire_at(x, row * size, size)[0] for x in (rect.x, rect.right - 1))
+        for col in range(first, last + 1):
+            yield col, row
+
+
+def neighbours(col: int, row: int) -> list[tuple[int, int]]:
+    west = col - 1 + row % 2
+    beside = [(col - 1, row), (col + 1, row)]
+    return beside + [(west + east, row + down) for down in (-1, 1) for east in (0, 1)]
+
+
+def shire_plan(build: Callable[[Context, int, int], _Features], size: int) -> Plan[_Features]:
+    """A plan whose region `(col, row)` holds the features of that shire."""
+    return Plan(
+        lambda context, region: build(context, region.x // size, region.y // size),
+        size=size,
+        extent=size // 2,
+    )
+
+
+def size_of(plan: Regions[Any]) -> int:
+    assert plan.plan.size is not None
+    return plan.plan.size
+
+
+def in_shires(plan: Regions[_Features], rect: Rect) -> list[_Features]:
+    """Like `plan.near`, but it works out no shire that `rect` does not touch."""
+    return [plan.region(col, row) for col, row in shires_touching(rect, size_of(plan))]
+
+
+def covered(area: Area) -> Rect:
+    """The tiles that an area spans, in a preview too."""
+    x, y, w, h = area.rect
+    return Rect(x, y, w * area.stride, h * area.stride)
+
+
+def inside(rect: Rect, x: Ints, y: Ints) -> Mask:
+    return (x >= rect.x) & (x < rect.right) & (y >= rect.y) & (y < rect.bottom)
+
+
+def over_squares(join: np.ufunc, grid: NDArray[Any], side: int) -> NDArray[Any]:
+    """`join` of each `side` by `side` square, at its top-left tile; `side - 1` smaller each way.
+
+    >>> over_squares(np.minimum, np.array([[1, 2, 3], [4, 5, 0]]), 2)
+    array([[1, 0]])
+    """
+    done = 1
+    while done < side:
+        step = min(done, side - done)
+        grid = join(grid[step:], grid[:-step])
+        grid = join(grid[:, step:], grid[:, :-step])
+        done += step
+    return grid

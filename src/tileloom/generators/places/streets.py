@@ -1,0 +1,128 @@
+"""A town's streets: the part of a thinned lattice that grows out from its square.
+
+     +----+
+     |    |             Streets spread from node to node until they pass a ragged outline or
++----+-##-+====+---     meet water, so all are joined to the square. The main streets run on
+|      ##      |        a little further. A narrow river is crossed by a bridge.
+       ||
+"""
+
+import math
+from enum import IntEnum
+
+import numpy as np
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.generators.lattice.blocks import on_tiles
+from tileloom.generators.lattice.lines import GridLines
+from tileloom.generators.lattice.thinning import thinned_links
+from tileloom.generators.places.shires import Going
+
+STREET_WIDTH = 2
+PAVED_FROM = 24
+"""The radius from which a town has cobbles and a fountain. Below it, it is a village."""
+OUTSKIRTS = 12
+"""How far past its radius a town's streets, houses and fields can lie."""
+
+# Houses face south, so rows of streets are one house apart and columns several.
+_COLUMN_SPANS, _ROW_SPANS = (13, 25), (9, 13)
+_LONGEST_BRIDGE = 8
+
+
+class Plot(IntEnum):
+    """What a tile of a town is used for. Those from `LANE` to `SQUARE` are ways to walk."""
+
+    WILD = 0
+    YARD = 1
+    PATH = 2
+    """From a door to the street."""
+    BRIDGE = 3
+    LANE = 4
+    STREET = 5
+    MAIN_STREET = 6
+    SQUARE = 7
+    FOUNTAIN = 8
+    FIELD = 9
+    FENCE = 10
+    ROOF = 11
+    WALL = 12
+    DOOR = 13
+
+
+def lay_streets(
+    plots: Bytes, going: Bytes, seed: Seed, radius: int, thin: float
+) -> list[tuple[int, int, bool]]:
+    """Lay streets and a square around the middle of `plots`.
+
+    Return the `x` and `y` of each node, and whether it is on a main street.
+    """
+    middle = len(plots) // 2
+    cols, rows = (radius // spans[0] + 1 for spans in (_COLUMN_SPANS, _ROW_SPANS))
+    cells = Rect(0, 0, 2 * cols + 1, 2 * rows + 1)
+    across = GridLines(seed, *_COLUMN_SPANS).xs(0, cells.w)
+    down = GridLines(seed, *_ROW_SPANS).ys(0, cells.h)
+    xs, ys = on_tiles(across - across[cols] + middle), on_tiles(down - down[rows] + middle)
+    east, south = (links.tolist() for links in thinned_links(seed, cells, thin))
+    luck = DiscreteNoise(seed).fractions(np.arange(cells.w), np.c_[: cells.h]).tolist()
+
+    reached, laid = [(cols, rows)], set()
+    for here in reached:
+        col, row = here
+        for there in (col + 1, row), (col - 1, row), (col, row + 1), (col, row - 1):
+            (left, top), (right, bottom) = edge = min(here, there), max(here, there)
+            # North of the square stands the hall.
+            if edge in laid or not cells.contains(*there) or edge == ((cols, rows - 1), reached[0]):
+                continue
+            main = top == bottom == rows or left == right == cols
+            away = _length(xs[there[0]] - middle, ys[there[1]] - middle)
+            outline = radius + 6 if main else radius * (0.65 + 0.55 * luck[there[1]][there[0]])
+            linked = main or (east if top == bottom else south)[top][left]
+            # Without some gaps in the outer streets, a town would look fenced in by them.
+            ring = there in reached and away > radius * (0.4 + 0.7 * luck[top][left])
+            if not linked or ring or away > min(outline, radius + 6):
+                continue
+            plot = Plot.LANE
+            if radius >= PAVED_FROM and (main or away < 0.8 * radius):
+                plot = Plot.MAIN_STREET if main else Plot.STREET
+            index = np.s_[ys[top] : ys[bottom] + STREET_WIDTH, xs[left] : xs[right] + STREET_WIDTH]
+            street, under = plots[index], going[index]
+            if _lay(*((street.T, under.T) if top == bottom else (street, under)), plot):
+                laid.add(edge)
+                if there not in reached:
+                    reached.append(there)
+    _lay_square(plots, going, radius)
+    return [(xs[col], ys[row], col == cols or row == rows) for col, row in reached]
+
+
+def _length(x: int, y: int) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+def _lay(street: Bytes, going: Bytes, plot: Plot) -> bool:
+    """Lay a street that runs down the arrays, unless the land forbids it."""
+    worst = going.min()
+    if worst == Going.BLOCKED.value:
+        return False
+    bridge = slice(0, 0)
+    if worst == Going.RIVER.value:
+        wet = going == Going.RIVER.value
+        first, last = np.nonzero(wet)[0][[0, -1]].tolist()
+        ashore = first > STREET_WIDTH and last < len(going) - STREET_WIDTH - 1
+        if not (ashore and last - first < _LONGEST_BRIDGE and wet.any(axis=0).all()):
+            return False
+        bridge = slice(first, last + 1)
+    np.maximum(street, plot.value, out=street)
+    street[bridge] = Plot.BRIDGE
+    return True
+
+
+def _lay_square(plots: Bytes, going: Bytes, radius: int) -> None:
+    middle, paved = len(plots) // 2, radius >= PAVED_FROM
+    across, up = (5, 5) if paved else (3, 2)
+    index = np.s_[middle - up : middle + 4, middle - across : middle + across + STREET_WIDTH]
+    plots[index][going[index] >= Going.OPEN.value] = Plot.SQUARE
+    if paved:
+        plots[middle - 3 : middle - 1, middle : middle + 2] = Plot.FOUNTAIN

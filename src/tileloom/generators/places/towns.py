@@ -1,0 +1,287 @@
+"""Villages and towns on flat, dry land."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike, NDArray
+
+from tileloom.core.arrays import Ints, Mask
+from tileloom.core.errors import TileloomError
+from tileloom.core.noise import DiscreteNoise, PerlinNoise
+from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.engine.area import Area
+from tileloom.engine.context import Context
+from tileloom.engine.features import MAX_MARKER_KIND
+from tileloom.engine.kinds import Name
+from tileloom.engine.model import Model, ParameterError, Share
+from tileloom.engine.plan import Plan
+from tileloom.engine.preview import draw_dots
+from tileloom.engine.stage import Stage
+from tileloom.generators.landscape.formula import Formula
+from tileloom.generators.landscape.probe import Probe, check_fields
+from tileloom.generators.landscape.waters import Wetness, wetness_grid
+from tileloom.generators.places.layout import Town, lay_town, town_rect
+from tileloom.generators.places.shires import (
+    FURTHEST_PREVIEW,
+    MARGIN,
+    Going,
+    Survey,
+    covered,
+    in_shires,
+    shire_at,
+    shire_plan,
+    shire_rect,
+)
+from tileloom.generators.places.sites import choose_site
+from tileloom.generators.places.streets import Plot
+
+MAX_PINS = 256
+
+MarkerKind = Annotated[Name, pydantic.Field(max_length=MAX_MARKER_KIND)]
+_Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+_Radius = Annotated[int, pydantic.Field(ge=10, le=100)]
+
+# Up to this stride a preview marks about where towns are, from the fields alone.
+_FURTHEST_DOTS = 32
+
+
+class Pin(Model):
+    """A place chosen by the recipe."""
+
+    x: _Coordinate
+    y: _Coordinate
+
+
+class TownPin(Pin):
+    radius: _Radius = 30
+
+
+class _Prepared(NamedTuple):
+    looks: NDArray[np.int16]
+    """For each `Plot`, its ground and its surface; -1 leaves the ground as it is."""
+    dice: DiscreteNoise
+    """The same for the stage and for each of its plans."""
+
+
+def check_pins(context: Context, pins: Sequence[Pin]) -> None:
+    for number, pin in enumerate(pins, 1):
+        if context.bounds and not context.bounds.contains(pin.x, pin.y):
+            raise TileloomError(
+                f"pins[{number}]: {pin.x},{pin.y} is off the map {context.bounds}; move it inside"
+            )
+
+
+class Towns(Stage):
+    """Streets, a square, houses and fields. The plan of its name lists each shire's `Town`s."""
+
+    land: Formula = "elevation > 0"
+    """Where the earlier stages leave walkable ground, rivers apart."""
+    where: Formula | None = None
+    """The part of that land which is fit to build on."""
+    rivers: Name | None = None
+    """The name of an earlier `rivers` stage."""
+    spacing: int = pydantic.Field(default=256, ge=64, le=1024, multiple_of=8)
+    """The side of a shire, which has at most one town."""
+    chance: Share = 0.85
+    """The share of shires that have a town, if they have room."""
+    min_radius: _Radius = 14
+    max_radius: _Radius = 44
+    """Small towns are commoner than large ones."""
+    thin: Share = 0.15
+    """The share of side streets to drop."""
+    farmland: Share = 0.5
+    pins: Sequence[TownPin] = pydantic.Field(default=(), max_length=MAX_PINS)
+    """Towns at chosen places. Where there is no land for one, it makes some of `grass`."""
+    marker: MarkerKind = "town"
+
+    grass: Name = "grass"
+    pavement: Name = "pavement"
+    field: Name = "field"
+    water: Name = "water"
+    lane: Name = "road"
+    street: Name = "street"
+    main_street: Name = "main_street"
+    bridge: Name = "bridge"
+    fence: Name = "fence"
+    roof: Name = "roof"
+    house_wall: Name = "house_wall"
+    door: Name = "door"
+
+    writes: ClassVar = ("ground", "surface", "reserved", "markers")
+
+    @pydantic.model_validator(mode="after")
+    def _towns_fit(self) -> Self:
+        if self.max_radius < self.min_radius:
+            problem = f"must be at least min_radius = {self.min_radius}, got {self.max_radius}"
+            raise ParameterError("max_radius", problem)
+        rects = [town_rect(pin.x, pin.y, pin.radius) for pin in self.pins]
+        for later, rect in enumerate(rects):
+            for earlier in range(later):
+                if (rect & rects[earlier]).area:
+                    problem = f"overlaps pins[{earlier + 1}]; move it, or lower a radius"
+                    raise ParameterError(f"pins[{later + 1}]", problem)
+        return self
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return self.grass, self.pavement, self.field, self.water
+
+    @property
+    def surfaces(self) -> Sequence[str]:
+        ways = self.lane, self.street, self.main_street, self.bridge
+        return *ways, self.fence, self.roof, self.house_wall, self.door
+
+    def prepare(self, context: Context) -> _Prepared:
+        check_fields(context, self.land, self.where)
+        check_pins(context, self.pins)
+        if self.rivers:
+            context.plan(self.rivers)
+        looks: dict[Plot, tuple[str | None, str | None]] = {
+            Plot.PATH: (None, self.lane),
+            Plot.BRIDGE: (None, self.bridge),
+            Plot.LANE: (None, self.lane),
+            Plot.STREET: (None, self.street),
+            Plot.MAIN_STREET: (None, self.main_street),
+            Plot.SQUARE: (self.pavement, None),
+            Plot.FOUNTAIN: (self.water, None),
+            Plot.FIELD: (self.field, None),
+            Plot.FENCE: (None, self.fence),
+            Plot.ROOF: (None, self.roof),
+            Plot.WALL: (None, self.house_wall),
+            Plot.DOOR: (None, self.door),
+        }
+        table = np.zeros((2, len(Plot)), dtype=np.int16)
+        for plot in Plot:
+            ground, surface = looks.get(plot, (None, None))
+            table[0, plot] = context.kind(ground) if ground else -1
+            table[1, plot] = context.surface(surface) if surface else 0
+        return _Prepared(table, DiscreteNoise(context.seed))
+
+    def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
+        return {
+            f"{self.name} survey": shire_plan(self._survey_shire, self.spacing),
+            f"{self.name} hopes": shire_plan(self._hope, self.spacing),
+            self.name: shire_plan(self._towns, self.spacing),
+        }
+
+    def apply(self, area: Area) -> None:
+        for pin in self.pins:
+            rect = town_rect(pin.x, pin.y, pin.radius)
+            if (seen := rect & area.rect).area:
+                ground = area["ground"][seen.within(area.rect)]
+                made = _made_land(pin)[seen.within(rect)] & ~area.context.kinds.walkable[ground]
+                ground[made] = area.kind(self.grass)
+        for town in self.towns_in(area.context, area.rect):
+            seen = town.rect & area.rect
+            plots, index = town.plots[seen.within(town.rect)], seen.within(area.rect)
+            ground, surface = area.context.prepared.looks.take(plots, axis=1)
+            np.copyto(area["ground"][index], ground, where=ground >= 0, casting="unsafe")
+            np.copyto(area["surface"][index], surface, where=plots > 1, casting="unsafe")
+            area["reserved"][index] |= plots != 0
+            area.add_markers(self.marker, town.x, town.y)
+            area.add_markers("door", *town.doors.T)
+
+    def preview(self, area: Area) -> None:
+        context, roof = area.context, area.surface(self.roof)
+        if area.stride <= FURTHEST_PREVIEW:
+            for town in self.towns_in(context, covered(area)):
+                rows, cols = np.nonzero(town.plots >= Plot.LANE.value)
+                plots, x, y = town.plots[rows, cols], cols + town.rect.x, rows + town.rect.y
+                for layer, value, shown in (
+                    ("ground", area.kind(self.field), plots == Plot.FIELD),
+                    ("surface", area.surface(self.street), plots <= Plot.SQUARE),
+                    ("surface", roof, plots >= Plot.ROOF),
+                ):
+                    draw_dots(area, layer, value, x[shown], y[shown])
+        elif area.stride <= _FURTHEST_DOTS:
+            cols, rows = np.array(list(covered(area).coarse(self.spacing).grown(1).points())).T
+            x, y, settled = self.hopes(context, cols, rows)
+            settled &= self.suits(context, Probe(x, y)) == Going.FLAT
+            draw_dots(area, "surface", roof, x[settled], y[settled], 16 // area.stride)
+
+    def towns_in(self, context: Context, rect: Rect) -> list[Town]:
+        """The towns that touch `rect`."""
+        shires = in_shires(context.plan(self.name), rect)
+        towns = {(town.x, town.y): town for towns in shires for town in towns}
+        return [town for town in towns.values() if (town.rect & rect).area]
+
+    def places(self, context: Context, rect: Rect) -> list[tuple[int, int]]:
+        """The stage's markers in `rect`, found without reading a tile."""
+        centres = [(town.x, town.y) for town in self.towns_in(context, rect)]
+        return [centre for centre in centres if rect.contains(*centre)]
+
+    def suits(self, context: Context, probe: Probe) -> NDArray[np.uint8]:
+        """The `Going` by the fields alone."""
+        land = probe.holds(context, self.land)
+        flat = land & probe.holds(context, self.where) if self.where else land
+        return land.view(np.uint8) * np.uint8(Going.OPEN) + flat
+
+    def hopes(self, context: Context, col: ArrayLike, row: ArrayLike) -> tuple[Ints, Ints, Mask]:
+        """Where each shire's town would stand if the land allowed, and if it is to have one."""
+        col, row, size = np.asarray(col), np.asarray(row), self.spacing
+        draws = np.arange(3).reshape(-1, *[1] * col.ndim)
+        across, down, luck = context.prepared.dice.fractions(col, row, draws)
+        x = col * size + row % 2 * (size // 2) + ((0.2 + 0.6 * across) * size).astype(np.int64)
+        y = row * size + ((0.2 + 0.6 * down) * size).astype(np.int64)
+        return x, y, luck < self.chance
+
+    def _hope(self, context: Context, col: int, row: int) -> tuple[int, int, bool]:
+        x, y, settled = self.hopes(context, col, row)
+        pins = [pin for pin in self.pins if shire_at(pin.x, pin.y, self.spacing) == (col, row)]
+        return (pins[0].x, pins[0].y, True) if pins else (int(x), int(y), bool(settled))
+
+    def _survey_shire(self, context: Context, col: int, row: int) -> Survey:
+        return self._survey(context, shire_rect(col, row, self.spacing).grown(MARGIN))
+
+    def _survey(self, context: Context, rect: Rect) -> Survey:
+        going = self.suits(context, Probe.on_grid(rect, 1))
+        if self.rivers and going.any():
+            wetness = wetness_grid(context.plan(self.rivers), *rect)
+            np.copyto(going, (wetness == Wetness.RIVER.value) & (going != 0), where=wetness != 0)
+        for pin in self.pins:
+            own = town_rect(pin.x, pin.y, pin.radius)
+            if (seen := own & rect).area:
+                going[seen.within(rect)][_made_land(pin)[seen.within(own)]] = Going.FLAT
+        if context.bounds:
+            on_map = np.zeros_like(going)
+            index = (context.bounds & rect).within(rect)
+            on_map[index] = going[index]
+            going = on_map
+        return Survey(rect, going)
+
+    def _towns(self, context: Context, col: int, row: int) -> list[Town]:
+        """The shire's own town, or else the pinned ones that touch it."""
+        shire = shire_rect(col, row, self.spacing)
+        pinned = [
+            self._lay(context, self._survey(context, rect), pin.x, pin.y, pin.radius)
+            for pin in self.pins
+            if ((rect := town_rect(pin.x, pin.y, pin.radius)) & shire.grown(MARGIN)).area
+        ]
+        x, y, settled = context.plan(f"{self.name} hopes").region(col, row)
+        if not settled or any(shire.contains(town.x, town.y) for town in pinned):
+            return pinned
+        # A town keeps off the border, which is left to the gates.
+        whole, room = context.plan(f"{self.name} survey").region(col, row), shire.grown(-MARGIN)
+        survey = Survey(room, whole.going[room.within(whole.rect)].copy())
+        for town in pinned:
+            survey.going[(town.rect & room).within(room)] = Going.BLOCKED
+        size = context.rng(col, row).random()
+        wish = self.min_radius + int(size * size * (self.max_radius - self.min_radius + 1))
+        site = choose_site(survey, (x, y), wish, self.min_radius)
+        return [self._lay(context, survey, *site), *pinned] if site else pinned
+
+    def _lay(self, context: Context, survey: Survey, x: int, y: int, radius: int) -> Town:
+        seed = context.seed.derive(f"town {x},{y}")
+        return lay_town(survey, x, y, radius, seed, thin=self.thin, fields=self.farmland)
+
+
+def _made_land(pin: TownPin) -> Mask:
+    """The ragged disc of a pinned town's rectangle that is land whatever the fields say."""
+    rect = town_rect(pin.x, pin.y, pin.radius)
+    away = np.arange(rect.w) - rect.w // 2
+    ragged = PerlinNoise(f"{pin.x},{pin.y}").grid(*rect, scale=1 / pin.radius, octaves=2)
+    shore = np.maximum(pin.radius * (0.9 + 0.6 * ragged), 10)
+    made: Mask = away * away + (away * away)[:, np.newaxis] < shore * shore
+    return made

@@ -1,0 +1,42 @@
+"""The floors under a dungeon's entrance."""
+
+from typing import TYPE_CHECKING
+
+from tileloom.core.errors import TileloomError, quote
+from tileloom.core.rect import Rect
+from tileloom.core.rng import Xoroshiro128PP
+from tileloom.engine.features import Marker
+from tileloom.engine.kinds import Kind
+from tileloom.generators.dungeon import Dungeon
+from tileloom.generators.places import Entrances
+from tileloom.recipe.recipe import Recipe
+from tileloom.world.travel.search import checked_point, stages_of
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
+
+
+def floor_recipes(world: "World", entrance: Marker) -> list[Recipe]:
+    """All floors share one seed, which is what lines up their stairs."""
+    x, y = checked_point("entrance", entrance)
+    for stage, context in stages_of(world, Entrances):
+        if stage.places(context, Rect(x, y, 1, 1)):
+            seed = context.seed.derive(f"dungeon {x},{y}")
+            floors = Xoroshiro128PP(seed).randint(stage.min_floors, stage.max_floors)
+            return [
+                Recipe(
+                    description=f"Floor {floor + 1} of {floors} of the dungeon at {x},{y}",
+                    seed=seed,
+                    bounds=Rect(0, 0, stage.width, stage.height),
+                    kinds=tuple(Kind.model_validate({"name": name}) for name in ("wall", "floor")),
+                    stages=(
+                        Dungeon(
+                            floor=floor, floors=floors, spawns=stage.spawns, **dict(stage.layout)
+                        ),
+                    ),
+                )
+                for floor in range(floors)
+            ]
+    markers = [stage.marker for stage, _ in stages_of(world, Entrances)]
+    way_out = f"find the nearest {quote(markers[0])}" if markers else "add an `entrances` stage"
+    raise TileloomError(f"there is no dungeon entrance at {x},{y}; {way_out}")

@@ -1,0 +1,40 @@
+"""A walk between two tiles of an endless world."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tileloom.core.errors import TileloomError
+from tileloom.core.floods import find_path
+from tileloom.core.rect import Rect
+from tileloom.world.travel.search import Point, checked_point, on_map
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
+
+MAX_WALK = 2048
+"""The furthest apart that the two ends may be along either axis."""
+
+# How far outside the rectangle around its ends a walk may stray. Each is tried in turn.
+_DETOURS = (64, 256, 512)
+_OFF_ROAD_COST = 2.5
+
+
+def path(world: "World", start: Point, goal: Point) -> list[Point] | None:
+    (x0, y0), (x1, y1) = checked_point("start", start), checked_point("goal", goal)
+    ends = Rect(min(x0, x1), min(y0, y1), abs(x1 - x0) + 1, abs(y1 - y0) + 1)
+    if (apart := max(ends.w, ends.h) - 1) > MAX_WALK:
+        raise TileloomError(
+            f"start and goal are {apart:,} tiles apart and the limit is {MAX_WALK:,}; "
+            "walk by way of places in between"
+        )
+    if not all(world.read(x, y, 1, 1).walkable.item() for x, y in ((x0, y0), (x1, y1))):
+        return None
+    for rect in dict.fromkeys(on_map(world, ends.grown(detour)) for detour in _DETOURS):
+        patch = world.read(*rect)
+        # Whatever has been laid on the ground and can be walked on is a road of some sort.
+        costs = np.where(patch.laid_surface != 0, 1, _OFF_ROAD_COST)
+        source, target = (x0 - rect.x, y0 - rect.y), (x1 - rect.x, y1 - rect.y)
+        if len(tiles := find_path(~patch.walkable, source, target, costs=costs)):
+            return [(x + rect.x, y + rect.y) for x, y in tiles.tolist()]
+    return None
