@@ -5,23 +5,29 @@ import io
 import warnings
 from pathlib import Path
 
-from tileloom.art.plates.markup import MAX_BYTES
+from tileloom.art.autotile.sources import folded
 from tileloom.core.errors import TileloomError
-from tileloom.core.files import read_bytes
 
 MAX_PIXELS = 2**24
 
 
-def read_inside(folder: Path, name: str) -> bytes:
-    """The file `name`, which must lie in `folder` even when links are followed."""
+def find_inside(folder: Path, name: str) -> Path:
+    """The file `name`, which must lie in `folder` even when links are followed.
+
+    Names made on Windows or macOS work there whatever their letter case and Unicode form.
+    """
     try:
-        path = (folder / name).resolve()
-        found = path.is_relative_to(folder.resolve()) and path.is_file()
+        path = top = folder.resolve()
+        for part in Path(name).parts:
+            if path.is_relative_to(top) and not (path / part).exists():
+                alike = (entry.name for entry in path.iterdir())
+                part = min((one for one in alike if folded(one) == folded(part)), default=part)
+            path = (path / part).resolve()
+        if path.is_relative_to(top) and path.is_file():
+            return path
     except (OSError, RuntimeError, ValueError):
-        found = False
-    if not found:
-        raise TileloomError("it is no file in the plate's folder; move it there or embed it")
-    return read_bytes(path, MAX_BYTES)
+        pass
+    raise TileloomError("it is no file in the plate's folder; embed it, or link it from there")
 
 
 def embedded(data: bytes) -> tuple[str, int, int]:
@@ -34,7 +40,7 @@ def embedded(data: bytes) -> tuple[str, int, int]:
             image = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "WEBP"])
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError):
+    except (OSError, ValueError, SyntaxError, EOFError):
         raise TileloomError("it is no PNG, JPEG, GIF or WebP picture; save it as one") from None
     if image.width * image.height > MAX_PIXELS:
         raise too_large

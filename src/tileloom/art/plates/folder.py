@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
-from tileloom.art.plates.bitmaps import embedded, read_inside
+from tileloom.art.plates.bitmaps import embedded, find_inside
 from tileloom.art.plates.geometry import Box
 from tileloom.art.plates.layers import MAX_CLIPS
 from tileloom.art.plates.markup import MAX_BYTES, Node
@@ -13,6 +13,7 @@ from tileloom.art.plates.measure import base, extent
 from tileloom.art.plates.page import LINK, Page
 from tileloom.art.plates.raster import rasterise
 from tileloom.core.errors import TileloomError, about, quote
+from tileloom.core.files import read_bytes
 
 PAGE = Page(Node("g"), Box(0, 0, 1, 1), {})
 
@@ -28,7 +29,7 @@ def read_folder(folder: Path) -> dict[str, bytes]:
     files, size = {}, 0
     for name in sorted(name for name in names if not name.startswith(".")):
         with about(name):
-            files[name] = read_inside(folder, name)
+            files[name] = read_bytes(find_inside(folder, name), MAX_BYTES)
         size += len(files[name])
         if size > MAX_BYTES or len(files) > MAX_CLIPS:
             raise TileloomError(

@@ -52,6 +52,13 @@ def sort_layers(page: Page, notes: list[str]) -> Layers:
     # "garden path" is art, unless there is a layer "garden" for it to be the footprint of.
     guides = {p: m for p, m in guides.items() if m[2] in "-\u2013" or key(m[1]) in names}
     stems = {key(match[1]) for match in guides.values()}
+    # Nor is a tree's own "branch-path" a footprint.
+    guides = {
+        piece: match
+        for piece, match in guides.items()
+        if key(match[1]) in names or _is_crop(match) or not _is_detail(piece, stems)
+    }
+    stems = {key(match[1]) for match in guides.values()}
     if len(guides) > 2 * MAX_CLIPS:
         raise TileloomError(f"it marks more than {MAX_CLIPS:,} clips; split it into several plates")
 
@@ -60,7 +67,7 @@ def sort_layers(page: Page, notes: list[str]) -> Layers:
         if key(piece.name) in stems or _within(piece, taken):
             continue
         if match := guides.get(piece):
-            is_crop = match[3].lower() == "crop"
+            is_crop = _is_crop(match)
             if box := _guide_box(piece, "crop" if is_crop else "footprint", notes):
                 kind = layers.crops if is_crop else layers.footprints
                 kind.append(Guide(match[1], box, piece.title))
@@ -96,6 +103,10 @@ def sort_layers(page: Page, notes: list[str]) -> Layers:
     layers.loose = [piece for piece in layers.loose if any(piece.shapes())]
     _drop_backdrops(layers, notes)
     return layers
+
+
+def _is_crop(guide: re.Match[str]) -> bool:
+    return guide[3].lower() == "crop"
 
 
 def _named(piece: Piece) -> Iterator[Piece]:

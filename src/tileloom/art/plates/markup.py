@@ -1,5 +1,6 @@
 """XML in and out. Reading fetches nothing, and stops at the limits on nesting and entities."""
 
+import codecs
 import html
 import re
 from collections.abc import Iterator
@@ -56,9 +57,11 @@ class Node:
 
 def parse(data: bytes) -> Node:
     """The root of an SVG file. Other programs' elements get a tag that no SVG element has."""
-    parser = expat.ParserCreate(namespace_separator=" ")
+    # An editor that saves as UTF-16 leaves the declaration saying UTF-8.
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
+    parser = expat.ParserCreate(encoding, namespace_separator=" ")
     parser.buffer_text = parser.specified_attributes = True
-    stack, elements = [Node("")], 0
+    stack, elements, longest, references = [Node("")], 0, 0, data.count(b"&")
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal elements
@@ -92,7 +95,6 @@ def parse(data: bytes) -> Node:
                 "save the plate without entities"
             )
 
-    longest, references = 0, data.count(b"&")
     parser.StartElementHandler, parser.EndElementHandler = start, lambda _: stack.pop()
     parser.CharacterDataHandler, parser.EntityDeclHandler = text, entity
     try:

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from tileloom.art.plates.cutting import cut
 from tileloom.art.plates.geometry import Box
 from tileloom.art.plates.layers import MAX_CLIPS, Guide, Layers, key
@@ -12,6 +14,7 @@ from tileloom.art.plates.measure import measure
 from tileloom.art.plates.page import Piece
 from tileloom.core.errors import TileloomError, about, quote
 
+_LISTED = 8
 _HELD = 0.5
 """A box holds art if more than this share of the art's bounds lies in it."""
 
@@ -36,8 +39,23 @@ class _Draft:
     footprint: Box | None = None
 
 
+class _Frames:
+    """A draft for each crop."""
+
+    def __init__(self, crops: list[Guide]) -> None:
+        self.drafts = [_Draft(crop.name, crop) for crop in crops]
+        self._boxes = np.array([crop.box for crop in crops]).reshape(-1, 4).T
+
+    def touching(self, piece: Piece) -> list[_Draft]:
+        if not (self.drafts and (box := piece.bounds)):
+            return []
+        x, y, w, h = self._boxes
+        near = (x <= box.x + box.w) & (box.x <= x + w) & (y <= box.y + box.h) & (box.y <= y + h)
+        return [self.drafts[index] for index in np.flatnonzero(near)]
+
+
 def find_clips(layers: Layers, notes: list[str]) -> list[Clip]:
-    framed = [_Draft(crop.name, crop) for crop in layers.crops]
+    framed = _Frames(layers.crops)
     unframed = _place_named(layers.named, framed, notes)
     strays = [stray for piece in layers.loose for stray in _place_loose(piece, framed, notes)]
     if layers.crops or layers.named:
@@ -47,18 +65,18 @@ def find_clips(layers: Layers, notes: list[str]) -> list[Clip]:
         unframed = [_Draft(_name_of(art, i + 1), art=art) for i, art in enumerate(drawings)]
         count = f"{len(drawings)} drawing{'s' * (len(drawings) != 1)}"
         notes += [f"no layers are marked, so the art was cut into {count}"] * bool(drawings)
-    notes += (f"{d.crop.title} holds no art" for d in framed if d.crop and not d.art)
-    drafts = [draft for draft in framed + unframed if draft.art]
+    notes += (f"{d.crop.title} holds no art" for d in framed.drafts if d.crop and not d.art)
+    drafts = [draft for draft in framed.drafts + unframed if draft.art]
     if len(drafts) > MAX_CLIPS:
         raise TileloomError(f"it has more than {MAX_CLIPS:,} clips; split it into several plates")
     _place_footprints(layers.footprints, drafts, notes)
     return _finish(drafts, notes)
 
 
-def _place_named(pieces: list[Piece], framed: list[_Draft], notes: list[str]) -> list[_Draft]:
+def _place_named(pieces: list[Piece], framed: _Frames, notes: list[str]) -> list[_Draft]:
     """Give each crop the art that it holds, and return the art that no crop holds."""
     by_name = defaultdict(list)
-    for draft in framed:
+    for draft in framed.drafts:
         by_name[key(draft.name)].append(draft)
     uses = Counter(key(piece.name) for piece in pieces)
     doubtful, unframed = [], []
@@ -71,7 +89,8 @@ def _place_named(pieces: list[Piece], framed: list[_Draft], notes: list[str]) ->
             doubtful.append(piece)
     for piece in doubtful:
         own = by_name[key(piece.name)]
-        holders = [d for d in framed if _share(piece, d) > _HELD and (d in own or not d.art)]
+        near = framed.touching(piece)
+        holders = [d for d in near if _share(piece, d) > _HELD and (d in own or not d.art)]
         if uses[key(piece.name)] == 1:
             holders = [draft for draft in holders if draft in own] or holders
         holders = holders or [draft for draft in own if _share(piece, draft)]
@@ -86,9 +105,10 @@ def _place_named(pieces: list[Piece], framed: list[_Draft], notes: list[str]) ->
     return unframed
 
 
-def _place_loose(piece: Piece, framed: list[_Draft], notes: list[str]) -> Iterator[Piece]:
+def _place_loose(piece: Piece, framed: _Frames, notes: list[str]) -> Iterator[Piece]:
     """Give art of any name to a crop that has none of its own, and yield what is left."""
-    wanting = [d for d in framed if not d.art or key(d.art[0].name) != key(d.name)]
+    near = framed.touching(piece)
+    wanting = [d for d in near if not d.art or key(d.art[0].name) != key(d.name)]
     touched = [draft for draft in wanting if _share(piece, draft)]
     best = max(touched, key=lambda draft: _likeness(piece, draft), default=None)
     spans = sum(_covered(draft, piece) > _HELD for draft in touched) > 1
@@ -102,11 +122,13 @@ def _place_loose(piece: Piece, framed: list[_Draft], notes: list[str]) -> Iterat
         yield piece
 
 
-def _adopt(strays: list[Piece], framed: list[_Draft], notes: list[str]) -> Iterator[_Draft]:
+def _adopt(strays: list[Piece], framed: _Frames, notes: list[str]) -> Iterator[_Draft]:
     """A layer that stands clear of every crop is a clip that lacks its guides."""
     for piece in strays:
         drawn = any(shape.node.tag != "text" for shape in piece.shapes())
-        clear = all(max(_share(piece, d), _covered(d, piece)) < 0.25 for d in framed)
+        clear = all(
+            max(_share(piece, d), _covered(d, piece)) < 0.25 for d in framed.touching(piece)
+        )
         if piece.name and piece.children and drawn and clear:
             yield _Draft(piece.name, art=[piece])
         else:
@@ -143,7 +165,7 @@ def _name_of(shapes: list[Piece], number: int) -> str:
 
 def _place_footprints(guides: list[Guide], drafts: list[_Draft], notes: list[str]) -> None:
     """First those that agree in name and place, then in place alone, then in name alone."""
-    spare = list(guides)
+    spare = {guide: key(guide.name) for guide in guides}
     for by_name, by_place in ((True, True), (False, True), (True, False)):
         for draft in drafts:
             if draft.footprint:
@@ -152,13 +174,13 @@ def _place_footprints(guides: list[Guide], drafts: list[_Draft], notes: list[str
             name = key(draft.name)
             fitting = [
                 guide
-                for guide in spare
-                if (not by_place or guide.box.share_in(frame) > (0 if by_name else _HELD))
-                and (not by_name or key(guide.name) == name)
+                for guide, owner in spare.items()
+                if (not by_name or owner == name)
+                and (not by_place or guide.box.share_in(frame) > (0 if by_name else _HELD))
             ]
             if fitting:
                 guide = max(fitting, key=lambda guide: guide.box.share_in(frame))
-                spare.remove(guide)
+                del spare[guide]
                 draft.footprint = guide.box
                 if not by_name:
                     notes.append(f"{guide.title} lies under {quote(draft.name)}, and serves it")
@@ -183,5 +205,7 @@ def _finish(drafts: list[_Draft], notes: list[str]) -> list[Clip]:
             derived[lacking].append(quote(name))
             crop, footprint = measured[0], footprint or measured[1]
         clips[name] = Clip(name, crop, footprint, draft.art[0].page.drawing(draft.art))
-    notes += (f"took the {what} of {', '.join(who)} from the art" for what, who in derived.items())
+    for what, names in derived.items():
+        others = f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
+        notes.append(f"took the {what} of {', '.join(names[:_LISTED])}{others} from the art")
     return list(clips.values())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tileloom.art.plates import folder
-from tileloom.art.plates.bitmaps import embedded, read_inside
+from tileloom.art.plates.bitmaps import embedded, find_inside
 from tileloom.art.plates.geometry import Box, spaced
 from tileloom.art.plates.layers import sort_layers
 from tileloom.art.plates.markup import MAX_BYTES, Node, parse
@@ -115,10 +115,14 @@ def load_plate(source: PathLike) -> Plate:
         return replace(Plate.from_files(name, files), sources=sources)
     elif name == path.stem and not os.path.exists(name):  # noqa: PTH110
         raise unknown("plate", name, plate_names())
+
+    def read_link(link: str) -> bytes:
+        return read_bytes(find_inside(path.parent, link), MAX_BYTES)
+
     data = read_bytes(path, MAX_BYTES)
     with about(name):
-        plate = _from_svg(name, data, lambda link: read_inside(path.parent, link))
-    pictures = (path.parent / link for link in plate.files if link != _SVG)
+        plate = _from_svg(name, data, read_link)
+    pictures = (find_inside(path.parent, link) for link in plate.files if link != _SVG)
     return replace(plate, sources=tuple(file.absolute() for file in (path, *pictures)))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tileloom.art.plates import allowed, resvg
 from tileloom.art.plates.bitmaps import MAX_PIXELS
 from tileloom.art.plates.geometry import Box, spaced
 from tileloom.art.plates.markup import SVG_NAMESPACE, XLINK_NAMESPACE, Node
@@ -14,6 +15,9 @@ from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError
 
 _MAX_OVERSAMPLING = 8
+_EFFECTS = {tag for tag in allowed.PARTS if tag.startswith("fe")}
+_UNBOUNDED = {"pattern", "marker"} | _EFFECTS - {"feGaussianBlur"}
+"""Elements whose cost the size of the picture and of the file do not bound."""
 
 
 def document(view: Box, w: int, h: int, children: Sequence[Node]) -> Node:
@@ -25,7 +29,6 @@ def document(view: Box, w: int, h: int, children: Sequence[Node]) -> Node:
 
 def rasterise(page: Page, drawing: Node, box: Box, pixels_per_unit: float) -> Bytes:
     """The picture of `drawing` that starts at the corner of `box`, and covers it."""
-    import resvg_py
     from PIL import Image
 
     w, h = (max(math.ceil(side * pixels_per_unit - 1e-6), 1) for side in (box.w, box.h))
@@ -41,7 +44,12 @@ def rasterise(page: Page, drawing: Node, box: Box, pixels_per_unit: float) -> By
     view = Box(box.x, box.y, w / pixels_per_unit, h / pixels_per_unit)
     text = str(document(view, w * fine, h * fine, parts))
     try:
-        png = resvg_py.svg_to_bytes(text, dpi=96, skip_system_fonts="text" not in tags)
+        png = resvg.to_png_apart(text) if tags & _UNBOUNDED else resvg.to_png(text)
     except ValueError as error:
         raise TileloomError(f"cannot draw it ({error}); save it again as SVG") from None
+    if png is None:
+        raise TileloomError(
+            f"its patterns, markers or filters cannot be drawn in {resvg.MAX_SECONDS} seconds and "
+            f"{resvg.MAX_MEMORY:,} bytes; simplify them"
+        )
     return np.array(Image.open(io.BytesIO(png)).convert("RGBA").reduce(fine))

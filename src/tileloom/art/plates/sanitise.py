@@ -16,12 +16,13 @@ from tileloom.art.plates.css import StyleSheet
 from tileloom.art.plates.geometry import Box, Matrix, length, parse_transform, view_box
 from tileloom.art.plates.markup import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, TEXT, Node
 from tileloom.art.plates.page import LINK, Page
-from tileloom.core.errors import TileloomError, quote
+from tileloom.core.errors import TileloomError, about, quote
+
+MAX_PICTURES = 1000
 
 _DRAWN = allowed.GROUPS | allowed.SHAPES | allowed.PARTS
 _REFERENCE = re.compile(r"""url\(\s*+["']?#([^"')]*+)["']?\s*+\)(.*)""", re.DOTALL)
 _VIEWPORT = ("x", "y", "width", "height", "viewBox", "preserveAspectRatio", "overflow")
-_MAX_OCTAVES = 10  # Finer ones change no pixel, and each takes as long as the first.
 
 
 def sanitise(root: Node, read_link: Callable[[str], bytes], notes: list[str]) -> Page:
@@ -56,7 +57,7 @@ class _Copier:
         notes += (f"ignored the style rule {quote(rule)}" for rule in self._sheet.skipped)
         self._defined: dict[Node, tuple[str, int] | None] = {}
         self._pictures: dict[str, tuple[str, int, int] | None] = {}
-        self._elements = self._bytes = self._open_definitions = 0
+        self._elements = self._bytes = 0
 
     def copy(self, source: Node, depth: int) -> Node:
         if depth > MAX_DEPTH:
@@ -108,8 +109,7 @@ class _Copier:
             properties = dict.fromkeys(sorted(allowed.MARKERS), marker) | properties
         kept = {}
         for key, value in properties.items():
-            # Markers on markers would multiply, out of sight of the count of elements.
-            if key not in allowed.ATTRIBUTES or (self._open_definitions and key in allowed.MARKERS):
+            if key not in allowed.ATTRIBUTES:
                 continue
             value = value.partition("icc-color")[0].strip()
             if reference := _REFERENCE.fullmatch(value):
@@ -119,9 +119,8 @@ class _Copier:
             elif allowed.is_plain(value) and value != "inherit":
                 kept[key] = value
         if "transform" in kept:
-            kept["transform"] = str(parse_transform(kept["transform"]))
-        if length(kept.get("numOctaves", ""), 0) > _MAX_OCTAVES:
-            kept["numOctaves"] = str(_MAX_OCTAVES)
+            with about(quote(source.name or source.tag)):
+                kept["transform"] = str(parse_transform(kept["transform"]))
         if styled := sorted(allowed.STYLE_ONLY.intersection(kept)):
             kept["style"] = ";".join(f"{key}:{kept.pop(key)}" for key in styled)
         return kept
@@ -137,13 +136,11 @@ class _Copier:
             self._spend(known[1], 0)
             return known[0]
         self._defined[source], before = None, self._elements
-        self._open_definitions += 1
         node = self.copy(source, depth + 1)
         for ancestor in reversed(self._lineage(source)[:-1]):
             for key, value in self._sheet.properties(self._lineage(ancestor)).items():
                 if key in allowed.INHERITED and allowed.is_plain(value):
                     node.attributes.setdefault(key, value)
-        self._open_definitions -= 1
         if node.tag == "clipPath":
             node.children = [_ungrouped(child) for child in node.children]
         node.attributes["id"] = name = f"def{len(self.definitions)}"
@@ -171,6 +168,10 @@ class _Copier:
 
     def _embed(self, node: Node, link: str) -> None:
         if link not in self._pictures:
+            if len(self._pictures) == MAX_PICTURES:
+                raise TileloomError(
+                    f"it has more than {MAX_PICTURES:,} pictures; split it into several plates"
+                )
             try:
                 self._pictures[link] = embedded(self._fetch(link))
             except ValueError as error:

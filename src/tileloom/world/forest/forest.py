@@ -28,6 +28,7 @@ from tileloom.world.forest import vector
 
 MAX_SIDE = 16_384
 MAX_CLIP_SIDE = 2048
+MAX_ART_PIXELS = 2**24
 MAX_PROPS = 1_000_000
 
 _MEDIAN_CLIP_PIXELS = 80
@@ -72,8 +73,9 @@ class Forest:
 
     def _boxes(self) -> Iterator[tuple[str, Rect]]:
         bodies = self._sprites[~self._sprites["shadow"]]
+        images = {n: self._atlas.image(n, SIXTEENTHS) for n in np.unique(bodies["image"]).tolist()}
         for x, y, number in bodies[["x", "y", "image"]].tolist():
-            pixels, (left, top) = self._atlas.image(number, SIXTEENTHS)
+            pixels, (left, top) = images[number]
             yield _CROP_COLOUR, Rect(x - left, y - top, pixels.shape[1], pixels.shape[0])
         for footprint in self._planted[["x", "y", "w", "h"]].tolist():
             yield _FOOTPRINT_COLOUR, Rect(*footprint)
@@ -154,6 +156,8 @@ def _footprints(plate: Plate, zoom: float) -> list[tuple[int, int]]:
             raise TileloomError(
                 f"clip {quote(clip.name)} spans more than {MAX_CLIP_SIDE:,} pixels; lower the scale"
             )
+    if sum(clip.crop.w * clip.crop.h for clip in plate.clips) * zoom**2 > MAX_ART_PIXELS:
+        raise TileloomError(f"its clips pass {MAX_ART_PIXELS:,} pixels in all; lower the scale")
     boxes = (clip.footprint for clip in plate.clips)
     return [(max(round(box.w * zoom), 1), max(round(box.h * zoom), 1)) for box in boxes]
 
@@ -162,8 +166,9 @@ def _pack(
     sizes: list[tuple[int, int]], region: Rect, seed: Seed, spacing: int, margin: int
 ) -> Props:
     """`margin` is how far around the region its repeats are drawn, or 0 if it does not wrap."""
-    gap = spacing if margin else 0  # On a wrapped tile, a box must keep clear of its own repeat.
-    fitting = [float(w + gap <= region.w and h + gap <= region.h) for w, h in sizes]
+    # A wrapped tile must have room for two of a box each way.
+    needs = [(2 * (w + spacing), 2 * (h + spacing)) for w, h in sizes] if margin else sizes
+    fitting = [float(w <= region.w and h <= region.h) for w, h in needs]
     if not any(fitting):
         raise TileloomError(
             f"no footprint fits in {region.w}x{region.h} pixels; raise the size or lower the scale"

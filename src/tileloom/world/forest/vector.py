@@ -34,7 +34,7 @@ def svg(
     if ground[3]:
         parts.append(_rect(page, fill=_hex(ground), fill_opacity=f"{ground[3] / 255:.3g}"))
     parts += (_use(*sprite) for sprite in sprites[["x", "y", "image", "shadow"]].tolist())
-    parts += (_rect(Box(*box).grown(-0.5), fill="none", stroke=colour) for colour, box in boxes)
+    parts += (_frame(box, colour) for colour, box in boxes)
     return f"{document(page, *size, parts)}\n"
 
 
@@ -97,6 +97,13 @@ def _fade(shadow: Bytes) -> Node:
 def _shadow(number: int, image: SpriteImage) -> Node:
     (h, w, _), (x, y) = image.pixels.shape, image.anchor
     return _rect(Box(-x, -y, w, h), id=f"shadow{number}", fill="url(#fade)")
+
+
+def _frame(box: Rect, colour: str) -> Node:
+    """The outermost pixels of `box`. resvg would round the corners of so thin a stroke."""
+    x, y, w, h = box
+    inside = f"m1 1v{h - 2}h{w - 2}v{2 - h}z" if min(w, h) > 2 else ""
+    return _element("path", d=f"M{x} {y}h{w}v{h}h{-w}z{inside}", fill=colour)
 
 
 def _rect(box: Box, **attributes: object) -> Node:
