@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from tileloom.art.dual_grid import CORNERS
 from tileloom.art.painted.canvas import CELL, Pixels
 from tileloom.art.painted.outlines import SHAPES
+from tileloom.art.pixels import unpacked
 from tileloom.art.scene import EMPTY
-from tileloom.art.sheet import Sheet
+from tileloom.art.sheet import Frame, Sheet
 from tileloom.core.errors import TileloomError
 
 Cells = NDArray[np.int16]
@@ -28,44 +29,63 @@ class Atlas:
     """
 
     def __init__(self, *, thrifty: bool = False) -> None:
-        self._thrifty = thrifty
+        self.thrifty = thrifty
+        self._cells = np.empty((_MOST_CELLS, CELL, CELL), dtype=np.uint32)
+        self._count = 0
         self._numbers = {bytes(CELL * CELL * 4): EMPTY}
+        self._animations: dict[int, list[Frame]] = {}
 
     def add(self, pictures: Pixels) -> Cells:
-        numbers, pixels, size = self._numbers, pictures.tobytes(), CELL * CELL * 4
-        cells = [
-            numbers.setdefault(pixels[start : start + size], len(numbers) - 1)
-            for start in range(0, len(pixels), size)
-        ]
-        if len(numbers) > _MOST_CELLS:
-            raise SheetFullError(
-                f"these kinds need more than {_MOST_CELLS:,} cells; give more of them style 'plain'"
-            )
-        return np.array(cells, dtype=np.int16)
+        """Pictures that are alike share a cell."""
+        pixels, size = pictures.tobytes(), CELL * CELL * 4
+        keys = [pixels[start : start + size] for start in range(0, len(pixels), size)]
+        new = [key for key in dict.fromkeys(keys) if key not in self._numbers]
+        fresh = np.frombuffer(b"".join(new), dtype=np.uint32).reshape(-1, CELL, CELL)
+        self._numbers.update(zip(new, self._append(fresh), strict=True))
+        return np.array([self._numbers[key] for key in keys], dtype=np.int16)
 
     def add_outlines(self, pictures: Pixels) -> Cells:
-        """Add a picture for each of the outline shapes."""
-        if self._thrifty:
+        """Add a picture for each of the outline shapes. They differ, so none is looked up."""
+        if self.thrifty:
             return np.tile(self.add(pictures[-16:]), 16)
-        return self.add(pictures)
+        cells = np.full(len(pictures), EMPTY, dtype=np.int16)
+        seen = pictures.max(axis=(1, 2)) > 0
+        cells[seen] = self._append(pictures[seen])
+        return cells
+
+    def animate(self, frames: Sequence[Cells], milliseconds: Sequence[int]) -> Cells:
+        """Let each cell of the first frame play through its fellows, and return that frame."""
+        for cells in np.transpose(frames).tolist():
+            if EMPTY not in cells:
+                self._animations[cells[0]] = list(zip(cells, milliseconds, strict=True))
+        return frames[0]
 
     def add_crowd(self, figures: Sequence[Pixels]) -> Cells:
-        """Add three figures, two cells square, that stand on tiles and overlap their neighbours.
+        """Add one or three figures, two cells square, that stand on tiles and overlap others.
 
         A cell shows a quarter of the figure at each of its corners, back to front. Its number
         holds two bits for each corner, as an outline's does: 0 for nobody, or the figure from 1.
         """
         choices = np.stack([np.zeros_like(figures[0]), *figures])
-        pictures = np.zeros((len(SHAPES), CELL, CELL), dtype=np.uint32)
+        shapes = SHAPES[: len(choices) ** len(CORNERS)]
+        pictures = np.zeros((len(shapes), CELL, CELL), dtype=np.uint32)
         for bit, (x, y) in CORNERS.items():
             quarters = choices[:, (1 - y) * CELL :, (1 - x) * CELL :][:, :CELL, :CELL]
-            chosen = (SHAPES & bit > 0) + 2 * (SHAPES >> 4 & bit > 0)
-            quarter = quarters[chosen.clip(max=1) if self._thrifty else chosen]
+            chosen = (shapes & bit > 0) + 2 * (shapes >> 4 & bit > 0)
+            quarter = quarters[chosen.clip(max=1) if self.thrifty else chosen]
             opaque = quarter.view(np.uint8)[..., 3::4] == 255
             # A figure's shadow falls on the ground alone, not on the figures behind it.
             np.copyto(pictures, quarter, where=opaque | (pictures == 0))
         return self.add(pictures)
 
     def sheet(self) -> Sheet:
-        pixels = np.frombuffer(b"".join(self._numbers), dtype=np.uint8)
-        return Sheet(pixels.reshape(-1, CELL, CELL, 4)[1:], columns=64)
+        return Sheet(unpacked(self._cells[: self._count]), columns=64, animations=self._animations)
+
+    def _append(self, pictures: Pixels) -> range:
+        first, self._count = self._count, self._count + len(pictures)
+        if self._count > _MOST_CELLS:
+            raise SheetFullError(
+                f"these kinds need more than {_MOST_CELLS:,} cells; give more of them style 'plain'"
+            )
+        self._cells[first : self._count] = pictures
+        return range(first, self._count)

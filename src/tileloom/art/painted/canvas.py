@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.art.painted.chance import luck, rolls, signed, stretched
-from tileloom.core.arrays import Floats, Mask, read_only
+from tileloom.core.arrays import Bytes, Floats, Mask, read_only
 from tileloom.core.rect import Rect
 
 Pixels = NDArray[np.uint32]
@@ -30,27 +30,36 @@ _FLECKED_CELLS = 32
 
 def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
     """Paint each padded mask in its colour, later ones replacing earlier, and trim the margin."""
+    return coated(*coats)[WITHIN]
+
+
+def coated(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
+    """Like `painted`, for a picture of any size. The first mask gives its shape."""
     canvas = np.zeros(coats[0][0].shape, dtype=np.uint32)
     for where, colour in coats:
         np.copyto(canvas, colour, where=where)
-    return canvas[WITHIN]
+    return canvas
 
 
 def sprites(drawing: str, inks: Inks) -> list[Pixels]:
     """Read sprites drawn side by side with spaces between. A dot is a clear pixel."""
-    rows = [line.split() for line in drawing.strip().splitlines()]
-    palette = {".": np.uint32(0), **inks}
-    pictures = (
-        np.array([[palette[letter] for letter in row] for row in picture], dtype=np.uint32)
-        for picture in zip(*rows, strict=True)
-    )
-    return [_trimmed(picture) for picture in pictures]
+    palette = np.zeros(128, dtype=np.uint32)
+    palette[[ord(letter) for letter in inks]] = list(inks.values())
+    return [palette.take(letters) for letters in _lettered(drawing)]
 
 
 def stamp(canvas: Pixels, sprite: Pixels, x: int, y: int) -> None:
     """Draw a sprite that lies wholly inside the canvas."""
     h, w = sprite.shape
     np.copyto(canvas[..., y : y + h, x : x + w], sprite, where=sprite != 0)
+
+
+def placed(sprite: Pixels, x: int | None = None, y: int | None = None) -> Pixels:
+    """A cell with one sprite in it: unless told, in the middle and standing on the bottom."""
+    cell = np.zeros((CELL, CELL), dtype=np.uint32)
+    h, w = sprite.shape
+    stamp(cell, sprite, (CELL - w) // 2 if x is None else x, CELL - h if y is None else y)
+    return cell
 
 
 def strewn(pictures: Sequence[Pixels], copies: int = 3, play: float = 1) -> Pixels:
@@ -91,6 +100,15 @@ def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
     return read_only(cells.take(X % CELL, axis=1).take(X % CELL, axis=2))
 
 
-def _trimmed(sprite: Pixels) -> Pixels:
-    rows, columns = sprite.nonzero()
-    return sprite[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+@cache
+def _lettered(drawing: str) -> list[Bytes]:
+    rows = [line.split() for line in drawing.encode().strip().splitlines()]
+    return [
+        _trimmed(np.frombuffer(b"".join(picture), dtype=np.uint8).reshape(len(picture), -1))
+        for picture in zip(*rows, strict=True)
+    ]
+
+
+def _trimmed(letters: Bytes) -> Bytes:
+    rows, columns = (letters != ord(".")).nonzero()
+    return letters[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]

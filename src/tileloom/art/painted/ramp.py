@@ -1,6 +1,7 @@
 """Ramps: all the shades that a style needs, from a kind's one colour."""
 
 import colorsys
+import sys
 
 import numpy as np
 
@@ -16,8 +17,8 @@ _DUSK_HUE, _SUNLIGHT_HUE = 0.70, 0.14
 
 def pixel(rgb: Rgb, opacity: float = 1) -> np.uint32:
     """Pack a colour into the four bytes of one pixel, so that painting it is one assignment."""
-    channels = [min(max(round(value), 0), 255) for value in (*rgb, opacity * 255)]
-    return np.uint32(np.array(channels, dtype=np.uint8).view(np.uint32)[0])
+    channels = bytes([min(max(round(value), 0), 255) for value in (*rgb, opacity * 255)])
+    return np.uint32(int.from_bytes(channels, sys.byteorder))
 
 
 def shadow(opacity: float) -> np.uint32:
@@ -52,8 +53,10 @@ class Ramp:
 
     def towards(self, other: Rgb, share: float) -> "Ramp":
         """The ramp of this colour with a share of `other` mixed in."""
-        red, green, blue = (a + (b - a) * share for a, b in zip(self.rgb, other, strict=True))
-        return Ramp((red, green, blue))
+        (red, green, blue), (r, g, b) = self.rgb, other
+        return Ramp(
+            (red + (r - red) * share, green + (g - green) * share, blue + (b - blue) * share)
+        )
 
 
 def _turned(hue: float, goal: float, most: float) -> float:

@@ -35,6 +35,19 @@ class Trait(IntEnum):
     """Brings lilies to the water nearby."""
     FROZEN = 3
     """Frosts the grass, whitens the cliffs and sets floes adrift."""
+    ARID = 4
+    """Keeps moss off the cliffs."""
+    PAVED = 5
+    """Gives a kerb to the streets on it."""
+    ROAD = 6
+    """Runs on into other roads, streets and bridges."""
+    STREET = 7
+    WALL = 8
+    """Turns the doors in it."""
+    ROOF = 9
+    """Makes a house, with the facade below it and the doors in either."""
+    FACADE = 10
+    DOOR = 11
 
 
 class Coat(NamedTuple):
@@ -47,12 +60,19 @@ class Coat(NamedTuple):
 class Land:
     """What all the kinds in a window share. Grids cover the window grown by `REACH`."""
 
-    def __init__(self, area: Rect, traits: Bytes) -> None:
+    def __init__(self, area: Rect, ground: Bytes, surface: Bytes) -> None:
         self.area = area
-        self.water: Mask = traits == Trait.WATER.value
-        self.lush: Mask = traits == Trait.LUSH.value
-        self.frozen: Mask = traits == Trait.FROZEN.value
+        self._traits = ground, surface
+        self.water: Mask = ground == Trait.WATER.value
+        self.lush: Mask = ground == Trait.LUSH.value
+        self.frozen: Mask = ground == Trait.FROZEN.value
         self._luck: dict[str, Bytes] = {}
+
+    def having(self, trait: Trait) -> Mask:
+        """The tiles whose ground or surface has a trait."""
+        ground, surface = self._traits
+        found: Mask = (ground == trait.value) | (surface == trait.value)
+        return found
 
     def luck(self, name: str) -> Bytes:
         if name not in self._luck:

@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
 
-from tileloom.art.painted.atlas import Atlas
+from tileloom.art.painted.atlas import Atlas, Cells
 from tileloom.art.painted.canvas import Pixels, grain, painted
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import Coat, Site, Trait
+from tileloom.core.arrays import Mask
 
 Coats = Iterator[tuple[str, Coat]]
 
@@ -19,6 +21,10 @@ class Style(ABC):
     """A way to draw a kind: paint cells once, then lay them on any window. Light is north-west."""
 
     trait: ClassVar[Trait] = Trait.NONE
+    is_object: ClassVar[bool] = False
+    """An object leaves gaps, so as a kind of ground it is given plain ground to stand on."""
+    body: Cells = np.empty(0, dtype=np.int16)
+    """The outline shapes of the kind's lowest layer, if it has any: what editors paint with."""
 
     @abstractmethod
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
@@ -31,4 +37,9 @@ class Style(ABC):
 
 def patch(colour: np.uint32 | Pixels, wide: int, tall: int, fray: float) -> Pixels:
     """Outlines whose edge breaks into flecks of `wide` by `tall` pixels."""
-    return painted((outlines().depth + grain("fray", wide, tall) * fray > 0, colour))
+    return painted((_frayed(wide, tall, fray), colour))
+
+
+@cache
+def _frayed(wide: int, tall: int, fray: float) -> Mask:
+    return outlines().depth + grain("fray", wide, tall) * fray > 0

@@ -1,19 +1,23 @@
 """The tileset that paints itself."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from tileloom.art.dual_grid import corner_masks
-from tileloom.art.painted.atlas import Atlas, SheetFullError
+from tileloom.art.dual_grid import ALL_CORNERS, corner_masks
+from tileloom.art.painted.atlas import Atlas, Cells, SheetFullError
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import REACH, Coat, Land, Site
+from tileloom.art.painted.style import Style
 from tileloom.art.painted.styles import style_of
+from tileloom.art.painted.styles.earth import Plain
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.tileset import Tileset
+from tileloom.art.wang import NOTHING, WangSet, WangTerrain, WangTile, two_terrain_id
 from tileloom.core.arrays import Bytes
 from tileloom.core.rect import Rect
-from tileloom.engine.kinds import OFF_MAP, Kinds
+from tileloom.engine.kinds import OFF_MAP, Kind, Kinds
 
 
 class PaintedTileset(Tileset):
@@ -31,6 +35,11 @@ class PaintedTileset(Tileset):
             self._paint(Atlas())
         except SheetFullError:
             self._paint(Atlas(thrifty=True))
+
+    @cached_property
+    def wang_sets(self) -> tuple[WangSet, ...]:  # type: ignore[override]
+        """A corner set for each kind that has outlines, to paint on that kind's lowest layer."""
+        return (*self._ground.wang_sets(), *self._surface.wang_sets())
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         layers = (
@@ -74,7 +83,7 @@ class PaintedTileset(Tileset):
                 np.arange(area.w).clip(columns[0], columns[-1]),
             )
             ground, surface = ground[nearest], surface[nearest]
-        land = Land(area, self._ground.traits.take(ground))
+        land = Land(area, self._ground.traits.take(ground), self._surface.traits.take(surface))
         for stack, values in (self._ground, ground), (self._surface, surface):
             for name, coat in stack.coats(values, land):
                 if is_cut and coat.corners is None:
@@ -92,22 +101,44 @@ class _Stack:
         self._is_ground = is_ground
         self._prefix = "" if is_ground else "surface/"
         values = sorted(range(0 if is_ground else 1, len(kinds)), key=lambda v: kinds[v].order)
-        self._styles = [
-            (kind.name, style_of(kind)(Ramp(kind.rgb), atlas))
-            for kind in (kinds[value] for value in values)
-        ]
+        self._kinds = [kinds[value] for value in values]
+        self._styles = [self._paint(kind, atlas) for kind in self._kinds]
         # Rank 0 is nothing at all: an empty surface, or a byte that is no kind.
         self._ranks = np.zeros(256, dtype=np.uint8)
         self._ranks[values] = range(1, len(values) + 1)
         self.traits = np.zeros(256, dtype=np.uint8)
-        self.traits[values] = [style.trait for _, style in self._styles]
+        self.traits[values] = [styles[-1].trait for styles in self._styles]
 
     def coats(self, values: Bytes, land: Land) -> Iterator[tuple[str, Coat]]:
         ranks = self._ranks.take(values)
-        for rank, (kind, style) in enumerate(self._styles, start=1):
+        for rank, (kind, styles) in enumerate(zip(self._kinds, self._styles, strict=True), start=1):
             own = ranks == rank
             if own.any():
                 # Surfaces do not run on under each other: a road would show beneath the trees.
                 raised = ranks >= rank if self._is_ground else own
-                for part, coat in style.coats(Site(land, own, raised, is_ground=self._is_ground)):
-                    yield f"{self._prefix}{kind}/{part}", coat
+                site = Site(land, own, raised, is_ground=self._is_ground)
+                for style in styles:
+                    for part, coat in style.coats(site):
+                        yield f"{self._prefix}{kind.name}/{part}", coat
+
+    def wang_sets(self) -> Iterator[WangSet]:
+        for kind, (lowest, *_) in zip(self._kinds, self._styles, strict=True):
+            if lowest.body.size:
+                terrain = WangTerrain(kind.name, kind.colour)
+                yield WangSet(self._prefix + kind.name, "corner", (terrain,), _tiles(lowest.body))
+
+    def _paint(self, kind: Kind, atlas: Atlas) -> list[Style]:
+        style = style_of(kind)
+        layers = (Plain, style) if self._is_ground and style.is_object else (style,)
+        return [layer(Ramp(kind.rgb), atlas) for layer in layers]
+
+
+def _tiles(body: Cells) -> tuple[WangTile, ...]:
+    """An editor should know every shape, but pick only among those that always meet: the firm."""
+    ids = [two_terrain_id("corner", mask, 1, NOTHING) for mask in range(16)]
+    tiles = {}
+    for shape, cell in enumerate(body.tolist()):
+        firm, mask = divmod(shape, 16)
+        if mask and cell != EMPTY:
+            tiles[cell] = WangTile(cell, ids[mask], float(ALL_CORNERS in {firm, mask}))
+    return tuple(tiles.values())

@@ -85,7 +85,7 @@ def _blanket(ramp: Ramp) -> Pixels:
 
 class Cliff(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._face = atlas.add_outlines(_face(ramp))
+        self.body = atlas.add_outlines(_face(ramp))
         # Each terrace is paler than the last, which is what tells the eye that it is higher.
         tones = [ramp.moved(0.7 * level) for level in range(_TERRACES)]
         self._tops = [atlas.add_outlines(_top(tone)) for tone in tones]
@@ -112,7 +112,7 @@ class Cliff(Style):
         # The terrace, from 1, of each tile that is open to the sky and clear of every edge.
         height = np.zeros(foot.shape, dtype=np.uint8)
         for level, (name, blanket, where) in enumerate(blankets, start=1):
-            yield f"face {level}", site.shapes(self._face, foot, firm, touching=foot & site.own)
+            yield f"face {level}", site.shapes(self.body, foot, firm, touching=foot & site.own)
             top = foot & moved(foot, 0, -1)
             firm = _firm_above(foot, top, firm)
             top &= site.own

@@ -99,13 +99,13 @@ class Plain(Style):
     """Says nothing of what it is made of, so that it suits any kind."""
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._body = atlas.add_outlines(bank(ramp, 2))
+        self.body = atlas.add_outlines(bank(ramp, 2))
         self._patches = atlas.add_outlines(patch(speckled(ramp.moved(-0.5), each=2), 4, 2, 2.5))
         self._worn = atlas.add_outlines(patch(speckled(ramp.moved(0.5)), 4, 2, 2.5))
         self._marks = atlas.add(marks(ramp))
 
     def coats(self, site: Site) -> Coats:
-        yield "body", site.fill(self._body)
+        yield "body", site.fill(self.body)
         yield "patches", site.patch(self._patches, site.land.swell > 0.1)
         yield "worn", site.patch(self._worn, site.land.swell < -0.3)
         yield "marks", site.scatter((self._marks, site.open, 0.25))
@@ -127,9 +127,7 @@ class Sand(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         depth = outlines().depth
         inside = depth > 0
-        self._body = atlas.add_outlines(
-            painted((inside, speckled(ramp)), (rim(inside), ramp(-0.7)))
-        )
+        self.body = atlas.add_outlines(painted((inside, speckled(ramp)), (rim(inside), ramp(-0.7))))
         wet = inside & (depth + grain("tide", 8, 8) < 3.4)
         self._wet = atlas.add_outlines(
             painted((inside, ramp(0)), (wet, ramp(-0.8)), (rim(inside), ramp(-1.4)))
@@ -146,7 +144,7 @@ class Sand(Style):
 
     def coats(self, site: Site) -> Coats:
         swell, water = site.land.swell, site.land.water
-        yield "body", site.fill(self._body)
+        yield "body", site.fill(self.body)
         yield "drifts", site.patch(self._drifts, swell > 0.2)
         yield "hollows", site.patch(self._hollows, swell < -0.3)
         yield (

@@ -70,7 +70,7 @@ class Ice(Style):
             (side & (grain("icicles", 2, 16) > 0.1), glassy(-0.5)),
             (rim(inside), glassy(-1)),
         )
-        self._shelf = atlas.add_outlines(shelf)
+        self.body = atlas.add_outlines(shelf)
         snow = ramp.towards(_WHITE, 0.55)
         drift = depth + grain("fray", 8, 2) * 2.5 > 0
         self._frost = atlas.add_outlines(
@@ -83,7 +83,7 @@ class Ice(Style):
 
     def coats(self, site: Site) -> Coats:
         swell, firm = site.land.swell, site.open & (site.land.swell < 0.2)
-        yield "shelf", site.fill(self._shelf)
+        yield "shelf", site.fill(self.body)
         yield "frost", site.patch(self._frost, swell > 0.2)
         yield "clear", site.patch(self._clear, swell < -0.12)
         yield (
@@ -98,11 +98,11 @@ class Snow(Style):
     trait = Trait.FROZEN
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._blanket = atlas.add_outlines(bank(ramp, 2))
+        self.body = atlas.add_outlines(bank(ramp, 2))
         self._hollows = atlas.add_outlines(patch(ramp.towards((130, 160, 220), 0.13)(0), 8, 1, 2.5))
         self._drifts = atlas.add(marks(ramp, _DRIFTS))
 
     def coats(self, site: Site) -> Coats:
-        yield "blanket", site.fill(self._blanket)
+        yield "blanket", site.fill(self.body)
         yield "hollows", site.patch(self._hollows, site.land.swell < -0.1)
         yield "drifts", site.scatter((self._drifts, site.open, 0.2))

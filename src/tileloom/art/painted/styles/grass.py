@@ -104,7 +104,7 @@ class Grass(Style):
     trait = Trait.LUSH
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._turf = atlas.add_outlines(_turf(ramp))
+        self.body = atlas.add_outlines(_turf(ramp))
         self._sun = atlas.add_outlines(_sward(ramp.moved(0.7).towards(_GOLD, 0.06)))
         self._shade = atlas.add_outlines(_sward(ramp.moved(-0.55).towards(_PINE, 0.07)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
@@ -126,7 +126,7 @@ class Grass(Style):
 
     def coats(self, site: Site) -> Coats:
         swell, meadow = site.land.swell, site.open
-        yield "turf", site.fill(self._turf)
+        yield "turf", site.fill(self.body)
         yield "sun", site.patch(self._sun, swell > 0.15)
         yield "shade", site.patch(self._shade, swell < -0.2)
         yield "long grass", site.patch(self._long, swell < -0.42)

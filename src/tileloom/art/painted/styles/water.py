@@ -1,13 +1,15 @@
 """Water: dark far out, paling in steps towards a line of foam."""
 
-from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
+from functools import cache
+
+from tileloom.art.painted.atlas import Atlas, Cells
+from tileloom.art.painted.canvas import Inks, Pixels, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import grown, shrunk, spread
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style, patch
-from tileloom.core.arrays import Floats
+from tileloom.core.arrays import Mask
 
 WAVES = """
     .........  ......  ..........  ....  ...........  .......
@@ -49,32 +51,55 @@ def foam_of(ramp: Ramp) -> Ramp:
     return ramp.moved(4).towards((255, 255, 250), 0.68)
 
 
-def surf(ramp: Ramp, depth: Floats) -> Pixels:
-    """A bright line that laps the land where `depth` is 0, and a broken one further out."""
-    foam, count = foam_of(ramp), len(depth)
-    lap = depth + grain("lap", 4, 4, count) * 0.9
-    outer = (depth > -4.6) & ~(depth > -3.6) & (grain("breakers", 8, 8, count) > -0.05)
-    return painted(
-        (depth > -3.6, ramp.moved(1.6).towards(foam.rgb, 0.25)(0)),
-        (outer, foam(0, 0.6)),
-        ((spread(depth > 0) | (lap > -1.7)) & (lap < 2), foam(0)),
+@cache
+def _tide(flood: int) -> tuple[Mask, Mask, Mask]:
+    """Pale water, a broken line that rolls in as `flood` rises, and the foam that laps the land."""
+    depth = outlines().depth
+    lap, breaker = depth + grain("lap", 4, 4) * 0.9, flood * 0.7 - 4.6
+    outer = (depth > breaker) & ~(depth > breaker + 1) & (grain("breakers", 8, 8) > -0.05)
+    return depth > -3.6, outer, (spread(depth > 0) | (lap > -1.7 - flood * 0.45)) & (lap < 2)
+
+
+def _surf(ramp: Ramp, flood: int) -> Pixels:
+    foam = foam_of(ramp)
+    colours = ramp.moved(1.6).towards(foam.rgb, 0.25)(0), foam(0, 0.6), foam(0)
+    return painted(*zip(_tide(flood), colours, strict=True))
+
+
+def _shimmering(atlas: Atlas, ramp: Ramp, drawing: str, copies: int) -> Cells:
+    """Sprites that fade and return. Each copy keeps its own time, or the sea would blink as one."""
+    bright, dim, faint = (
+        atlas.add(strewn(sprites(drawing, _lights(ramp, strength)), copies))
+        for strength in (1, 0.6, 0.2)
     )
+    for copy in range(copies):
+        frames = [cells[copy::copies] for cells in (bright, dim, faint, dim)]
+        atlas.animate(frames, (500 + 300 * copy, 200, 400, 200))
+    return bright
+
+
+def _lights(ramp: Ramp, strength: float) -> Inks:
+    return {
+        "a": ramp(3.5, 0.42 * strength),
+        "b": ramp(5, 0.6 * strength),
+        "w": foam_of(ramp)(0, 0.85 * strength),
+    }
 
 
 class DeepWater(Style):
     trait = Trait.WATER
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self._body = atlas.add_outlines(patch(ramp(-1.3), 8, 2, 3))
+        self.body = atlas.add_outlines(patch(ramp(-1.3), 8, 2, 3))
         self._shoals = [atlas.add_outlines(patch(ramp(step), 8, 2, 3)) for step in (-0.6, 0.25)]
         self._shallows = atlas.add_outlines(patch(ramp(1.3), 8, 2, 1.5))
-        self._surf = atlas.add_outlines(surf(ramp, outlines().depth))
-        inks = {"a": ramp(3.5, 0.42), "b": ramp(5, 0.6), "w": foam_of(ramp)(0, 0.85)}
-        self._waves = atlas.add(strewn(sprites(WAVES, inks)))
-        self._glints = atlas.add(strewn(sprites(_GLINTS, inks), copies=2))
+        ebb, half, flood = (atlas.add_outlines(_surf(ramp, step)) for step in range(3))
+        self._surf = atlas.animate((ebb, half, flood, half), (600, 300, 600, 300))
+        self._waves = _shimmering(atlas, ramp, WAVES, copies=3)
+        self._glints = _shimmering(atlas, ramp, _GLINTS, copies=2)
 
     def coats(self, site: Site) -> Coats:
-        yield "body", site.fill(self._body)
+        yield "body", site.fill(self.body)
         shore, swell = site.raised & ~site.land.water, site.land.swell
         # Growing by sides and by corners in turn keeps the bands round; the swell makes them
         # wander, so that they read as a sea bed and not as contour lines.
