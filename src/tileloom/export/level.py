@@ -1,6 +1,6 @@
 """A scene as every format wants it: few layers, pictures with file names, and local pixels."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -39,9 +39,6 @@ class Level:
             raise TileloomError("only a scene of a world can be exported; make it with `scene`")
         self.facts, self.folder, self.window = scene.facts, folder, scene.window
         self.sheet, self.tile_size = scene.sheet, scene.sheet.tile_size
-        self.animations: Mapping[int, tuple[tuple[int, int], ...]] = getattr(
-            scene.sheet, "animations", {}
-        )
         self.kinds, self.surfaces = self.facts.around.kinds, self.facts.around.surfaces
         self.layers = stacked(scene)
         self.tiles = self.picture("tiles", _squarer(scene.sheet))

@@ -16,7 +16,7 @@ def encode(level: Level) -> Chunks:
     art = np.full((len(level.layers), h + 1, w + 1), EMPTY, dtype=np.int16)
     for padded, layer in zip(art, level.layers, strict=True):
         padded[: h + layer.dual, : w + layer.dual] = layer.cells
-    frames = [(cell, *frame) for cell, frames in level.animations.items() for frame in frames]
+    frames = [(cell, *frame) for cell, frames in level.sheet.animations.items() for frame in frames]
     sheets = [(p.cell_w, p.cell_h, *foot) for p, foot in level.prop_sheets]
     arrays: dict[str, Any] = {
         "seed": level.seed,

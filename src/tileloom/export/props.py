@@ -41,6 +41,15 @@ A prop that is not `inside` stands outside the window, but it or its shadow reac
 class PropSheet(NamedTuple):
     picture: Picture
     foot: tuple[int, int]
+    """The pixel of each cell that lands on its prop's foot."""
+
+
+def frames(sheets: Sequence[PropSheet], props: NDArray[Any], field: str) -> dict[str, NDArray[Any]]:
+    """Of the cell that `field` names for each of `props`: its box in its picture, and its foot."""
+    table = np.array([(p.columns, p.cell_w, p.cell_h, *foot) for p, foot in sheets], dtype=np.int64)
+    columns, w, h, foot_x, foot_y = table.reshape(-1, 5)[props["sheet"]].T
+    row, column = np.divmod(props[field], columns)
+    return {"x": column * w, "y": row * h, "w": w, "h": h, "foot_x": foot_x, "foot_y": foot_y}
 
 
 def placed_props(
@@ -58,7 +67,7 @@ def placed_props(
     placed["foot_x"] = (x + w // 2) * size // SIXTEENTHS
     placed["foot_y"] = (y + h) * size // SIXTEENTHS
     width, height = scene.window.w * size, scene.window.h * size
-    placed["inside"] = _overlaps(*(placed[side] for side in "xywh"), width, height)
+    placed["inside"] = _overlaps(placed["x"], placed["y"], placed["w"], placed["h"], width, height)
 
     sheets, homes, boxes = _sheets(scene, facts, folder, taken)
     placed["sheet"] = placed["cell"] = placed["shadow"] = NONE

@@ -41,7 +41,7 @@ def _fallen(layers: Sequence[TileLayer], window: Rect) -> Iterator[tuple[_Cells,
     for layer in layers:
         if len(slots) < used + 2:
             slots = np.pad(slots, ((0, 8), (0, 0), (0, 0)), constant_values=EMPTY)
-        cells = np.require(layer.cells, requirements="CW")
+        cells = np.require(layer.cells, requirements=["C", "W"])
         used = max(used, _drop(cells, int(not layer.dual), heights, slots))
     for number, cells in enumerate(slots[:used]):
         if cells.max() != EMPTY:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -11,11 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 Chunks: TypeAlias = Iterator[bytes]
+Json: TypeAlias = dict[str, Any]
 
 _ROWS_AT_ONCE = 2**13
 _NUMBERS_AT_ONCE = 2**18
+_TRUTHS = np.array(["false", "true"], dtype=np.object_)
 # XML has no way to write these, and lone surrogates are not UTF-8.
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Spliced:
+    """A JSON string that is made of numbers, such as an id too large for a JSON number."""
+
+    template: str
+    columns: tuple[NDArray[Any], ...]
 
 
 def legible(text: str) -> str:
@@ -49,6 +60,7 @@ def rows(template: str, *columns: NDArray[Any], between: str = "") -> Chunks:
     >>> b"".join(rows("%d=%s", np.arange(2), np.array(["a", "b"]), between=","))
     b'0=a,1=b'
     """
+    columns = tuple(_TRUTHS[c.view(np.uint8)] if c.dtype == np.bool_ else c for c in columns)
     for first in range(0, len(columns[0]), _ROWS_AT_ONCE):
         lists = [column[first : first + _ROWS_AT_ONCE].tolist() for column in columns]
         # One formatting of many rows is twice as quick as many of one.
@@ -88,17 +100,40 @@ def json_array(*parts: Chunks) -> Chunks:
     yield b"]"
 
 
+def json_rows(shape: Any) -> Chunks:
+    """`shape` as JSON once for each row of the arrays and `Spliced` texts inside it.
+
+    An array of texts holds JSON already.
+
+    >>> b"".join(json_rows({"at": [np.arange(2), 0], "id": Spliced("n%d", (np.arange(2),))}))
+    b'{"at":[0,0],"id":"n0"},\\n{"at":[1,0],"id":"n1"}'
+    """
+    (template, *others), holes = _with_holes(shape)
+    template, columns = template.replace("%", "%%"), list[NDArray[Any]]()
+    for hole, following in zip(holes, others, strict=True):
+        template += f'"{hole.template}"' if isinstance(hole, Spliced) else "%s"
+        template += following.replace("%", "%%")
+        columns += hole.columns if isinstance(hole, Spliced) else [hole]
+    return rows(template, *columns, between=",\n")
+
+
 def json_chunks(value: Any) -> Chunks:
     """`value` as JSON. Any `Chunks` inside it are JSON already, and are passed on as they come."""
-    late: list[Chunks] = []
-
-    def hold(chunks: Chunks) -> str:
-        late.append(chunks)
-        return "\0"  # No name can hold this, since each is `legible`.
-
-    first, *others = json.dumps(value, default=hold).encode().split(b'"\\u0000"')
-    yield first
-    for chunks, following in zip(late, others, strict=True):
+    (first, *others), holes = _with_holes(value)
+    yield first.encode()
+    for chunks, following in zip(holes, others, strict=True):
         yield from chunks
-        yield following
+        yield following.encode()
     yield b"\n"
+
+
+def _with_holes(value: Any) -> tuple[list[str], list[Any]]:
+    """The JSON of `value`, cut wherever something is not JSON's, and those things."""
+    holes = []
+
+    def hold(thing: Any) -> str:
+        holes.append(thing)
+        return "\0"  # No name can be this, since each is `legible`.
+
+    text = json.dumps(value, default=hold, separators=(",", ":"))
+    return re.split(r'(?<=[:,\[])"\\u0000"', text), holes

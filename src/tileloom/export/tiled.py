@@ -16,10 +16,9 @@ from tileloom.art.scene import TileLayer
 from tileloom.art.wang import WangSet
 from tileloom.export.folder import Picture
 from tileloom.export.level import Level
-from tileloom.export.props import NONE
-from tileloom.export.text import legible, texts
+from tileloom.export.props import NONE, frames
+from tileloom.export.text import Json, legible, texts
 
-Json = dict[str, Any]
 Columns = dict[str, NDArray[Any]]
 
 
@@ -28,6 +27,7 @@ class Objects(NamedTuple):
 
     attributes: Columns
     properties: Columns
+    """Truths, and ids, which are written as text since they have 64 bits."""
     point: bool = False
 
 
@@ -79,7 +79,7 @@ class TiledMap:
         """Each layer's attributes, back to front, with its objects or the maker of its GIDs."""
         drawn = [name for name in self._groups if name in ("shadows", "props")]
         hidden = [name for name in self._groups if name not in drawn]
-        order = [*self._art, *drawn, *self._legend, *hidden]
+        order: list[str | tuple[TileLayer, int]] = [*self._art, *drawn, *self._legend, *hidden]
         for number, entry in enumerate(order, start=1):
             shown = number <= len(self._art) + len(drawn)
             common = {"id": number, "visible": shown, "opacity": 1 if shown else 0.6}
@@ -100,9 +100,9 @@ class TiledMap:
 
     def _extras(self) -> Iterator[Json]:
         level = self._level
-        animated = [
-            {"id": cell, "animation": [{"tileid": shown, "duration": ms} for shown, ms in frames]}
-            for cell, frames in level.animations.items()
+        animated: list[Json] = [
+            {"id": cell, "animation": [{"tileid": shown, "duration": ms} for shown, ms in played]}
+            for cell, played in level.sheet.animations.items()
         ]
         tiles = {tile["id"]: tile for tile in animated}
         for wang_set in level.facts.wang_sets:
@@ -138,19 +138,11 @@ class TiledMap:
         yield "markers", Objects(attributes, {"marker_id": ids}, point=True)
 
     def _sprites(self, props: NDArray[Any], field: str) -> Columns:
-        sheets = [(p.cell_w, p.cell_h, *foot) for p, foot in self._level.prop_sheets]
-        w, h, foot_x, foot_y = np.array(sheets, dtype=np.int64).reshape(-1, 4)[props["sheet"]].T
+        frame = frames(self._level.prop_sheets, props, field)
         gids = np.array(self._firsts[2:])[props["sheet"]] + props[field]
         # A tile object is placed by its bottom left corner.
-        x, y = props["foot_x"] - foot_x, props["foot_y"] - foot_y + h
-        return {"gid": gids, "x": x, "y": y, "width": w, "height": h}
-
-
-def property_column(column: NDArray[Any]) -> tuple[str, NDArray[Any]]:
-    """A column's type as a property, and its values. Ids are text: they have 64 bits."""
-    if column.dtype == np.bool_:
-        return "bool", texts(["false", "true"])[column.view(np.uint8)]
-    return "string", column
+        x, y = props["foot_x"] - frame["foot_x"], props["foot_y"] - frame["foot_y"] + frame["h"]
+        return {"gid": gids, "x": x, "y": y, "width": frame["w"], "height": frame["h"]}
 
 
 def _properties(values: Mapping[str, str | int | bool]) -> list[Json]:

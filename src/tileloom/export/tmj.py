@@ -7,12 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.export.level import Level
-from tileloom.export.text import Chunks, json_array, json_chunks, json_numbers, rows
-from tileloom.export.tiled import Objects, TiledMap, property_column
+from tileloom.export.text import (
+    Chunks,
+    Json,
+    Spliced,
+    json_array,
+    json_chunks,
+    json_numbers,
+    json_rows,
+)
+from tileloom.export.tiled import Objects, TiledMap
 
 # Loaders insist on these, even where they say nothing.
-_OBJECT = {"name": '""', "type": '""', "width": "0", "height": "0"}
-_OBJECT |= {"rotation": "0", "visible": "true"}
+_OBJECT: Json = {"name": "", "type": "", "width": 0, "height": 0, "rotation": 0, "visible": True}
 
 
 def encode(level: Level) -> Chunks:
@@ -32,17 +39,11 @@ def _data(gids: Callable[[], NDArray[np.uint32]]) -> Chunks:
 
 
 def _objects(objects: Objects) -> Chunks:
-    columns, properties = list(objects.attributes.values()), []
-    fields = dict.fromkeys(objects.attributes, "%s")
-    fields |= {name: value for name, value in _OBJECT.items() if name not in fields}
-    for name, column in objects.properties.items():
-        kind, values = property_column(column)
-        value = '"%s"' if kind == "string" else "%s"
-        properties.append(f'{{"name":"{name}","type":"{kind}","value":{value}}}')
-        columns.append(values)
-    if properties:
-        fields["properties"] = f"[{','.join(properties)}]"
-    if objects.point:
-        fields["point"] = "true"
-    template = "{" + ",".join(f'"{name}":{value}' for name, value in fields.items()) + "}"
-    return json_array(rows(template, *columns, between=",\n"))
+    properties = [
+        {"name": name, "type": "bool", "value": column}
+        if column.dtype == np.bool_
+        else {"name": name, "type": "string", "value": Spliced("%d", (column,))}
+        for name, column in objects.properties.items()
+    ]
+    shape = _OBJECT | objects.attributes | ({"properties": properties} if properties else {})
+    return json_array(json_rows(shape | ({"point": True} if objects.point else {})))

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.export.level import Level
-from tileloom.export.text import Chunks, rows
-from tileloom.export.tiled import Json, Objects, TiledMap, property_column
+from tileloom.export.text import Chunks, Json, rows
+from tileloom.export.tiled import Objects, TiledMap
 
 _Gids = NDArray[np.uint32]
 
@@ -52,8 +52,8 @@ def _packed(gids: _Gids) -> bytes:
 def _chunks(gids: _Gids) -> bytes:
     padded = np.pad(gids, [(0, -side % _CHUNK) for side in gids.shape])
     chunks = padded.reshape(-1, _CHUNK, padded.shape[1] // _CHUNK, _CHUNK).swapaxes(1, 2)
-    filled = chunks.any(axis=(2, 3))
-    filled[0, 0] = True  # Loaders take a layer without chunks for a finite one without data.
+    filled = chunks.max(axis=(2, 3))
+    filled[0, 0] = 1  # Loaders take a layer without chunks for a finite one without data.
     return b"".join(
         b'\n   <chunk x="%d" y="%d" width="%d" height="%d">%b</chunk>'
         % (column * _CHUNK, row * _CHUNK, _CHUNK, _CHUNK, _packed(chunks[row, column]))
@@ -64,9 +64,9 @@ def _chunks(gids: _Gids) -> bytes:
 def _objects(objects: Objects) -> Chunks:
     columns, inside = list(objects.attributes.values()), ""
     for name, column in objects.properties.items():
-        kind, values = property_column(column)
+        kind = "bool" if column.dtype == np.bool_ else "string"
         inside += f'<property name="{name}" type="{kind}" value="%s"/>'
-        columns.append(values)
+        columns.append(column)
     inside = f"<properties>{inside}</properties>" * bool(inside) + "<point/>" * objects.point
     attributes = "".join(f' {name}="%s"' for name in objects.attributes)
     return rows(
@@ -95,7 +95,7 @@ def _wang_set(wang_set: Json) -> Iterator[str]:
 
 
 def _properties(properties: list[Json]) -> Iterable[str]:
-    lines = []
+    lines: list[str] = []
     for one in properties:
         value = str(one["value"]).lower() if one["type"] == "bool" else one["value"]
         lines += _element("property", one | {"value": value})

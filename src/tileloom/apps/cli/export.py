@@ -1,6 +1,41 @@
-"""Not built yet."""
+"""`tileloom export`: a window as a map for an editor or an engine."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tileloom.apps.cli import floors, options
+from tileloom.export.formats import FORMATS, format_of
+from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
-def export() -> None:
-    """Not built yet."""
-    raise NotImplementedError
+@options.takes_tileset
+def export(
+    art: dict[str, Any],
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+    window: options.WindowOption = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help=f"The map: {', '.join(FORMATS)}.")
+    ] = Path("map.tmx"),
+    infinite: Annotated[
+        bool, typer.Option("--infinite", help="A TMX map that Tiled lets you paint beyond.")
+    ] = False,
+    enter: floors.EnterOption = None,
+    floor: floors.FloorOption = None,
+    until: options.UntilOption = None,
+    threads: options.ThreadsOption = None,
+) -> None:
+    """Write a window as a map for Tiled, Phaser, LDtk, Godot or NumPy, with its art beside it."""
+    format_of(output, infinite=infinite)
+    rect = options.parse_window(window)
+    world = options.open_world(recipe, seed, threads, art)
+    options.check_not_source(output, world.sources)
+    world = floors.chosen_floor(world, enter, floor)
+    from tileloom.world import exporting, pictures
+
+    rect = pictures.on_map(world, rect or options.default_window(world))
+    _, *beside = exporting.export(world, *rect, output, infinite=infinite, until=until)
+    print(f"wrote {output}: window {rect}")
+    print(f"its art, beside it: {', '.join(path.name for path in beside)}")

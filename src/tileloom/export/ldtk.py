@@ -1,0 +1,179 @@
+"""An LDtk project of one level. The format has no animations and no Wang sets.
+
+The editor reads a tile's place from `d` and a field from `realEditorValues`, while games read
+`px` and `__value`, so each thing is said twice.
+"""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.scene import EMPTY, TileLayer
+from tileloom.engine.kinds import OFF_MAP, Kind
+from tileloom.export.ldtk_defs import COLOUR, Definitions, filled
+from tileloom.export.ldtk_entities import Entities, field_value, for_editor
+from tileloom.export.level import Level
+from tileloom.export.text import (
+    Chunks,
+    Json,
+    identifiers,
+    json_array,
+    json_chunks,
+    json_numbers,
+    json_rows,
+    texts,
+)
+
+_BACKGROUND = "#40465b"
+_BLOCKED = Kind(name="blocked", colour="#e03040")
+
+
+def encode(level: Level) -> Chunks:
+    return json_chunks(_Project(level).json())
+
+
+class _Project:
+    def __init__(self, level: Level) -> None:
+        self._level, self._defs = level, Definitions(level.tile_size)
+        # One stem and a counter: the same export has the same iids, and any other has others.
+        name = f"tileloom:{level.seed}:{level.window}:{level.tiles.file}"
+        self._stem = str(uuid.uuid5(uuid.NAMESPACE_URL, name))[:24]
+        self._level_uid = next(self._defs.uids)
+        self._tiles = self._defs.tileset(level.tiles)
+
+    def json(self) -> Json:
+        level, size = self._one_level(), self._level.tile_size
+        header = {"fileType": "LDtk Project JSON", "app": "LDtk", "appVersion": "1.5.3"}
+        return {
+            "__header__": header,
+            "iid": self._iid(),
+            "dummyWorldIid": self._iid(),
+            "nextUid": next(self._defs.uids),
+            "jsonVersion": "1.5.3",
+            "appBuildId": 473702,
+            "backupLimit": 10,
+            "identifierStyle": "Free",
+            "imageExportMode": "None",
+            "worldLayout": "Free",
+            "defaultLevelWidth": level["pxWid"],
+            "defaultLevelHeight": level["pxHei"],
+            "worldGridWidth": level["pxWid"],
+            "worldGridHeight": level["pxHei"],
+            "levelNamePattern": "Level_%idx",
+            "minifyJson": True,
+            **filled(_BACKGROUND, "bgColor defaultLevelBgColor"),
+            **filled(size, "defaultGridSize defaultEntityWidth defaultEntityHeight"),
+            **filled(0, "defaultPivotX defaultPivotY"),
+            **filled(False, "externalLevels backupOnSave simplifiedExport"),
+            **filled(False, "exportTiled exportLevelBg"),
+            **filled([], "worlds toc flags customCommands"),
+            **filled(None, "pngFilePattern backupRelPath tutorialDesc"),
+            "defs": self._defs.json,
+            "levels": [level],
+        }
+
+    def _one_level(self) -> Json:
+        layers, (_, _, w, h) = list(self._layers()), self._level.window
+        for back_to_front in layers, self._defs.json["layers"]:
+            back_to_front.reverse()
+        return {
+            "identifier": "Level_0",
+            "uid": self._level_uid,
+            "iid": self._iid(),
+            "pxWid": w * self._level.tile_size,
+            "pxHei": h * self._level.tile_size,
+            "__bgColor": _BACKGROUND,
+            "__smartColor": COLOUR,
+            "__neighbours": [],
+            **filled(0, "worldX worldY worldDepth"),
+            **filled(0.5, "bgPivotX bgPivotY"),
+            **filled(None, "bgColor bgRelPath bgPos __bgPos externalRelPath"),
+            "useAutoIdentifier": True,
+            "fieldInstances": list(self._level_fields()),
+            "layerInstances": layers,
+        }
+
+    def _level_fields(self) -> Iterator[Json]:
+        level = self._level
+        # An identifier is ASCII, so the kinds' own names are listed too: value 1 is the first.
+        values: dict[str, str | list[str]] = {
+            "seed": level.seed,
+            "origin_x": str(level.window.x),
+            "origin_y": str(level.window.y),
+            "ground_kinds": [kind.name for kind in level.kinds],
+            "surface_kinds": [kind.name for kind in level.surfaces][1:],
+        }
+        for name, value in values.items():
+            definition = self._defs.field(name, "String", array=isinstance(value, list))
+            self._defs.json["levelFields"].append(definition)
+            each = value if isinstance(value, list) else [value]
+            yield field_value(definition, value, list(map(for_editor, each)))
+
+    def _layers(self) -> Iterator[Json]:
+        level, entities = self._level, Entities(self._level, self._defs, self._stem)
+        yield from map(self._tile_layer, level.layers)
+        for name, drawn in ("shadows", entities.shadows()), ("props", entities.props()):
+            yield self._layer(self._defs.layer(name, "Entities"), entityInstances=drawn)
+        ground = level.facts.layer("ground")
+        yield self._int_grid(
+            "ground_kinds", np.where(ground == OFF_MAP, 0, ground + 1), level.kinds
+        )
+        yield self._int_grid("surface_kinds", level.facts.layer("surface"), [*level.surfaces][1:])
+        yield self._int_grid("collision", (~level.facts.walkable).view(np.uint8), [_BLOCKED])
+        footprints = self._defs.layer("footprints", "Entities")
+        yield self._layer(footprints, entityInstances=entities.footprints(), visible=False)
+        markers = self._defs.layer("markers", "Entities")
+        yield self._layer(markers, entityInstances=entities.markers())
+
+    def _tile_layer(self, layer: TileLayer) -> Json:
+        uid, (h, w) = self._tiles["uid"], layer.cells.shape
+        # The editor counts a layer's cells from the instance's offset, not the definition's.
+        own = filled(self._level.shift(layer), "pxOffsetX pxOffsetY")
+        own |= filled(self._level.shift(layer), "__pxTotalOffsetX __pxTotalOffsetY")
+        own |= {"__cWid": w, "__cHei": h, "gridTiles": json_array(self._grid_tiles(layer))}
+        own |= {"__tilesetDefUid": uid, "__tilesetRelPath": self._tiles["relPath"]}
+        name = layer.name.replace(" ", "_")
+        return self._layer(self._defs.layer(name, "Tiles", tilesetDefUid=uid), **own)
+
+    def _grid_tiles(self, layer: TileLayer) -> Chunks:
+        size, places = self._level.tile_size, np.flatnonzero(layer.cells != EMPTY)
+        y, x = np.divmod(places, layer.cells.shape[1])
+        # What depends on the cell alone is formatted once for each cell, not for each tile.
+        cells, which = np.unique(layer.cells[y, x], return_inverse=True)
+        corners = np.column_stack(np.divmod(cells, self._level.tiles.columns))[:, ::-1]
+        sources = texts(f"[{u * size},{v * size}]" for u, v in corners.tolist())
+        tile = {"px": [x * size, y * size], "src": sources[which], "f": 0, "t": cells[which]}
+        yield from json_rows(tile | {"d": [places], "a": 1})
+
+    def _int_grid(self, name: str, grid: NDArray[Any], kinds: Iterable[Kind]) -> Json:
+        named = zip(kinds, identifiers(kind.name for kind in kinds), strict=True)
+        values = [
+            {"value": value, "identifier": word, "color": kind.colour, "tile": None, "groupUid": 0}
+            for value, (kind, word) in enumerate(named, start=1)
+        ]
+        definition = self._defs.layer(name, "IntGrid", intGridValues=values, displayOpacity=0.6)
+        return self._layer(definition, intGridCsv=json_numbers(grid), visible=False)
+
+    def _layer(self, definition: Json, **own: Any) -> Json:
+        return {
+            "__identifier": definition["identifier"],
+            "__type": definition["type"],
+            "__cWid": self._level.window.w,
+            "__cHei": self._level.window.h,
+            "__gridSize": definition["gridSize"],
+            "__opacity": definition["displayOpacity"],
+            "iid": self._iid(),
+            "levelId": self._level_uid,
+            "layerDefUid": definition["uid"],
+            **filled(0, "seed pxOffsetX pxOffsetY __pxTotalOffsetX __pxTotalOffsetY"),
+            **filled(None, "__tilesetDefUid __tilesetRelPath overrideTilesetUid"),
+            **filled([], "optionalRules intGridCsv autoLayerTiles gridTiles entityInstances"),
+            "visible": True,
+            **own,
+        }
+
+    def _iid(self) -> str:
+        return f"{self._stem}{next(self._defs.uids):012x}"
