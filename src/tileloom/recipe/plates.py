@@ -89,7 +89,7 @@ class Plates:
 
 
 def _footprints(plate: Plate, planting: Planting) -> dict[str, tuple[int, int]]:
-    zoom = SIXTEENTHS / plate.tile_width(planting.unit_tiles)
+    zoom = SIXTEENTHS * planting.footprint_scale / plate.tile_width(planting.unit_tiles)
     footprints = {}
     for clip in plate.clips:
         w, h = (max(round(side * zoom), 1) for side in clip.footprint[2:])

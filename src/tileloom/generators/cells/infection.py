@@ -88,28 +88,27 @@ class Infection(Model):
             if bounds and not bounds.contains(x, y):
                 raise TileloomError(f"at: tile {x},{y} lies outside the map, which is {bounds}")
 
-    def steps(self, chart: Chart, context: Context, size: int | None) -> Ints:
+    def scattered(self, rect: Rect, noise: DiscreteNoise, size: int | None) -> Ints:
+        """The x and y of the scattered outbreaks about `rect`, before `where` has its say."""
+        spacing = self.spacing or (_DEFAULT_SPACING_CELLS * size if size and not self.at else 0)
+        if not spacing:
+            return np.empty((2, 0), np.int64)
+        squares = rect.coarse(spacing)
+        grid = np.mgrid[squares.x : squares.right, squares.y : squares.bottom].reshape(2, -1)
+        draws = noise.fractions(grid[0], grid[1], [[0], [1], [2]])
+        tiles: Ints = grid * spacing + (draws[:2] * spacing).astype(np.int64)
+        return tiles[:, draws[2] < self.chance]
+
+    def steps(self, chart: Chart, scattered: Ints, noise: DiscreteNoise, size: int | None) -> Ints:
         """Each cell's steps from the nearest outbreak, up to `depth`. A whole map has no `size`."""
-        rect, noise = chart.sites.rect, DiscreteNoise(context.seed)
-        spacing = self.spacing
-        if not spacing and not self.at:
-            if size is None:
-                patient = int(noise.at(0, 0)) % len(chart.boxes)
-                return steps_from(chart.diagram, np.array([patient]), self.depth)
-            spacing = _DEFAULT_SPACING_CELLS * size
-        tiles = np.array(self.at, np.int64).reshape(-1, 2).T
-        if spacing:
-            squares = rect.coarse(spacing)
-            grid = np.mgrid[squares.x : squares.right, squares.y : squares.bottom].reshape(2, -1)
-            draws = noise.fractions(grid[0], grid[1], [[0], [1], [2]])
-            scattered = grid * spacing + (draws[:2] * spacing).astype(np.int64)
-            scattered = scattered[:, draws[2] < self.chance]
-            if self.where:
-                scattered = scattered[:, Probe(*scattered).holds(context, self.where)]
-            tiles = np.hstack([tiles, scattered])
-        x, y = tiles
+        if size is None and not self.spacing and not self.at:
+            patient = int(noise.at(0, 0)) % len(chart.boxes)
+            return steps_from(chart.diagram, np.array([patient]), self.depth)
+        rect, pinned = chart.sites.rect, np.array(self.at, np.int64).reshape(-1, 2).T
+        x, y = np.hstack([pinned, scattered])
         inside = (x >= rect.x) & (x < rect.right) & (y >= rect.y) & (y < rect.bottom)
-        return steps_from(chart.diagram, chart.locate(x[inside], y[inside]), self.depth)
+        patients = chart.locate(x[inside], y[inside]) if inside.any() else x[:0]
+        return steps_from(chart.diagram, patients, self.depth)
 
     def biome_after(self, steps: Ints) -> Ints:
         rate = self._rate
@@ -120,10 +119,18 @@ def infected(
     chart: Chart, infections: Sequence[Infection], context: Context, size: int | None
 ) -> tuple[Chart, list[Ints]]:
     """The chart with its biomes, and the steps that decided them."""
-    steps = [
-        infection.steps(chart, replace(context, seed=context.seed.derive(f"infection {n}")), size)
-        for n, infection in enumerate(infections)
+    noises = [DiscreteNoise(context.seed.derive(f"infection {n}")) for n in range(len(infections))]
+    tried = [
+        infection.scattered(chart.sites.rect, noise, size)
+        for infection, noise in zip(infections, noises, strict=True)
     ]
+    # One probe serves them all, so that the fields behind each `where` are worked out once.
+    probe, start = Probe(*np.hstack([np.empty((2, 0), np.int64), *tried])), 0
+    steps = []
+    for infection, noise, tiles in zip(infections, noises, tried, strict=True):
+        own, start = slice(start, start + tiles.shape[1]), start + tiles.shape[1]
+        holds = probe.holds(context, infection.where)[own] if infection.where else slice(None)
+        steps.append(infection.steps(chart, tiles[:, holds], noise, size))
     return replace(chart, biomes=tuple(map(Infection.biome_after, infections, steps))), steps
 
 

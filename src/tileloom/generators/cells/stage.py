@@ -24,10 +24,11 @@ from tileloom.generators.cells.infection import Infection, endless_chart, infect
 from tileloom.generators.cells.modifiers import Biome, BuiltIn, Modifier
 from tileloom.generators.cells.sites import MAX_CELLS, MAX_SIZE, bounded_sites, square_side
 from tileloom.generators.landscape.probe import check_fields
+from tileloom.generators.landscape.replace import among
 
 _DEFAULT_SIZE = 32
 # A chart's margin is wasted work, and its first read waits for all of it; this is between.
-_REGION_CELLS, _SMALLEST_REGION = 32, 128
+_REGION_CELLS, _SMALLEST_REGION = 20, 128
 # A preview costs the square of its stride.
 _FURTHEST_PREVIEW = 8
 
@@ -113,6 +114,10 @@ class Cells(Stage):
 
     def apply(self, area: Area) -> None:
         cells, earlier = CellMap(area.context, self.name), area["ground"].copy()
+        if all(infection.on for infection in self.infections):
+            wanted = {area.kind(name) for infection in self.infections for name in infection.on}
+            if not among(earlier, wanted).any():  # Then not even a chart is drawn.
+                return
         for chart, piece in cells.charts(area.inner):
             self._paint(area, earlier, cells, chart, piece)
 
@@ -129,24 +134,27 @@ class Cells(Stage):
     def _paint(self, area: Area, earlier: Bytes, cells: CellMap, chart: Chart, piece: Rect) -> None:
         prepared: _Prepared = area.context.prepared
         near = chart.near(piece)
-        busy = np.zeros(len(near), np.bool_)
-        for infection, biomes in zip(self.infections, chart.biomes, strict=True):
-            busy |= np.array([bool(biome) for biome in infection.biomes])[biomes[near]]
-        if not busy.any():  # Between landmarks, no tile is even labelled.
+        busy = [
+            np.array([bool(biome) for biome in infection.biomes])[biomes[near]]
+            for infection, biomes in zip(self.infections, chart.biomes, strict=True)
+        ]
+        if not np.any(busy):  # Between landmarks, no tile is even labelled.
             return
-        rect = chart.around(near[busy])
+        rect = chart.around(near[np.any(busy, axis=0)])
         if not prepared.whole_cells:
             rect &= piece.grown(prepared.borders)
         known, labels = rect & area.rect, chart.labels(rect)
         ground = np.zeros(rect.shape, np.uint8)
         ground[known.within(rect)] = earlier[known.within(area.rect)]
 
-        for infection, biomes in zip(self.infections, chart.biomes, strict=True):
+        for infection, biomes, own_cells in zip(self.infections, chart.biomes, busy, strict=True):
+            if not own_cells.any():
+                continue
             own = labels
             if infection.on:
-                allowed = np.zeros(256, np.bool_)
-                allowed[[area.kind(name) for name in infection.on]] = True
-                own = np.where(allowed.take(ground), labels, np.int32(NO_CELL))
+                own = np.where(
+                    among(ground, map(area.kind, infection.on)), labels, np.int32(NO_CELL)
+                )
             runs = runs_of(own)
             if prepared.whole_cells:  # Leave out the cells that `rect` cuts through.
                 runs = runs[np.isin(runs[:, 3], near)]

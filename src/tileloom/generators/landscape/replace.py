@@ -1,14 +1,14 @@
 """Replace kinds by mask or by distance: beaches beside the sea, ore inside mountains."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
-from tileloom.core.arrays import Mask, as_grid
+from tileloom.core.arrays import Bytes, Mask, as_grid
 from tileloom.core.errors import real
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
@@ -96,8 +96,13 @@ class Replace(Stage):
             self.apply(area)
 
 
-def _is_any(area: Area, kinds: Sequence[str]) -> Mask:
-    found = np.zeros(area.rect.shape, dtype=np.bool_)
-    for kind in kinds:
-        found |= area["ground"] == area.kind(kind)
+def among(layer: Bytes, values: Iterable[int]) -> Mask:
+    """The tiles that hold any of a few values. Comparing is many times faster than a table."""
+    found = np.zeros(layer.shape, dtype=np.bool_)
+    for value in values:
+        found |= layer == value
     return found
+
+
+def _is_any(area: Area, kinds: Sequence[str]) -> Mask:
+    return among(area["ground"], map(area.kind, kinds))

@@ -24,11 +24,12 @@ Pair = tuple[int, int]
 # The part of the ground that all shares together cover, and about what filling adds.
 _SHARE_COVER, _FILL_COVER = 0.42, 0.15
 # A class that fills first tops its share up, by this part of what the other classes were due.
-_TOP_UP = 0.8
+# At 0.8 the last phase got half as many of some sizes as the first; at 0, filling tips it over.
+_TOP_UP = 0.3
 # How much wider or taller than another a size of the same class may be.
 _CLASS_RATIO = 2.5
 # The side of a block, in its class's largest boxes. Larger blocks reach further.
-_BOXES_ACROSS, _BOXES_ACROSS_LATER, _BOXES_ACROSS_ALONE = 2, 6, 4
+_BOXES_ACROSS, _BOXES_ACROSS_FULL, _BOXES_ACROSS_LATER, _BOXES_ACROSS_ALONE = 2, 3, 6, 4
 # For each block beyond those wanted, the last phase that they depend on.
 _LONG_CHAIN, _SHORT_CHAIN = (2, 1, 0), (1,)
 
@@ -171,7 +172,8 @@ class Packer:
         )
 
     def _side(self, grid: int, largest: int, axis: int) -> int:
-        side = largest * (_BOXES_ACROSS_ALONE if self._alone else _BOXES_ACROSS)
+        across = _BOXES_ACROSS_FULL if self.fills else _BOXES_ACROSS
+        side = largest * (_BOXES_ACROSS_ALONE if self._alone else across)
         if self.fills and grid:
             # Among larger boxes the two orders of phases cancel less well, but wide blocks are
             # even anyway, and add little to the reach of the first class.

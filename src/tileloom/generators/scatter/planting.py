@@ -63,6 +63,8 @@ class Planting(Model):
     """The least gap between a footprint and any other so far, in tiles."""
     unit_tiles: float | None = pydantic.Field(default=None, ge=0.01, le=1000)
     """How many tiles the width of the plate's `unit` layer spans."""
+    footprint_scale: float = pydantic.Field(default=1, ge=0.1, le=4)
+    """Multiplies the plate's footprints and not its art. Below 1, props crowd into one another."""
     decoration: bool = False
     """Whether the props can be walked through."""
     wood: bool = False

@@ -13,6 +13,7 @@ from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.features import SIXTEENTHS
 from tileloom.engine.stage import MAX_REACH, Stage
+from tileloom.generators.landscape.replace import among
 from tileloom.generators.scatter.neighbours import clear_of
 from tileloom.generators.scatter.packer import Packer
 from tileloom.generators.scatter.planting import (
@@ -71,7 +72,7 @@ class Scatter(Planting, Stage):
         packer, allowed = area.context.prepared
         open_ground = (area["surface"] == 0) & ~area["reserved"]
         for layer, values in allowed.items():
-            open_ground &= _among(area[layer], values)
+            open_ground &= among(area[layer], values)
         if not open_ground[area.inner.within(area.rect)].any():
             return
         rect, wanted = (Rect(*(SIXTEENTHS * n for n in each)) for each in (area.rect, area.inner))
@@ -96,11 +97,3 @@ class Scatter(Planting, Stage):
             values *= np.float32(FULL / (ramp.high - ramp.low))
             levels = np.minimum(np.fmax(values, 0), FULL).astype(np.uint8)  # NaN counts as 0.
         return open_ground.view(np.uint8) * levels
-
-
-def _among(layer: Bytes, values: Sequence[int]) -> Mask:
-    # For a few values, comparing is many times faster than a table.
-    found = np.zeros(layer.shape, dtype=np.bool_)
-    for value in values:
-        found |= layer == value
-    return found
