@@ -1,0 +1,147 @@
+import json
+import re
+
+import jsonschema
+import numpy as np
+import pytest
+import pytiled_parser
+from numpy.testing import assert_array_equal
+
+import tileloom as tl
+from export import readers
+from export.worlds import AWKWARD, FAR, assert_holds_the_world, in_the_desert, littered
+from support import data
+from tileloom.world.exporting import export
+
+READERS = {
+    "pytmx": (".tmx", readers.with_pytmx, False),
+    "pytiled-tmx": (".tmx", readers.with_pytiled_parser, False),
+    "pytiled-infinite": (".tmx", readers.with_pytiled_parser, True),
+    "pytiled-tmj": (".tmj", readers.with_pytiled_parser, False),
+    "ldtk": (".ldtk", readers.ldtk, False),
+    "godot": (".tscn", readers.godot, False),
+    "npz": (".npz", readers.npz, False),
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("maps")
+
+
+@pytest.fixture(params=READERS)
+def reread(request, folder):
+    suffix, reader, infinite = READERS[request.param]
+    path = folder / f"a <&> 'é' map{suffix}"
+    return lambda world, window: reader(export(world, *window, path, infinite=infinite)[0])
+
+
+def test_a_far_window_comes_back_whole_with_its_awkward_names(reread):
+    loaded = reread(littered(), FAR)
+    assert_holds_the_world(loaded, littered(), FAR)
+    assert loaded.seed == f"two\nlines {AWKWARD}"
+    assert AWKWARD in loaded.ground.values()
+    assert {stage or "" for stage, *_ in loaded.footprints} == {AWKWARD, "litter", ""}
+    assert loaded.markers
+    assert {"road", "wood"} >= set(loaded.surface.values()) >= {"road"}
+
+
+def test_a_users_tileset_of_another_size_comes_back(reread):
+    world, window = in_the_desert("terrain"), tl.Rect(-9, -5, 18, 10)
+    assert_holds_the_world(reread(world, window), world, window)
+
+
+def test_one_bare_tile_comes_back(reread):
+    world, window = tl.load("valley", seed=1), tl.Rect(-1, -1, 1, 1)
+    assert_holds_the_world(reread(world, window), world, window)
+
+
+def test_only_the_part_on_a_bounded_map_is_written(folder):
+    world = tl.load("dungeon", seed=1)
+    (path, *_) = export(world, -5, 30, 30, 2**30, folder / "floor.tmx")
+    assert_holds_the_world(readers.with_pytmx(path), world, tl.Rect(0, 30, 25, 20))
+
+
+@pytest.mark.parametrize("seed", ["", "bell\a", "\0", "\udc80"], ids=ascii)
+def test_a_seed_that_xml_cannot_hold_is_written_as_its_words(seed, folder):
+    world = tl.load("valley", seed=seed)
+    path = export(world, 0, 0, 2, 2, folder / "seed.tmx")[0]
+    assert tl.Seed(readers.with_pytmx(path).seed) == world.seed
+
+
+def test_ldtk_follows_its_schema_and_numbers_everything_once(folder):
+    text = export(littered(), 0, 0, 8, 6, folder / "map.ldtk")[0].read_text("utf-8")
+    project, schema = json.loads(text), json.loads(data("ldtk/docs/JSON_SCHEMA.json").read_bytes())
+    jsonschema.Draft7Validator(schema).validate(project)
+    uids, iids = re.findall(r'"uid":(\d+)', text), re.findall(r'[iI]id":"(.*?)"', text)
+    assert len(set(uids)) == len(uids)
+    assert max(map(int, uids)) < project["nextUid"]
+    assert len(set(iids)) == len(iids)
+    assert all(re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", iid) for iid in iids)
+    assert all(word.isidentifier() for word in re.findall(r'identifier":"(.*?)"', text))
+
+
+@pytest.mark.parametrize("suffix", [".tmx", ".tmj"])
+def test_tiled_maps_hold_the_wang_sets_and_the_animations(suffix, folder):
+    world = tl.load("terrain", seed=1)
+    tiles = pytiled_parser.parse_map(export(world, 0, 0, 4, 4, folder / f"m{suffix}")[0]).tilesets[
+        1
+    ]
+    assert len(tiles.wang_sets) == len(world.tileset.wang_sets) > 0
+    for found, own in zip(tiles.wang_sets, world.tileset.wang_sets, strict=True):
+        assert (found.name, found.wang_type) == (own.name, own.type)
+        assert [colour.name for colour in found.wang_colors] == [t.name for t in own.terrains]
+        ids = {cell: tuple(tile.wang_id) for cell, tile in found.wang_tiles.items()}
+        assert ids == {tile.cell: tile.wang_id for tile in own.tiles if any(tile.wang_id)}
+    played = {
+        cell: tuple((frame.tile_id, frame.duration) for frame in tile.animation)
+        for cell, tile in tiles.tiles.items()
+        if tile.animation
+    }
+    assert played == tl.scene(world, 0, 0, 4, 4).sheet.animations != {}
+
+
+def test_godot_plays_each_animation_from_frames_that_lie_side_by_side(folder):
+    world = tl.load("terrain", seed=1)
+    sheet = tl.scene(world, 0, 0, 40, 40).sheet
+    sections = readers.godot_sections(export(world, 0, 0, 40, 40, folder / "water.tscn")[0])
+    resources = {one["id"]: one for one in sections if "id" in one}
+    source, picture = resources["animated_source"], folder / resources["animated"]["path"]
+    cells = tl.Sheet.from_file(picture, 16)
+    found = {}
+    for key, seconds in source.items():
+        if match := re.fullmatch(r"(\d+):(\d+)/animation_frame_(\d+)/duration", key):
+            column, row, frame = map(int, match.groups())
+            assert column + frame < cells.columns
+            pixels = cells.cells[row * cells.columns + column + frame].tobytes()
+            found.setdefault((column, row), []).append((pixels, round(seconds * 1000)))
+    known = [[(sheet.cells[c].tobytes(), ms) for c, ms in a] for a in sheet.animations.values()]
+    assert found
+    assert all(frames in known for frames in found.values())
+
+
+def test_godot_has_terrains_and_sorts_props_by_their_feet(folder):
+    world = in_the_desert("mushrooms")
+    sections = readers.godot_sections(export(world, 0, 0, 9, 9, folder / "desert.tscn")[0])
+    named = {one.get("id") or one.get("name"): one for one in sections}
+    assert named["tile_set"]["terrain_set_0/terrain_1/name"] == "Brick"
+    # The desert set's first tile is Desert, with Brick in its bottom right corner.
+    bits = {k.split("/")[-1]: v for k, v in named["tiles_source"].items() if k[:8] == "0:0/0/te"}
+    corners = {"top_left_corner": 0, "top_right_corner": 0, "bottom_left_corner": 0}
+    assert bits == {"terrain_set": 0, "terrain": 0, "bottom_right_corner": 1} | corners
+    assert named["Props"]["y_sort_enabled"] is True
+    feet = [one["position"][1] for one in sections if one.get("parent") == "Props"]
+    assert feet == sorted(feet) != []
+
+
+def test_npz_holds_the_layers_that_stages_add(folder):
+    class Heights(tl.Stage):
+        writes = {"height": np.float32, "seed": np.uint8}  # noqa: RUF012
+
+        def apply(self, area):
+            area["height"] = area.random()
+
+    world = tl.World([tl.Terrain(), Heights()], seed=5)
+    with np.load(export(world, 3, 4, 5, 6, folder / "heights.npz")[0]) as arrays:
+        assert_array_equal(arrays["height"], world.read(3, 4, 5, 6).layers["height"])
+        assert (arrays["seed"], arrays["seed_2"].shape) == ("5", (6, 5))

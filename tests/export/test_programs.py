@@ -1,0 +1,117 @@
+"""Exports in the real programs: Tiled, and Phaser in Chromium."""
+
+import base64
+import io
+import os
+import re
+import subprocess
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import tileloom as tl
+from export import readers
+from export.worlds import FAR, assert_holds_the_world, assert_looks_alike, in_the_desert, littered
+from support import missing, program
+from tileloom.world.exporting import export
+
+
+def run_tiled(name, *arguments):
+    quiet = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+    subprocess.run([program(name), *arguments], env=quiet, check=True, capture_output=True)
+
+
+def assert_tiled_draws(world, window, path, **options):
+    export(world, *window, path, **options)
+    run_tiled("tmxrasterizer", "--no-smoothing", path, path.with_suffix(".png"))
+    size = world.tileset.tile_size
+    margin = size // 2 * any(layer.dual for layer in tl.scene(world, *window).layers)
+    picture = tl.load_picture(path.with_suffix(".png"))[margin:, margin:]
+    assert_looks_alike(picture[: window.h * size, : window.w * size], world, window)
+
+
+@pytest.mark.parametrize("desert", [False, True], ids=["built-in", "desert"])
+@pytest.mark.parametrize("preset", tl.presets())
+def test_tiled_draws_every_preset_as_render_does(preset, desert, tmp_path):
+    world = in_the_desert(preset) if desert else tl.load(preset, seed=1)
+    x, y = world.spawn()
+    window = tl.Rect(x - 16, y - 10, 33, 21)
+    assert_tiled_draws(world, window & (world.bounds or window), tmp_path / "map.tmx")
+
+
+@pytest.mark.parametrize(
+    ("name", "infinite"), [("a.tmj", False), ("a.tmx", False), ("a.tmx", True)]
+)
+def test_tiled_draws_a_far_window(name, infinite, tmp_path):
+    assert_tiled_draws(littered(), FAR, tmp_path / name, infinite=infinite)
+
+
+def test_nothing_is_lost_when_tiled_saves_the_map_again(tmp_path):
+    path = export(littered(), *FAR, tmp_path / "ours.tmj")[0]
+    run_tiled("tiled", "--export-map", "tmx", path, tmp_path / "saved.tmx")
+    assert_holds_the_world(readers.with_pytmx(tmp_path / "saved.tmx"), littered(), FAR)
+    saved = (tmp_path / "saved.tmx").read_text("utf-8")
+    assert saved.count("<wangtile ") == path.read_text("utf-8").count('"wangid"') > 0
+
+
+@pytest.fixture
+def served(tmp_path):
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=tmp_path)) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+PLAY = """([width, height]) => new Promise((done, fail) => {
+  function started() {
+    try {
+      const { map, walls } = create.call(this);
+      const cells = (name, read) => map.getLayer(name).data.flat()
+        .filter((tile) => tile.index >= 0).map((tile) => [tile.x, tile.y, read(tile)]);
+      const found = {
+        ground: cells("ground kinds", (tile) => tile.properties.kind),
+        blocked: cells(walls.layer.name, (tile) => tile.collides),
+        markers: map.getObjectLayer("markers").objects.map((one) => one.name),
+        seed: map.properties.find((one) => one.name === "seed").value,
+      };
+      this.game.events.once("postrender", () => done([found, this.game.canvas.toDataURL()]));
+    } catch (error) { fail(error); }
+  }
+  new Phaser.Game({
+    type: Phaser.CANVAS, width, height, pixelArt: true, transparent: true, audio: { noAudio: true },
+    scene: { preload, create: started },
+  });
+})"""
+
+
+def test_phaser_shows_the_map_with_the_manuals_own_snippet(tmp_path, served):
+    bundle = os.environ.get("TILELOOM_TEST_PHASER") or missing("TILELOOM_TEST_PHASER")
+    manual = (Path(__file__).parents[2] / "docs/export.md").read_text("utf-8")
+    world = littered()
+    export(world, *FAR, tmp_path / "map.tmj")
+    (tmp_path / "index.html").write_text("<!doctype html><body></body>")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        page.goto(served)
+        page.add_script_tag(path=bundle)
+        page.add_script_tag(content=re.search(r"```js\n(.*?)```", manual, re.S)[1])
+        found, url = page.evaluate(PLAY, [FAR.w * 16, FAR.h * 16])
+
+    patch = world.read(*FAR)
+    ground = np.ndenumerate(patch.layers["ground"])
+    assert found["ground"] == [[x, y, world.kinds[value].name] for (y, x), value in ground]
+    assert found["blocked"] == [[x, y, True] for y, x in np.argwhere(~patch.walkable).tolist()]
+    assert found["markers"] == [marker.kind for marker in patch.markers]
+    assert found["seed"] == str(world.seed)
+    picture = Image.open(io.BytesIO(base64.b64decode(url.split(",")[1])))
+    assert_looks_alike(np.array(picture.convert("RGBA")), world, FAR)
