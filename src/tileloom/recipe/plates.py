@@ -1,7 +1,6 @@
 """From a recipe's plates to the footprints that its stages pack and the art that draws them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +14,8 @@ from tileloom.generators.scatter.sprinkle import Sprinkle
 
 MAX_SPRITE_TILES = 64
 
+PlateFiles = Mapping[str, Mapping[str, bytes]]
+
 _Planting = TypeVar("_Planting", bound=Planting)
 
 
@@ -23,6 +24,11 @@ def plantings_of(stage: Stage) -> Sequence[Planting]:
     if isinstance(stage, Sprinkle):
         return stage.plantings
     return [stage] if isinstance(stage, Planting) else []
+
+
+def plates_named(stages: Iterable[Stage]) -> list[str]:
+    names = (planting.plate for stage in stages for planting in plantings_of(stage))
+    return [name for name in dict.fromkeys(names) if name is not None]
 
 
 def with_plantings(stage: Stage, changes: Callable[[Planting], dict[str, Any]]) -> Stage:
@@ -59,8 +65,13 @@ def plate_beside(folder: Path, stage: Stage) -> Stage:
 class Plates:
     """The plates of one world, each loaded once, when it is first needed."""
 
-    def __init__(self) -> None:
-        self._load = cache(load_plate)
+    def __init__(self, embedded: PlateFiles) -> None:
+        self._embedded = embedded  # These are not looked for on the disk.
+        self._loaded: dict[str, Plate] = {}
+
+    def of(self, stages: Iterable[Stage]) -> dict[str, Plate]:
+        """The plates that `stages` name."""
+        return {name: self._load(name) for name in plates_named(stages)}
 
     def measured(self, stage: Stage) -> Stage:
         """`stage` with its footprints frozen as integers, if it has a plate and lacks them."""
@@ -86,6 +97,14 @@ class Plates:
                 with about(f"stage {stage.name!r}"):
                     drawings += _drawings(self._load(planting.plate), planting)
         return SpriteAtlas(drawings)
+
+    def _load(self, name: str) -> Plate:
+        if name not in self._loaded:
+            files = self._embedded.get(name)
+            self._loaded[name] = (
+                load_plate(name) if files is None else Plate.from_files(name, files)
+            )
+        return self._loaded[name]
 
 
 def _footprints(plate: Plate, planting: Planting) -> dict[str, tuple[int, int]]:

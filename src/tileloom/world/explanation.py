@@ -22,11 +22,13 @@ class Explanation:
     """What each stage did to the tile, in order."""
     art: list[str]
     """How the tileset chose its cells."""
+    edits: dict[str, str]
+    """What edits then did to each layer."""
 
     def __str__(self) -> str:
         lines = [f"tile {self.x},{self.y} is {self.summary}"]
         fields = {name: f"{value:.3f}" for name, value in self.fields.items()}
-        for title, rows in ("fields", fields), ("stages", self.stages):
+        for title, rows in ("fields", fields), ("stages", self.stages), ("edits", self.edits):
             if rows:
                 width = max(map(len, rows))
                 lines += ["", title, *(f"  {name:{width}}  {text}" for name, text in rows.items())]
@@ -49,7 +51,12 @@ def explain(world: World, x: int, y: int) -> Explanation:
         stages[step.stage.name] = "; ".join(changes) or "no change"
         before |= now
 
-    patch = world.read(*tile)
+    generated, patch = patch, world.read(*tile)
+    edits = {}
+    for layer in "ground", "surface", "props":
+        old, new = (_describe(world, each, layer) for each in (generated, patch))
+        if old != new or (layer == "props" and generated.props.tobytes() != patch.props.tobytes()):
+            edits[layer] = f"{old} -> {new}"
     summary = _describe(world, patch, "ground")
     if patch.layers["surface"].any():
         summary = f"{_describe(world, patch, 'surface')} on {summary}"
@@ -57,7 +64,7 @@ def explain(world: World, x: int, y: int) -> Explanation:
     fields = {name: float(world.field(name).at(x, y)) for name in world.pipeline.context.fields}
     around = world.read_around(tile, world.tileset.reach).layers
     art = world.tileset.explain(around["ground"], around["surface"], tile.x, tile.y)
-    return Explanation(tile.x, tile.y, summary, fields, stages, art)
+    return Explanation(tile.x, tile.y, summary, fields, stages, art, edits)
 
 
 def label(labels: Sequence[str], value: Any) -> str:

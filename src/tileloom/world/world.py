@@ -1,40 +1,50 @@
 """`World` and `load`."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import os
+import weakref
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from tileloom.art.plates import plate_names
 from tileloom.art.sprites import SpriteAtlas
 from tileloom.art.tileset import Tileset
-from tileloom.core.errors import about, real, whole
+from tileloom.core.errors import TileloomError, about, real, whole
 from tileloom.core.files import PathLike
-from tileloom.core.rect import MAX_COORDINATE, Rect, checked_window
+from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect, checked_window
 from tileloom.core.seed import Seed, SeedLike
+from tileloom.engine.edits.ledger import TOP
 from tileloom.engine.evaluator import Evaluator, Progress, default_threads
 from tileloom.engine.features import SIXTEENTHS, Features, Marker, PropClip
 from tileloom.engine.field import Field, Sampler
 from tileloom.engine.kinds import Kind
-from tileloom.engine.model import Model
 from tileloom.engine.patch import Patch
 from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES, Pipeline
 from tileloom.engine.plan import Regions
 from tileloom.engine.stage import Stage
 from tileloom.generators.handmade import Map
 from tileloom.recipe.maps import with_maps_read
+from tileloom.recipe.parts import Own
 from tileloom.recipe.plates import Plates
-from tileloom.recipe.reader import read_recipe
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.recipe.tilesets import with_tileset, without_tileset
+from tileloom.storage.bundle import Bundle
 from tileloom.world import travel
+from tileloom.world.editing import Editor, Legend, PropLike
+from tileloom.world.game import Game
+from tileloom.world.loading import Source, read_source
+from tileloom.world.travel.search import checked_point
 
 MAX_THREADS = 1024
 
 
 class World:
-    """Tiles as a pure function of recipe, seed and position. Any thread may read it.
+    """Tiles as a pure function of recipe, seed and position, under any edits. Thread-safe.
 
     >>> import tileloom as tl
     >>> world = tl.World([tl.Terrain()], seed=42)
@@ -68,7 +78,8 @@ class World:
         parts |= {name: value for name, value in given.items() if value is not None}
         self.seed = Seed.random() if parts.get("seed") is None else Seed(parts["seed"])
         parts["seed"] = self.seed
-        recipe, self._plates = Recipe(**parts), Plates()
+        self._plates = Plates(parts.get("plates", {}))
+        recipe = Bundle(**parts) if isinstance(stages, Bundle) else Recipe(**parts)
         recipe, tiles = with_tileset(with_maps_read(recipe))
         measured = tuple(map(self._plates.measured, recipe.stages))
         self.recipe = recipe = recipe.model_copy(update={"stages": measured})
@@ -92,12 +103,19 @@ class World:
         self.clips: tuple[PropClip, ...] = tuple(self.pipeline.clips)
         """The stage and name behind each prop's `clip` number."""
         self._evaluator = Evaluator(self.pipeline, self.pipeline.steps)
+        self._join(Game(self), TOP)
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        """The user's tileset and map files, which no output may overwrite."""
-        maps = (stage.file for stage in self.recipe.stages if isinstance(stage, Map))
-        return (*self.tileset.sources, *filter(None, maps))
+        """The user's recipe or save, plates, tileset and maps, which no output may overwrite."""
+        stages = [step.stage for step in self.pipeline.steps]
+        plates = self._plates.of(stages)
+        files = [*self._game.sources, *self.tileset.sources]
+        files += [stage.file for stage in stages if isinstance(stage, Map) and stage.file]
+        files += [
+            file for name in plates if name not in plate_names() for file in plates[name].sources
+        ]
+        return tuple(dict.fromkeys(file.absolute() for file in files if os.path.lexists(file)))
 
     @cached_property
     def atlas(self) -> SpriteAtlas:
@@ -116,7 +134,7 @@ class World:
     ) -> Patch:
         """The `w` by `h` tiles from `(x, y)`; with `until`, as the stage of that name left them.
 
-        Outside a bounded world the ground is `OFF_MAP`.
+        Edits show, but not with `until`. Outside a bounded world the ground is `OFF_MAP`.
         """
         return self.read_around(checked_window(x, y, w, h), 0, until=until, progress=progress)
 
@@ -133,6 +151,8 @@ class World:
         if until is not None:
             evaluator = Evaluator(self.pipeline, self.pipeline.until(until))
         layers = evaluator.read(window.grown(margin), self.threads, progress)
+        if until is None:
+            self._overlay.lay_over(layers)
         return Patch(layers, self.kinds, self.surfaces)
 
     def props_in(self, x: int, y: int, w: int, h: int) -> Features:
@@ -149,6 +169,63 @@ class World:
         across, down = x - props["x"], y - props["y"]
         return props[(across >= 0) & (across < props["w"]) & (down >= 0) & (down < props["h"])]
 
+    def set(self, x: int, y: int, kind: str | None = None, *, surface: str | None = None) -> Rect:
+        """Change a tile's ground, its surface or both. Like every edit, return the area to redraw.
+
+        New ground clears the surface, and any change clears the props that stand on the tile.
+        `kind` may also name a surface, such as `bridge`, or `empty` for none.
+        """
+        return self.fill(x, y, 1, 1, kind, surface=surface)
+
+    def fill(
+        self, x: int, y: int, w: int, h: int, kind: str | None = None, *, surface: str | None = None
+    ) -> Rect:
+        """`set` every tile of a rectangle."""
+        return self._editor.fill(checked_rect(x, y, w, h), kind, surface)
+
+    def build(self, x: int, y: int, pattern: str | Sequence[str], legend: Legend) -> Rect:
+        """`set` a tile for each character but spaces, to its kind or its `(ground, surface)`."""
+        return self._editor.build(x, y, pattern, legend)
+
+    def place_prop(self, x: float, y: float, like: PropLike) -> Rect:
+        """Place a prop, by its clip or like another, with its footprint's top-left at `(x, y)`."""
+        return self._editor.place_prop(x, y, like)
+
+    def remove_prop(self, props: Features | np.void) -> Rect:
+        """Remove a prop, or each of an array of them such as `props_at` gives."""
+        return self._editor.remove_props(props)
+
+    def restore(self, x: int, y: int, w: int = 1, h: int = 1) -> Rect:
+        """Undo every edit that touches a rectangle."""
+        return self._editor.restore(checked_rect(x, y, w, h))
+
+    @property
+    def revision(self) -> int:
+        """How many edits this world has had since it was opened."""
+        return self._overlay.revision
+
+    def changed_since(self, revision: int) -> list[Rect]:
+        """The areas to redraw for later edits; after thousands, the whole world as one."""
+        return self._editor.changed_since(revision)
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The game's own values, saved with the edits: bytes, or whatever JSON holds."""
+        return self._game.data
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the whole game, floors included, or leave the file as it was.
+
+        A file that holds anything this world has not seen is refused, unless `overwrite` is true.
+        """
+        self._game.save(path, overwrite=overwrite)
+
+    def bundle(self) -> Bundle:
+        """The resolved recipe with every file that it needs."""
+        plates = self._plates.of(step.stage for step in self.pipeline.steps)
+        files = {name: plate.files for name, plate in plates.items()}
+        return Bundle.of(self.recipe, files)
+
     def spawn(self) -> tuple[int, int]:
         """A walkable tile to start a game on."""
         return travel.spawn(self)
@@ -164,9 +241,13 @@ class World:
         return travel.path(self, start, goal)
 
     def enter(self, entrance: Marker) -> tuple["World", ...]:
-        """The floors of the dungeon under a marker, from the top down, as bounded worlds."""
-        recipes = travel.floor_recipes(self, entrance)
-        return tuple(World(recipe, threads=self.threads) for recipe in recipes)
+        """The floors of the dungeon under a marker, from the top down, as bounded worlds.
+
+        They are the same worlds each time, and their edits are saved with this world's.
+        """
+        if self._top:
+            raise TileloomError("a floor has no entrances; the next floor is next in the tuple")
+        return self._game.floors(*checked_point("entrance", entrance))
 
     def field(self, name: str) -> Sampler:
         """A field of the recipe or of one of its stages, such as `temperature`."""
@@ -180,29 +261,45 @@ class World:
         """Free the memory of stored blocks and plans. No result changes."""
         self.pipeline.cache.clear()
 
+    def _join(self, game: Game, place: str) -> None:
+        """Keep edits in `game`, as its top or as one of its floors."""
+        self._game, self._place = game, place
+        self._top = None if place == TOP else game.top  # A floor keeps it alive, to be saved.
+        self._overlay = game.overlay(self, place)
+        self._editor = Editor(weakref.proxy(self), self._overlay)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        # Another process needs only the recipe to make the same tiles.
-        budget = self.pipeline.cache.budget
-        return partial(World, threads=self.threads, cache_bytes=budget), (self.recipe,)
+        if self._top:
+            return _floor_of, (self._top, self._place)
+        reopen = partial(World, threads=self.threads, cache_bytes=self.pipeline.cache.budget)
+        _, edits = self._game.ledger.since(None)
+        return reopen, (self.bundle(),), (edits, self.data, self.sources)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._join(Game(self, *state), TOP)
 
     def __repr__(self) -> str:
         stages = ", ".join(stage.name for stage in self.recipe.stages)
         return f"<World of {stages}; seed {self.seed}; {self.bounds or 'endless'}>"
 
 
+def _floor_of(top: World, place: str) -> World:
+    return top._game.at(place)
+
+
 def load(
-    source: PathLike,
+    source: PathLike | Source,
     seed: "SeedLike | None" = None,
     *,
     tileset: "PathLike | TilesetFile | None" = None,
     threads: int | None = None,
     cache_bytes: int = DEFAULT_CACHE_BYTES,
-    types: Iterable[type[Model]] = (),
+    types: Own = (),
 ) -> World:
-    """Open a preset by name, or a recipe file.
+    """Open a preset by name, a recipe file or a save.
 
-    `types` are your own `Stage` and `Field` classes, for a recipe that names them.
+    `types` are your own stages, fields and modifier functions, for a file that names them.
     """
-    recipe = read_recipe(source, types)
-    with about(source):
-        return World(recipe, seed=seed, tileset=tileset, threads=threads, cache_bytes=cache_bytes)
+    found = source if isinstance(source, Source) else read_source(source, types)
+    with about(found.name):
+        return found.open(partial(World, threads=threads, cache_bytes=cache_bytes), seed, tileset)

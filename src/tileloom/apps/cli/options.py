@@ -12,7 +12,7 @@ import typer
 
 from tileloom.apps.cli.feedback import announce_compiling
 from tileloom.art.autotile.layouts import LAYOUTS
-from tileloom.core.errors import TileloomError, about, quote
+from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_writable
 from tileloom.core.rect import Rect, checked_window
 
@@ -134,15 +134,14 @@ def open_world(
 ) -> "World":
     """Load a world. If the user gave no seed, print the one used."""
     announce_compiling()
-    from tileloom.recipe.reader import read_recipe
-    from tileloom.world.world import World
+    from tileloom.world.loading import read_source
+    from tileloom.world.world import load
 
-    recipe = read_recipe(source)
-    tileset = _chosen_tileset(recipe.tileset, art) if art else None
+    found = read_source(source)
+    tileset = _chosen_tileset(found.recipe.tileset, art) if art else None
     # A fresh seed is short, so that it is easy to type again.
-    chosen = (recipe.seed or secrets.randbelow(10**9)) if seed is None else seed
-    with about(source):
-        world = World(recipe, seed=chosen, tileset=tileset, threads=threads)
+    chosen = (found.recipe.seed or secrets.randbelow(10**9)) if seed is None else seed
+    world = load(found, chosen, tileset=tileset, threads=threads)
     if seed is None:
         print(f"seed {world.seed}", flush=True)
     return world

@@ -1,0 +1,131 @@
+"""A chunk's edits as immutable bytes, so that a lone edit is small and a reader needs no copy.
+
+A chunk of `tiles` holds a little-endian word for each edited tile, in rising order:
+
+    | place in the chunk, row by row: 16 bits | ground: 8 | surface: 8 |
+
+A chunk of `placed` or `removed` holds the props whose top-left corner lies in it.
+"""
+
+import struct
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.core.arrays import Bytes, Ints
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import Rect
+from tileloom.engine.features import FEATURE_LAYERS, SIXTEENTHS, Features
+
+SIDE = 32
+MAX_PROP_TILES = SIDE
+"""So a prop reaches no further than the next chunk."""
+MAX_CHUNK_PROPS = 8192
+
+TILES, PLACED, REMOVED = LAYERS = "tiles", "placed", "removed"
+
+Key = tuple[str, int, int]
+"""A layer, and a chunk's column and row."""
+
+Brush = NDArray[np.uint16]
+"""For each tile, `ground << 8 | surface`."""
+
+KEEP = 255
+"""As a brush's ground: the ground stays."""
+UNTOUCHED = KEEP << 8 | KEEP
+
+PROP = FEATURE_LAYERS["props"]
+
+_WORD = struct.Struct("<I")
+
+
+def with_tile(chunk: bytes, x: int, y: int, paint: int) -> bytes:
+    """`with_brush` for one tile, many times faster."""
+    place, words = y % SIDE * SIDE + x % SIDE, memoryview(chunk).cast("I")
+    start = end = bisect_left(words, place << 16)
+    if start < len(words) and words[start] >> 16 == place:
+        end += 1
+        if paint >> 8 == KEEP:
+            paint = words[start] & 0xFF00 | paint & 0xFF
+    return chunk[: 4 * start] + _WORD.pack(place << 16 | paint) + chunk[4 * end :]
+
+
+def with_brush(chunk: bytes, piece: Rect, brush: Brush) -> bytes:
+    grid = _unpacked(chunk)
+    under = grid[_index(piece)]
+    painted = np.where(brush >> 8 == KEEP, under & 0xFF00 | brush & 0xFF, brush)
+    np.copyto(under, painted, where=brush != UNTOUCHED)
+    return _packed(grid)
+
+
+def without_tiles(chunk: bytes, piece: Rect) -> bytes:
+    grid = _unpacked(chunk)
+    grid[_index(piece)] = UNTOUCHED
+    return _packed(grid)
+
+
+def with_grounds(chunk: bytes, grounds: Bytes) -> bytes:
+    """`chunk` with each ground byte looked up in a table."""
+    fields = np.frombuffer(chunk, np.uint8).reshape(-1, 4).copy()
+    fields[:, 1] = grounds[fields[:, 1]]
+    return fields.tobytes()
+
+
+def tiles_of(chunks: Sequence[tuple[Key, bytes]]) -> tuple[Ints, Ints, Bytes, Bytes]:
+    """The x, y, ground and surface of every edited tile of `chunks`."""
+    words = np.frombuffer(b"".join(chunk for _, chunk in chunks), "<u4")
+    counts = [len(chunk) // 4 for _, chunk in chunks]
+    cols, rows = (np.array([key[n] for key, _ in chunks], np.int64).repeat(counts) for n in (1, 2))
+    down, across = np.divmod(words >> 16, SIDE)
+    ground, surface = (words >> 8).astype(np.uint8), words.astype(np.uint8)
+    return cols * SIDE + across, rows * SIDE + down, ground, surface
+
+
+def props_of(chunks: Iterable[bytes]) -> Features:
+    return np.frombuffer(b"".join(chunks), PROP)
+
+
+def prop_key(layer: str, prop: np.void) -> Key:
+    return layer, int(prop["x"]) // (SIXTEENTHS * SIDE), int(prop["y"]) // (SIXTEENTHS * SIDE)
+
+
+def check_chunks(
+    chunks: Iterable[tuple[Key, bytes]], kinds: int, surfaces: int, clips: int
+) -> None:
+    """Refuse chunks from outside that edits to a world with these tables could not have made."""
+    tiles, props = list[bytes](), list[bytes]()
+    for (layer, _, _), chunk in chunks:
+        size, most = (4, SIDE * SIDE) if layer == TILES else (PROP.itemsize, MAX_CHUNK_PROPS)
+        if layer not in LAYERS or len(chunk) % size or len(chunk) > size * most:
+            raise TileloomError("it is damaged: a chunk of edits has the wrong size or layer")
+        if layer != REMOVED:
+            (tiles if layer == TILES else props).append(chunk)
+    fields = np.frombuffer(b"".join(tiles), [("surface", "u1"), ("ground", "u1"), ("place", "<u2")])
+    placed = props_of(props)
+    sizes = np.concatenate([placed["w"], placed["h"]])
+    wrong = (
+        fields["place"] >= SIDE * SIDE,
+        fields["surface"] >= surfaces,
+        (fields["ground"] >= kinds) & (fields["ground"] != KEEP),
+        (placed["clip"] < -1) | (placed["clip"] >= clips),
+        (sizes < 1) | (sizes > MAX_PROP_TILES * SIXTEENTHS),
+    )
+    if any(map(np.any, wrong)):
+        raise TileloomError("its edits hold tiles or props that its world does not have")
+
+
+def _index(piece: Rect) -> tuple[slice, slice]:
+    return piece.within(Rect(piece.x // SIDE * SIDE, piece.y // SIDE * SIDE, SIDE, SIDE))
+
+
+def _unpacked(chunk: bytes) -> Brush:
+    words, grid = np.frombuffer(chunk, "<u4"), np.full(SIDE * SIDE, UNTOUCHED, np.uint16)
+    grid[words >> 16] = words
+    return grid.reshape(SIDE, SIDE)
+
+
+def _packed(grid: Brush) -> bytes:
+    places = np.flatnonzero(grid != UNTOUCHED)
+    return (places << 16 | grid.take(places)).astype("<u4").tobytes()

@@ -1,0 +1,46 @@
+"""Every edited chunk of a world and of its floors, and when each last changed."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
+
+from tileloom.engine.edits.chunks import Key
+
+TOP = ""
+"""The place of the world itself. Each floor has a name of its own."""
+
+Chunks = dict[Key, bytes]
+
+
+class Ledger:
+    """Hold `lock` to look at `places` or to `write`."""
+
+    def __init__(self, places: dict[str, Chunks] | None = None) -> None:
+        self.lock = threading.Lock()
+        self.places = places or {}
+        """A place comes to be listed with its first edit. An emptied chunk stays, as `b""`."""
+        self.revision = 0
+        # Latest last, so that finding what changed costs no more than the changes.
+        self._written: dict[str, dict[Key, int]] = {}
+
+    def write(self, place: str, chunks: Mapping[Key, bytes]) -> None:
+        self.revision += 1
+        self.places.setdefault(place, {}).update(chunks)
+        written = self._written.setdefault(place, {})
+        for key in chunks:
+            written.pop(key, None)
+            written[key] = self.revision
+
+    def since(self, revision: int | None) -> tuple[int, dict[str, Chunks]]:
+        """The revision now, and the chunks written after `revision`; for None, every chunk."""
+        with self.lock:
+            if revision is None:
+                return self.revision, {place: dict(self.places[place]) for place in self.places}
+            return self.revision, {
+                place: {key: self.places[place][key] for key in _after(revision, written)}
+                for place, written in self._written.items()
+            }
+
+
+def _after(revision: int, written: dict[Key, int]) -> Iterator[Key]:
+    return takewhile(lambda key: written[key] > revision, reversed(written))

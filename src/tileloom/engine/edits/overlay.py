@@ -1,0 +1,209 @@
+"""One world's edits: making them, and laying them over a read.
+
+An edit generates nothing, so it costs the same anywhere. It cannot know which tree stands on its
+tile; instead each read drops the generated props that touch an edited tile:
+
+    +--------+
+    | window |      The tree touches the window, and the edited tile X outside it.
+    |     [tree]    So a read looks for edits as far out as its props reach.
+    +--------+X
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from tileloom.core.arrays import Ints, Mask
+from tileloom.core.errors import TileloomError, whole
+from tileloom.core.rect import Rect
+from tileloom.engine.edits import chunks
+from tileloom.engine.edits.chunks import KEEP, PLACED, REMOVED, SIDE, TILES, Brush, Key
+from tileloom.engine.edits.ledger import Chunks, Ledger
+from tileloom.engine.features import SIXTEENTHS, Features, footprint_tiles, merged, touching
+from tileloom.engine.layers import Layers
+
+REMEMBERED_EDITS = 4096
+
+_NO_CHUNKS: Chunks = {}
+
+
+class Overlay:
+    """Each edit takes the area to `redraw`, and lands whole under the ledger's lock."""
+
+    def __init__(self, ledger: Ledger, place: str) -> None:
+        self.ledger, self.place = ledger, place
+        self.revision = 0
+        self._redraws: deque[Rect] = deque(maxlen=REMEMBERED_EDITS)
+        self._has_placed = any(key[0] == PLACED for key in self._chunks)
+
+    def changed_since(self, revision: int) -> list[Rect] | None:
+        """The areas to redraw for the edits after `revision`, or None if they are forgotten."""
+        with self.ledger.lock:
+            count = self.revision - whole("revision", revision, 0, self.revision)
+            if count > len(self._redraws):
+                return None
+            return list(islice(reversed(self._redraws), count))[::-1]
+
+    def paint_tile(self, x: int, y: int, paint: int, redraw: Rect) -> None:
+        key = TILES, x // SIDE, y // SIDE
+        with self.ledger.lock:
+            changed = {key: chunks.with_tile(self._chunks.get(key, b""), x, y, paint)}
+            if self._has_placed:
+                changed |= self._without(PLACED, Rect(x, y, 1, 1))
+            self._write(changed, redraw)
+
+    def paint(self, rect: Rect, brush: Brush, redraw: Rect) -> None:
+        with self.ledger.lock:
+            changed = self._without(PLACED, rect, lambda props: _stand_on(props, rect, brush))
+            for key, piece in _pieces(rect):
+                chunk = self._chunks.get(key, b"")
+                changed[key] = chunks.with_brush(chunk, piece, brush[piece.within(rect)])
+            self._write(changed, redraw)
+
+    def restore(self, rect: Rect, redraw: Rect) -> None:
+        with self.ledger.lock:
+            changed = self._without(PLACED, rect) | self._without(REMOVED, rect)
+            for key, chunk in self._found(TILES, rect):
+                changed[key] = chunks.without_tiles(chunk, _square(key) & rect)
+            self._write(changed, redraw)
+
+    def place_prop(self, prop: np.void, redraw: Rect) -> None:
+        key = chunks.prop_key(PLACED, prop)
+        with self.ledger.lock:
+            self._write({key: _with_prop(self._chunks.get(key, b""), prop)}, redraw)
+            self._has_placed = True
+
+    def remove_props(self, props: Features, redraw: Rect) -> None:
+        changed: Chunks = {}
+        with self.ledger.lock:
+            for prop in props:
+                key = chunks.prop_key(PLACED, prop)
+                placed = changed.get(key, self._chunks.get(key, b""))
+                if (others := _without_prop(placed, prop)) != placed:
+                    changed[key] = others
+                else:
+                    key = chunks.prop_key(REMOVED, prop)
+                    changed[key] = _with_prop(changed.get(key, self._chunks.get(key, b"")), prop)
+            self._write(changed, redraw)
+
+    def lay_over(self, layers: Layers) -> None:
+        """Change freshly generated layers in place."""
+        if not self._chunks:
+            return
+        rect, props = layers.rect, layers.arrays["props"]
+        around = rect.grown(chunks.MAX_PROP_TILES) if len(props) else rect
+        with self.ledger.lock:
+            tiles = self._found(TILES, around)
+            placed = self._found(PLACED, _corners(rect)) if self._has_placed else []
+            removed = self._found(REMOVED, footprints_rect(props)) if len(props) else []
+
+        if removed:
+            gone = chunks.props_of(chunk for _, chunk in removed)
+            props = props.compress(~np.isin(props["id"], gone["id"]))
+        if tiles:
+            x, y, ground, surface = chunks.tiles_of(tiles)
+            props = props.compress(~_touch_any(props, x, y, around))
+            x, y = x - rect.x, y - rect.y
+            inside = (x >= 0) & (x < rect.w) & (y >= 0) & (y < rect.h)
+            layers.arrays["surface"][y[inside], x[inside]] = surface[inside]
+            inside &= ground != KEEP
+            layers.arrays["ground"][y[inside], x[inside]] = ground[inside]
+        if placed:
+            own = touching("props", chunks.props_of(chunk for _, chunk in placed), rect)
+            props = merged("props", [props, own])
+        layers.arrays["props"] = props
+
+    @property
+    def _chunks(self) -> Chunks:
+        return self.ledger.places.get(self.place, _NO_CHUNKS)
+
+    def _write(self, changed: Chunks, redraw: Rect) -> None:
+        self.ledger.write(self.place, changed)
+        self._redraws.append(redraw)
+        self.revision += 1
+
+    def _found(self, layer: str, rect: Rect) -> list[tuple[Key, bytes]]:
+        """The chunks that touch `rect`. It looks at its squares, or at all chunks if fewer."""
+        known, squares = self._chunks, rect.coarse(SIDE)
+        if squares.area > len(known):
+            keys = [key for key in known if key[0] == layer and squares.contains(*key[1:])]
+        else:
+            keys = [(layer, col, row) for col, row in squares.points()]
+        return [(key, chunk) for key in keys if (chunk := known.get(key))]
+
+    def _without(
+        self, layer: str, rect: Rect, doomed: Callable[[Features], Mask] | None = None
+    ) -> Chunks:
+        """The chunks of props that lose any which touch `rect` and, if given, are `doomed`."""
+        changed = {}
+        for key, chunk in self._found(layer, _corners(rect)):
+            props = chunks.props_of([chunk])
+            lost = touching("props", props, rect)
+            if doomed:
+                lost = lost.compress(doomed(lost))
+            if len(lost):
+                changed[key] = props.compress(~np.isin(props["id"], lost["id"])).tobytes()
+        return changed
+
+
+def footprints_rect(props: Features) -> Rect:
+    """The least rectangle of tiles that holds every footprint."""
+    left, top, right, bottom = footprint_tiles(props)
+    x, y = int(left.min()), int(top.min())
+    return Rect(x, y, int(right.max()) - x, int(bottom.max()) - y)
+
+
+def _corners(rect: Rect) -> Rect:
+    """Where the top-left corner of a prop that touches `rect` can lie."""
+    far = chunks.MAX_PROP_TILES
+    return Rect(rect.x - far, rect.y - far, rect.w + far, rect.h + far)
+
+
+def _square(key: Key) -> Rect:
+    return Rect(key[1] * SIDE, key[2] * SIDE, SIDE, SIDE)
+
+
+def _pieces(rect: Rect) -> Iterator[tuple[Key, Rect]]:
+    for col, row in rect.coarse(SIDE).points():
+        key = TILES, col, row
+        yield key, _square(key) & rect
+
+
+def _without_prop(chunk: bytes, prop: np.void) -> bytes:
+    props = chunks.props_of([chunk])
+    others = props["id"] != prop["id"]
+    return chunk if others.all() else props.compress(others).tobytes()
+
+
+def _with_prop(chunk: bytes, prop: np.void) -> bytes:
+    chunk = _without_prop(chunk, prop)
+    if len(chunk) >= chunks.MAX_CHUNK_PROPS * chunks.PROP.itemsize:
+        raise TileloomError(
+            f"{SIDE} by {SIDE} tiles hold {chunks.MAX_CHUNK_PROPS:,} placed props at most, and "
+            "as many removed ones; `fill` clears an area of any number"
+        )
+    return chunk + prop.tobytes()
+
+
+def _stand_on(props: Features, rect: Rect, brush: Brush) -> Mask:
+    """Which of a few props that touch `rect` touch a tile that `brush` paints."""
+    under = (footprints_rect(props[n : n + 1]) & rect for n in range(len(props)))
+    return np.array([(brush[r.within(rect)] != chunks.UNTOUCHED).any() for r in under], np.bool_)
+
+
+def _touch_any(props: Features, x: Ints, y: Ints, around: Rect) -> Mask:
+    """Which props touch any of the tiles. Those too large to look around never do."""
+    frame = around.grown(SIDE)  # It holds the chunks that touch `around`, whole.
+    places = np.sort((y - frame.y) * frame.w + (x - frame.x))
+    left, top, right, bottom = footprint_tiles(props)
+    small = np.maximum(props["w"], props["h"]) <= chunks.MAX_PROP_TILES * SIXTEENTHS
+    start, width = (top - frame.y) * frame.w + (left - frame.x), right - left
+    heights = (bottom - top) * small
+    touch = np.zeros(len(props), dtype=np.bool_)
+    for row in range(heights.max(initial=0)):
+        tall = np.flatnonzero(heights > row)
+        first = start[tall] + row * frame.w
+        touch[tall] |= places.searchsorted(first) < places.searchsorted(first + width[tall])
+    return touch

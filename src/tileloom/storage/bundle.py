@@ -1,0 +1,119 @@
+"""A world's resolved recipe with every file that it needs: the same world on any machine."""
+
+import json
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path, PurePath
+from typing import Any
+
+import pydantic
+
+from tileloom.art.plates import plate_names
+from tileloom.core.errors import TileloomError, quote
+from tileloom.engine.pipeline import flattened
+from tileloom.engine.stage import Stage
+from tileloom.generators.handmade import Map
+from tileloom.generators.scatter import Planting
+from tileloom.recipe.parts import Own
+from tileloom.recipe.plates import PlateFiles, plates_named, with_plantings
+from tileloom.recipe.reader import recipe_from_data
+from tileloom.recipe.recipe import Recipe
+from tileloom.recipe.tileset_file import TilesetFile
+from tileloom.recipe.writer import recipe_to_data
+
+_NO_FOLDER = Path("(embedded)")
+
+
+class Bundle(Recipe):
+    """A recipe that names no file outside itself. It pickles, and `World(bundle)` opens it.
+
+    A resolved recipe holds its maps and its tileset already. A bundle adds the plates, even the
+    built-in ones, which a later release may redraw.
+
+    >>> import tileloom as tl
+    >>> bundle = tl.World([tl.Terrain(), tl.Scatter(plate="conifers")], seed=1).bundle()
+    >>> list(bundle.plates["conifers"])
+    ['plate.svg']
+    """
+
+    plates: Mapping[str, Mapping[str, bytes]] = pydantic.Field(default={}, repr=False)
+    """Each plate's files, by the name that its stages know it by."""
+
+    @classmethod
+    def of(cls, recipe: Recipe, plates: PlateFiles) -> "Bundle":
+        """Bundle a resolved recipe. The folders that its files came from are left out."""
+        names = _short_names(recipe, plates)
+        stages = [_portable(stage, names) for stage in recipe.stages]
+        renamed = {names.get(name, name): files for name, files in plates.items()}
+        return cls._like(recipe, stages=stages, tileset=_moved(recipe.tileset), plates=renamed)
+
+    @classmethod
+    def _like(cls, recipe: Recipe, **changes: Any) -> "Bundle":
+        return cls(**dict(recipe) | changes)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, plates: PlateFiles, types: Own = ()) -> "Bundle":
+        """The reverse of `to_json`, for text from anyone."""
+        try:
+            data = json.loads(text)
+            if not isinstance(data, dict):
+                raise TileloomError(f"it should be a table, got {quote(data)}")
+            recipe = recipe_from_data(data, types, _NO_FOLDER)
+        except (ValueError, OSError, RecursionError) as error:
+            hint = "; pass your own classes in `types`" * ("unknown type" in str(error))
+            raise TileloomError(f"its recipe: {error}{hint}") from None
+        if recipe.seed is None:
+            raise TileloomError("its recipe has no seed")
+        stages = [with_plantings(stage, _as_written) for stage in recipe.stages]
+        bundle = cls._like(recipe, stages=stages, tileset=_moved(recipe.tileset), plates=plates)
+        bundle._check_complete()
+        return bundle
+
+    def to_json(self) -> str:
+        """Everything but the plates' files."""
+        data = recipe_to_data(self.model_copy(update={"plates": {}}))
+        del data["plates"]
+        return json.dumps(data, separators=(",", ":"))
+
+    def _check_complete(self) -> None:
+        """Refuse a bundle that would send its world to the disk for anything."""
+        stages = list(flattened(self.stages))
+        lacking = [name for name in plates_named(stages) if name not in self.plates]
+        lacking += [stage.file.name for stage in stages if isinstance(stage, Map) and stage.file]
+        if isinstance(self.tileset, TilesetFile) and not self.tileset.contents:
+            lacking.append(self.tileset.file.name)
+        if lacking:
+            raise TileloomError(f"it names the file {quote(lacking[0])}, and does not hold it")
+
+
+def _short_names(recipe: Recipe, plates: PlateFiles) -> dict[str, str]:
+    """For each plate on the disk, a name that ends like its path and that no other has."""
+    names: dict[str, str] = {}
+    taken, embedded = {*plates, *plate_names()}, getattr(recipe, "plates", ())
+    for path in plates_named(recipe.stages):
+        if path not in embedded and (last := PurePath(path).name or "plate") != path:
+            choices = (f"{n}/{last}" if n > 1 else last for n in count(1))
+            names[path] = next(name for name in choices if name not in taken)
+            taken.add(names[path])
+    return names
+
+
+def _portable(stage: Stage, names: Mapping[str, str]) -> Stage:
+    def renamed(planting: Planting) -> dict[str, Any]:
+        return {"plate": name} if (name := names.get(planting.plate or "")) else {}
+
+    if isinstance(stage, Map):
+        return stage.model_copy(update={"file": None})
+    return with_plantings(stage, renamed)
+
+
+def _as_written(planting: Planting) -> dict[str, Any]:
+    """The reader takes a plate's name for a path from the recipe's folder; take that off again."""
+    path, folder = Path(planting.plate or ""), _NO_FOLDER.absolute()
+    return {"plate": path.relative_to(folder).as_posix()} if path.is_relative_to(folder) else {}
+
+
+def _moved(tileset: str | TilesetFile) -> str | TilesetFile:
+    if isinstance(tileset, str):
+        return tileset
+    return tileset.model_copy(update={"file": _NO_FOLDER / tileset.file.name})

@@ -1,0 +1,228 @@
+"""The SQLite file under a save: its tables, its checksum, and errors that a player can act on."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tileloom.core.errors import TileloomError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"TLOM")
+MAX_SAVE_BYTES = 2**31
+PATIENCE = 5.0
+"""The seconds to wait for another writer."""
+
+Row = tuple[Any, ...]
+
+
+class Table(NamedTuple):
+    """Values by key. Each is text or a blob."""
+
+    name: str
+    key: dict[str, type]
+
+    @property
+    def definition(self) -> str:
+        columns = (f"{name} {'TEXT' if of is str else 'INTEGER'}" for name, of in self.key.items())
+        return (
+            f"CREATE TABLE {self.name} ({', '.join(columns)}, value, "
+            f"PRIMARY KEY ({', '.join(self.key)})) WITHOUT ROWID"
+        )
+
+    @property
+    def match(self) -> str:
+        return " AND ".join(f"{name} = ?" for name in self.key)
+
+
+HEAD = Table("head", {"name": str})
+FILES = Table("files", {"plate": str, "name": str})
+EDITS = Table("edits", {"place": str, "layer": str, "col": int, "row": int})
+DATA = Table("data", {"name": str})
+
+_TABLES = HEAD, FILES, EDITS, DATA
+_SCHEMA = {*(table.definition for table in _TABLES), "CREATE TABLE checksum (total INTEGER)"}
+
+
+class UnreadableError(TileloomError):
+    """The file is damaged, or is no save that this release can read."""
+
+
+def damaged(why: object) -> UnreadableError:
+    return UnreadableError(f"it is damaged or cut short ({why}); use a backup")
+
+
+class Database:
+    """A save inside a transaction. SQLite does not notice a changed byte, so the checksum does.
+
+    That is the sum of each row's CRC, which a writer can keep up without reading other rows.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, *, is_empty: bool) -> None:
+        self._sql, self._is_empty = connection, is_empty
+        total = self._one("SELECT total FROM checksum")
+        if not isinstance(total, int):
+            raise damaged("it has no checksum")
+        self.checksum = total
+
+    def get(self, table: Table, *key: object) -> Any:
+        return self._one(f"SELECT value FROM {table.name} WHERE {table.match}", key)
+
+    def keys(self, table: Table) -> list[Row]:
+        return self._sql.execute(f"SELECT {', '.join(table.key)} FROM {table.name}").fetchall()
+
+    def has_any(self, table: Table) -> bool:
+        return bool(self._one(f"SELECT 1 FROM {table.name} LIMIT 1"))
+
+    def read_all(self) -> dict[str, list[Row]]:
+        """Every row of every table, checked."""
+        self.check_pages()
+        found = {t.name: self._sql.execute(f"SELECT * FROM {t.name}").fetchall() for t in _TABLES}
+        for table in _TABLES:
+            allowed = {(*table.key.values(), value) for value in (str, bytes)}
+            if not {tuple(map(type, row)) for row in found[table.name]} <= allowed:
+                raise damaged(f"table {table.name} has a value of the wrong type")
+        if sum(sum(map(_crc, rows)) for rows in found.values()) != self.checksum:
+            raise damaged("its checksum is wrong")
+        return found
+
+    def check_pages(self) -> None:
+        if self._one("PRAGMA quick_check(1)") != "ok":
+            raise damaged("its pages do not fit together")
+
+    def put(self, table: Table, rows: Iterable[Row]) -> None:
+        """Write the rows that differ. One whose value is None is deleted."""
+        written, deleted = [], []
+        for row in rows:
+            key, value = row[:-1], row[-1]
+            old = None if self._is_empty else self.get(table, *key)
+            if old == value:
+                continue
+            if old is not None:
+                self.checksum -= _crc((*key, old))
+            if value is None:
+                deleted.append(key)
+            else:
+                self.checksum += _crc(row)
+                written.append(row)
+        self._sql.executemany(f"DELETE FROM {table.name} WHERE {table.match}", deleted)
+        places = "?, " * len(table.key)
+        self._sql.executemany(f"REPLACE INTO {table.name} VALUES ({places}?)", written)
+
+    def clear(self) -> None:
+        for table in _TABLES:
+            self._sql.execute(f"DELETE FROM {table.name}")
+        self.checksum, self._is_empty = 0, True
+
+    def _one(self, query: str, arguments: Row = ()) -> Any:
+        row = self._sql.execute(query, arguments).fetchone()
+        return row and row[0]
+
+
+def is_database(path: Path) -> bool:
+    """Whether a file starts as SQLite's do."""
+    # Closing a file drops every lock that the process holds on it, so only SQLite may open it.
+    try:
+        with closing(_connect(path, timeout=0)) as connection:
+            return bool(connection.execute("PRAGMA page_count").fetchone()[0])
+    except sqlite3.Error as error:
+        return _code(error) not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Database]:
+    with _explained("read"), closing(_connect(path, PATIENCE)) as connection:
+        connection.execute("BEGIN")
+        _check_layout(connection, path)
+        yield Database(connection, is_empty=False)
+
+
+@contextmanager
+def writing(path: Path, *, create: bool = False) -> Iterator[Database]:
+    """A transaction that lands only if the block ends well. To `create`, the file is empty."""
+    with _explained("write"), closing(_connect(path, PATIENCE)) as connection:
+        if create:
+            connection.execute("PRAGMA journal_mode = MEMORY")  # A failed draft is thrown away.
+            connection.execute("PRAGMA auto_vacuum = FULL")
+        connection.execute("BEGIN IMMEDIATE")
+        if create:
+            for statement in sorted(_SCHEMA):
+                connection.execute(statement)
+            connection.execute("INSERT INTO checksum VALUES (0)")
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {FORMAT}")
+        else:
+            _check_layout(connection, path)
+        database = Database(connection, is_empty=create)
+        yield database
+        connection.execute("UPDATE checksum SET total = ?", (database.checksum,))
+        if _size(connection) > MAX_SAVE_BYTES:
+            raise TileloomError(f"it would pass the limit of {MAX_SAVE_BYTES:,} bytes")
+        connection.execute("COMMIT")
+
+
+def _connect(path: Path, timeout: float) -> sqlite3.Connection:
+    # Even a reader asks to write, so that it can roll back what a killed writer left.
+    uri = f"{path.absolute().as_uri()}?mode=rw"
+    return sqlite3.connect(uri, timeout, isolation_level=None, uri=True)
+
+
+def _check_layout(connection: sqlite3.Connection, path: Path) -> None:
+    if _pragma(connection, "application_id") != APPLICATION_ID:
+        raise UnreadableError("it is not a Tileloom save")
+    if (version := _pragma(connection, "user_version")) > FORMAT:
+        raise UnreadableError(
+            f"it is in format {version}, and this release reads up to {FORMAT}; upgrade Tileloom"
+        )
+    if (size := os.path.getsize(path)) > MAX_SAVE_BYTES:  # noqa: PTH202
+        raise UnreadableError(f"it is larger than the limit of {MAX_SAVE_BYTES:,} bytes")
+    if size < _size(connection):
+        raise damaged(f"it has {size:,} of its {_size(connection):,} bytes")
+    # With just these tables there is no view or trigger, so no SQL of the file's ever runs.
+    schema = connection.execute("SELECT sql FROM sqlite_master LIMIT ?", (len(_SCHEMA) + 1,))
+    if version < 1 or {sql for (sql,) in schema} != _SCHEMA:
+        raise damaged("its tables are not those of a save")
+    connection.execute("PRAGMA cell_size_check = ON")
+
+
+def _pragma(connection: sqlite3.Connection, name: str) -> int:
+    return int(connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _size(connection: sqlite3.Connection) -> int:
+    return _pragma(connection, "page_count") * _pragma(connection, "page_size")
+
+
+def _crc(row: Row) -> int:
+    value = row[-1] if isinstance(row[-1], bytes) else str(row[-1]).encode()
+    return zlib.crc32(value, zlib.crc32("\0".join(map(str, row[:-1])).encode()))
+
+
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+
+
+@contextmanager
+def _explained(verb: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TileloomError(f"cannot {verb} it: {error.strerror}") from None
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        match _code(error):
+            case sqlite3.SQLITE_NOTADB:
+                raise UnreadableError("it is not a Tileloom save") from None
+            case sqlite3.SQLITE_BUSY:
+                problem = "another program is using it; try again"
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR if verb == "write":
+                problem = "the disk is full or failing; the last save is intact, so make room"
+            case sqlite3.SQLITE_READONLY:
+                problem = "it or its folder is read-only"
+            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_PERM:
+                problem = str(error)
+            case _:
+                raise damaged("SQLite finds it malformed") from None
+        raise TileloomError(f"cannot {verb} it: {problem}") from None

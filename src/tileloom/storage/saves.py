@@ -1,0 +1,190 @@
+"""Save files: what goes in which table, and when a file may be written over.
+
+Each write leaves a new random stamp in the file. A game that knows the stamp, because it loaded
+or wrote it, knows all that the file holds, and writes only what changed since. Any other stamp
+means progress that the game has not seen, which it will not destroy unasked.
+"""
+
+import hashlib
+import os
+import secrets
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tileloom.core.errors import TileloomError, quote
+from tileloom.engine.edits.ledger import Chunks, Ledger
+from tileloom.recipe.parts import Own
+from tileloom.storage import game_data
+from tileloom.storage.bundle import Bundle
+from tileloom.storage.database import (
+    DATA,
+    EDITS,
+    FILES,
+    HEAD,
+    Database,
+    Row,
+    UnreadableError,
+    damaged,
+    reading,
+    writing,
+)
+
+SUFFIX = ".tileloom"
+MAX_BUNDLE_BYTES = 2**28
+
+_RECIPE = "", "recipe.json"
+_LAST_CHUNK = 2**36
+_WAY_OUT = "save under another name, or pass overwrite=True"
+
+
+class Saved(NamedTuple):
+    """What a file holds."""
+
+    bundle: Bundle
+    edits: dict[str, Chunks]
+    data: dict[str, Any]
+    probes: str
+    stamp: str
+
+
+def read_save(path: Path, types: Own = ()) -> Saved:
+    with reading(path) as database:
+        tables = database.read_all()
+    head: dict[str, Any] = dict(tables[HEAD.name])
+    plates = _inflated(tables[FILES.name])
+    recipe = plates.pop(_RECIPE[0], {}).get(_RECIPE[1])
+    if recipe is None or not head.keys() >= {"probes", "stamp"}:
+        raise damaged("a part is missing")
+    edits: dict[str, Chunks] = {}
+    for place, layer, col, row, chunk in tables[EDITS.name]:
+        if not (isinstance(chunk, bytes) and abs(col) < _LAST_CHUNK and abs(row) < _LAST_CHUNK):
+            raise damaged("a chunk of edits lies past the last tile")
+        edits.setdefault(place, {})[layer, col, row] = chunk
+    data = game_data.decoded(dict(tables[DATA.name]))
+    return Saved(
+        Bundle.from_json(recipe, plates, types), edits, data, head["probes"], head["stamp"]
+    )
+
+
+class Saver:
+    """Writes one game, and remembers how far each file that it loaded or wrote has got."""
+
+    def __init__(self, ledger: Ledger, loaded: str | None = None) -> None:
+        self._ledger = ledger
+        self._revisions = {} if loaded is None else {loaded: ledger.revision}
+
+    def write(
+        self, path: Path, bundle: Bundle, data: Mapping[str, Any], probes: str, *, overwrite: bool
+    ) -> None:
+        contents = bundle, game_data.encoded(data), probes
+        if not path.exists() or not path.stat().st_size:
+            self._create(path, *contents, replace=path.exists())
+            return
+        try:
+            with writing(path) as database:
+                stamp = database.get(HEAD, "stamp")
+                if overwrite:
+                    database.check_pages()
+                if overwrite or stamp not in self._revisions:
+                    if not overwrite:
+                        _check_nothing_is_lost(database, bundle)
+                    database.clear()
+                since = None if overwrite else self._revisions.get(stamp)
+                written = self._fill(database, since, *contents)
+        except UnreadableError as error:
+            if not overwrite:
+                raise TileloomError(f"{str(error).partition(';')[0]}; {_WAY_OUT}") from None
+            self._create(path, *contents, replace=True)
+        else:
+            self._revisions.pop(stamp, None)
+            self._revisions |= written
+
+    def _create(
+        self, path: Path, bundle: Bundle, data: game_data.Encoded, probes: str, *, replace: bool
+    ) -> None:
+        """The file appears only when it is whole."""
+        draft = path.with_name(f".{secrets.token_hex(6)}.part")
+        try:
+            draft.touch(exist_ok=False)
+            with writing(draft, create=True) as database:
+                written = self._fill(database, None, bundle, data, probes)
+            _publish(draft, path, replace=replace)
+        except OSError as error:
+            raise TileloomError(f"cannot write it: {error.strerror}") from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+        self._revisions |= written
+
+    def _fill(
+        self,
+        database: Database,
+        since: int | None,
+        bundle: Bundle,
+        data: game_data.Encoded,
+        probes: str,
+    ) -> dict[str, int]:
+        """Write what changed after revision `since`, and return the new stamp and its revision."""
+        stamp, (revision, edits) = secrets.token_hex(16), self._ledger.since(since)
+        held = set(database.keys(FILES))
+        files = {
+            (p, name): file for p, each in bundle.plates.items() for name, file in each.items()
+        }
+        if since is None:
+            files[_RECIPE] = bundle.to_json().encode()
+            database.put(HEAD, [("world", _identity(files[_RECIPE]))])
+        if sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
+            raise TileloomError(f"its recipe and art pass the limit of {MAX_BUNDLE_BYTES:,} bytes")
+        database.put(FILES, ((*key, zlib.compress(files[key])) for key in files if key not in held))
+        database.put(EDITS, _rows(edits))
+        database.put(DATA, ({name: None for (name,) in database.keys(DATA)} | data).items())
+        database.put(HEAD, [("probes", probes), ("stamp", stamp)])
+        return {stamp: revision}
+
+
+def _check_nothing_is_lost(database: Database, bundle: Bundle) -> None:
+    if database.get(HEAD, "world") != _identity(bundle.to_json().encode()):
+        raise TileloomError(f"it holds a different world; {_WAY_OUT}")
+    if database.has_any(EDITS) or database.has_any(DATA):
+        raise TileloomError(f"it holds progress that this world has not seen; load it, {_WAY_OUT}")
+
+
+def _identity(recipe: bytes) -> str:
+    return hashlib.sha256(recipe).hexdigest()
+
+
+def _rows(edits: Mapping[str, Chunks]) -> Iterator[Row]:
+    # In the table's own order, or each row of a large save would touch another page.
+    for place, chunks in sorted(edits.items()):
+        for key in sorted(chunks):
+            yield place, *key, chunks[key] or None
+
+
+def _publish(draft: Path, path: Path, *, replace: bool) -> None:
+    if replace or not path.exists():
+        # A journal that outlived its file would be played back into this one.
+        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+    if not replace:
+        with suppress(OSError):  # Unlike a move, a link never replaces a file. FAT has none.
+            os.link(draft, path)
+            return
+        if path.exists():
+            raise TileloomError(f"another writer has just created it; load it, {_WAY_OUT}")
+    draft.replace(path)
+
+
+def _inflated(rows: Sequence[Row]) -> dict[str, dict[str, bytes]]:
+    plates: dict[str, dict[str, bytes]] = {}
+    room = MAX_BUNDLE_BYTES
+    for plate, name, packed in rows:
+        try:
+            file = zlib.decompressobj().decompress(packed, room + 1)
+        except (zlib.error, TypeError):
+            raise damaged(f"{quote(name)} does not unpack") from None
+        if (room := room - len(file)) < 0:
+            raise TileloomError(f"its recipe and art pass the limit of {MAX_BUNDLE_BYTES:,} bytes")
+        plates.setdefault(plate, {})[name] = file
+    return plates

@@ -1,0 +1,196 @@
+"""From the names and patterns that a game gives to edits, and to the areas that they change."""
+
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tileloom.core.errors import TileloomError, about, quote, real, unknown
+from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect
+from tileloom.engine.catalogue import CATALOGUE
+from tileloom.engine.edits.chunks import KEEP, MAX_PROP_TILES, PROP, UNTOUCHED, Brush
+from tileloom.engine.edits.overlay import Overlay, footprints_rect
+from tileloom.engine.features import SIXTEENTHS, Features, PropClip
+from tileloom.generators.scatter.planting import tiles_spanned
+from tileloom.recipe.plates import plantings_of
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
+
+MAX_EDIT_TILES = 2**24
+
+EVERYWHERE = Rect(0, 0, 1, 1).grown(MAX_COORDINATE)
+
+Legend = Mapping[str, str | tuple[str, str]]
+PropLike = str | PropClip | np.void
+
+
+class Editor:
+    """The work behind `World.set` and its kin."""
+
+    def __init__(self, world: "World", overlay: Overlay) -> None:
+        self._world, self._overlay = world, overlay
+        self._map = world.bounds or EVERYWHERE
+
+    def fill(self, rect: Rect, kind: str | None, surface: str | None) -> Rect:
+        paint, rect = self._paint(kind, surface), self._on_map(rect)
+        redraw = self._redraw(rect, self._tile_reach)
+        if rect.area == 1:
+            self._overlay.paint_tile(rect.x, rect.y, paint, redraw)
+        else:
+            brush = np.broadcast_to(np.uint16(paint), _modest(rect).shape)
+            self._overlay.paint(rect, brush, redraw)
+        return redraw
+
+    def build(self, x: int, y: int, pattern: str | Sequence[str], legend: Legend) -> Rect:
+        if isinstance(pattern, str):
+            pattern = textwrap.dedent(pattern).strip("\n").splitlines()
+        with about("pattern"):
+            frame = _modest(checked_rect(x, y, max(map(len, pattern), default=0), len(pattern)))
+        brush, rect = self._brush(frame, pattern, legend), self._on_map(frame)
+        redraw = self._redraw(rect, self._tile_reach)
+        self._overlay.paint(rect, brush[rect.within(frame)], redraw)
+        return redraw
+
+    def restore(self, rect: Rect) -> Rect:
+        rect = self._on_map(rect)
+        redraw = self._redraw(rect, self._tile_reach)
+        self._overlay.restore(rect, redraw)
+        return redraw
+
+    def place_prop(self, x: float, y: float, like: PropLike) -> Rect:
+        prop = self._checked(like).copy() if isinstance(like, np.void) else self._named(like)
+        for name, value in ("x", x), ("y", y):
+            prop[name] = math.floor(real(name, value, -MAX_COORDINATE, MAX_COORDINATE) * SIXTEENTHS)
+        sort = prop["clip"].astype(np.int64) << 32 ^ prop["w"] << 16 ^ prop["h"]
+        prop["id"] = self._ids.at(prop["x"], prop["y"], sort)
+        rect = footprints_rect(prop)
+        if max(prop["w"][0], prop["h"][0]) > self._widest_prop * SIXTEENTHS:
+            raise TileloomError(f"this world's props span {self._widest_prop} tiles at most")
+        if rect & self._map != rect:
+            raise TileloomError(f"a prop at {rect} would stick out of the map, {self._map}")
+        redraw = self._redraw(rect, self._world.atlas.reach)
+        self._overlay.place_prop(prop[0], redraw)
+        return redraw
+
+    def remove_props(self, given: Features | np.void) -> Rect:
+        props = self._checked(given)
+        if not len(props):
+            return Rect(0, 0, 0, 0)
+        redraw = self._redraw(self._on_map(footprints_rect(props)), self._world.atlas.reach)
+        self._overlay.remove_props(props, redraw)
+        return redraw
+
+    def changed_since(self, revision: int) -> list[Rect]:
+        changes = self._overlay.changed_since(revision)
+        return [self._map] if changes is None else changes
+
+    def _paint(self, kind: str | None, surface: str | None) -> int:
+        """New ground clears the surface. A name that is no ground may be a surface."""
+        kinds, surfaces = self._world.kinds, self._world.surfaces
+        if kind is None and surface is None:
+            raise TileloomError('give a kind, such as "water", or a `surface`')
+        if surface is None and kind not in kinds and kind in surfaces:
+            kind, surface = None, kind
+        for name, table, key in (kind, kinds, "kinds"), (surface, surfaces, "surfaces"):
+            if name is None or name in table:
+                continue
+            if name in CATALOGUE:
+                raise TileloomError(
+                    f"this world has no {name!r} among its {key}; list it in the recipe's "
+                    "`kinds` if it is ground, or in its `surfaces` if it lies on top"
+                )
+            known = [*table, *surfaces] if surface is None else table
+            raise unknown(key[:-1], name, [each.name for each in known])
+        ground = KEEP if kind is None else kinds.value(kind)
+        return ground << 8 | (0 if surface is None else surfaces.value(surface))
+
+    def _brush(self, frame: Rect, rows: Sequence[str], legend: Legend) -> Brush:
+        paints = {" ": UNTOUCHED}
+        for symbol, names in legend.items():
+            with about(f"legend {quote(symbol)}"):
+                if not (
+                    isinstance(names, str) or (isinstance(names, Sequence) and len(names) == 2)
+                ):
+                    raise TileloomError(f"give a name or (ground, surface), got {quote(names)}")
+                kind, surface = (names, None) if isinstance(names, str) else names
+                paints[symbol] = self._paint(kind, surface)
+        brush = np.full(frame.shape, UNTOUCHED, dtype=np.uint16)
+        for y, row in enumerate(rows):
+            if strays := set(row) - paints.keys():
+                raise TileloomError(
+                    f"pattern: row {y + 1} has {min(strays)!r}; add it to the legend, "
+                    "or use a space to leave the tile as it is"
+                )
+            brush[y, : len(row)] = [paints[symbol] for symbol in row]
+        return brush
+
+    def _named(self, name: str | PropClip) -> Features:
+        """A prop as the first stage that has a clip of this name would plant it."""
+        clips = self._world.clips
+        number = next((n for n, clip in enumerate(clips) if name in (clip, clip.name)), None)
+        if number is None:
+            raise unknown("clip", name, dict.fromkeys(clip.name for clip in clips))
+        if number not in self._planted:
+            raise TileloomError(f"only its stage knows the size of {quote(name)}; give one to copy")
+        return self._planted[number].copy()
+
+    def _checked(self, given: object) -> Features:
+        if not (isinstance(given, np.ndarray | np.void) and given.dtype == PROP):
+            raise TileloomError(f"give props from `props_at` or a patch, got {quote(given)}")
+        props: Features = np.asarray(given).reshape(-1)
+        strange = (props["clip"] < -1) | (props["clip"] >= len(self._world.clips))
+        if (strange | (props["w"] < 1) | (props["h"] < 1)).any():
+            raise TileloomError("give props of this world, from `props_at` or a patch")
+        return props
+
+    def _on_map(self, rect: Rect) -> Rect:
+        inside = rect & self._map
+        if not inside.area:
+            raise TileloomError(f"the edit at {rect} lies outside the map, which is {self._map}")
+        return inside
+
+    def _redraw(self, rect: Rect, reach: int) -> Rect:
+        return rect.grown(reach) & self._map
+
+    @cached_property
+    def _ids(self) -> DiscreteNoise:
+        return DiscreteNoise(self._world.seed.derive("placed props"))
+
+    @cached_property
+    def _planted(self) -> dict[int, Features]:
+        """A prop of each clip that comes from a plate, by the clip's number."""
+        props = {}
+        for step in self._world.pipeline.steps:
+            sizes = [(each, size) for each in plantings_of(step.stage) for size in each.clip_sizes]
+            for clip, (planting, size) in enumerate(sizes, start=step.context.first_clip):
+                row = 0, 0, *size, 0, clip, not planting.decoration, planting.wood
+                props[clip] = np.array([row], dtype=PROP)
+        return props
+
+    @cached_property
+    def _widest_prop(self) -> int:
+        """The most tiles that a prop reaches past one that it touches."""
+        steps = self._world.pipeline.steps
+        if any("props" in step.writes and not plantings_of(step.stage) for step in steps):
+            return MAX_PROP_TILES
+        sides = (int(prop[side][0]) for prop in self._planted.values() for side in "wh")
+        return tiles_spanned(max(sides, default=0))
+
+    @cached_property
+    def _tile_reach(self) -> int:
+        """A tile's edit shows in its neighbours' cells, and in the sprite of a prop it clears."""
+        return max(self._world.tileset.reach, self._widest_prop + self._world.atlas.reach)
+
+
+def _modest(rect: Rect) -> Rect:
+    if rect.area > MAX_EDIT_TILES:
+        raise TileloomError(
+            f"the edit at {rect} covers {rect.area:,} tiles and the limit is {MAX_EDIT_TILES:,}; "
+            "make it in pieces"
+        )
+    return rect

@@ -1,0 +1,129 @@
+"""A game: a world, the floors under it, the edits of them all, and the player's own data."""
+
+import json
+import re
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary, ref
+
+from tileloom.core.errors import TileloomError, about, quote, whole
+from tileloom.core.files import PathLike, check_writable
+from tileloom.core.rect import MAX_COORDINATE
+from tileloom.engine.edits.chunks import SIDE, check_chunks
+from tileloom.engine.edits.ledger import TOP, Chunks, Ledger
+from tileloom.engine.edits.overlay import Overlay
+from tileloom.engine.features import Marker
+from tileloom.storage.database import damaged
+from tileloom.storage.saves import Saved, Saver
+from tileloom.world import probes, travel
+from tileloom.world.probes import Probe
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
+
+_RECENT_DUNGEONS = 4
+_FLOOR = re.compile(r"(-?[0-9]{1,13}),(-?[0-9]{1,13})/([0-9]{1,9})")
+"""A floor's place: the tile of its entrance, and its number from 0."""
+_TOP_PROBES, _FLOOR_PROBES = 5, 2
+
+
+class Game:
+    """Edits live in the ledger, so a floor that nobody holds can be dropped and made again."""
+
+    def __init__(
+        self,
+        top: "World",
+        edits: dict[str, Chunks] | None = None,
+        data: dict[str, Any] | None = None,
+        sources: Sequence[Path] = (),
+    ) -> None:
+        self._top = ref(top)  # Weak, so that a world that is dropped frees its cache at once.
+        self.ledger, self.data = Ledger(edits), dict(data or {})
+        self.sources = tuple(sources)
+        self._floors: WeakValueDictionary[str, World] = WeakValueDictionary()
+        self._recent: deque[tuple[tuple[int, int], tuple[World, ...]]]
+        self._recent = deque(maxlen=_RECENT_DUNGEONS)
+        self._entering, self._saving = threading.Lock(), threading.Lock()
+        self._saver = Saver(self.ledger)
+        self._probes: list[Probe] = []
+        self._loaded_from: Path | None = None
+
+    @property
+    def top(self) -> "World":
+        top = self._top()
+        assert top is not None
+        return top
+
+    @classmethod
+    def resume(cls, top: "World", saved: Saved, path: Path) -> None:
+        """Give `top` the game of a save, if it still is the world that was saved."""
+        game = cls(top, saved.edits, saved.data, [path])
+        top._join(game, TOP)
+        game._saver, game._loaded_from = Saver(game.ledger, saved.stamp), path
+        game._probes = probes.parse_probes(saved.probes)
+        for probe in game._probes:
+            probes.check_probe(game.at(probe.place), probe)
+
+    def overlay(self, world: "World", place: str) -> Overlay:
+        with self.ledger.lock:
+            tables = len(world.kinds), len(world.surfaces), len(world.clips)
+            check_chunks(self.ledger.places.get(place, {}).items(), *tables)
+            return Overlay(self.ledger, place)
+
+    def floors(self, x: int, y: int) -> tuple["World", ...]:
+        with self._entering:
+            floors = dict(self._recent).get((x, y))
+            if floors is None:
+                floors = tuple(self._make_floors(x, y))
+                self._recent.append(((x, y), floors))
+            return floors
+
+    def at(self, place: str) -> "World":
+        if place == TOP:
+            return self.top
+        if not (match := _FLOOR.fullmatch(place)):
+            raise damaged(f"{quote(place)} is not the name of a floor")
+        x, y, number = map(int, match.groups())
+        floors = self.floors(x, y)
+        return floors[whole("a floor's number", number, 0, len(floors) - 1)]
+
+    def save(self, path: PathLike, *, overwrite: bool) -> None:
+        target = check_writable(path)
+        with self._saving, about(path):
+            own = (source for source in self.top.sources if source != self._loaded_from)
+            if target.exists() and any(map(target.samefile, own)):
+                raise TileloomError("it is one of your own source files; choose another name")
+            self._add_probes()
+            recorded = json.dumps(self._probes)
+            self._saver.write(target, self.top.bundle(), self.data, recorded, overwrite=overwrite)
+
+    def _make_floors(self, x: int, y: int) -> Iterator["World"]:
+        top = self.top
+        for number, recipe in enumerate(travel.floor_recipes(top, Marker("", x, y, 0))):
+            place = f"{x},{y}/{number}"
+            floor = self._floors.get(place)
+            if floor is None:
+                floor = type(top)(recipe, threads=top.threads)
+                floor._join(self, place)
+                self._floors[place] = floor
+            yield floor
+
+    def _add_probes(self) -> None:
+        """Probe a few fixed spots, then where the first edits are, above ground and below."""
+        if not self._probes:
+            self._probes = [self._probe(TOP, *spot) for spot in probes.spots(self.top)]
+        with self.ledger.lock:
+            firsts = {place: next(iter(each)) for place, each in self.ledger.places.items() if each}
+        for place, (_, col, row) in firsts.items():
+            x, y = (max(min(n * SIDE, MAX_COORDINATE), -MAX_COORDINATE) for n in (col, row))
+            alike = [probe[:3] for probe in self._probes if bool(probe.place) == bool(place)]
+            if (place, x, y) not in alike and len(alike) < (
+                _FLOOR_PROBES if place else _TOP_PROBES
+            ):
+                self._probes.append(self._probe(place, x, y))
+
+    def _probe(self, place: str, x: int, y: int) -> Probe:
+        return Probe(place, x, y, probes.digest_at(self.at(place), x, y))

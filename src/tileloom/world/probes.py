@@ -1,0 +1,57 @@
+"""Probes: digests of a few unedited windows, by which a save knows its world again."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import pydantic
+
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import checked_window
+from tileloom.storage.database import damaged
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
+
+MAX_PROBES = 8
+SIDE = 64
+
+# Far apart, so that they are not all at sea.
+_SPOTS = (0, 0), (1500, -700), (-2300, 1900)
+
+
+class Probe(NamedTuple):
+    place: str
+    x: int
+    y: int
+    digest: str
+
+
+def spots(world: "World") -> Iterator[tuple[int, int]]:
+    """Where to probe a world that has no edits to go by."""
+    if world.bounds is None:
+        yield from _SPOTS
+    else:
+        yield from (world.bounds.centre, (world.bounds.x, world.bounds.y))
+
+
+def digest_at(world: "World", x: int, y: int) -> str:
+    window = checked_window(x, y, 1, 1).grown(SIDE // 2)
+    return world.read_around(window, 0, until=world.recipe.stages[-1].name).digest()
+
+
+def check_probe(world: "World", probe: Probe) -> None:
+    if digest_at(world, probe.x, probe.y) != probe.digest:
+        raise TileloomError(
+            f"its recipe no longer gives the tiles that were saved around {probe.x},{probe.y}"
+            f"{' of a dungeon floor' if probe.place else ''}; open it with the release of "
+            "Tileloom, and the stages of your own, that saved it"
+        )
+
+
+def parse_probes(text: str) -> list[Probe]:
+    form = Annotated[list[Probe], pydantic.Field(min_length=1, max_length=MAX_PROBES)]
+    try:
+        probes: list[Probe] = pydantic.TypeAdapter(form).validate_json(text)
+    except pydantic.ValidationError:
+        raise damaged("its probes cannot be read") from None
+    return probes
