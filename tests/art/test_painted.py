@@ -87,7 +87,8 @@ def test_every_pixel_is_opaque_for_any_mix_of_styles(direction: int, size: int) 
     assert draw_scene(bare_scene(every_style(direction), ground))[..., 3].min() == 255
 
 
-@pytest.mark.parametrize("style", STYLES)
+# These are mostly of other stuff: crops in loam, windows in timber, a dark doorway.
+@pytest.mark.parametrize("style", [s for s in STYLES if s not in {"field", "facade", "entrance"}])
 def test_the_middle_of_each_tile_shows_its_own_kind(style: str) -> None:
     colours = "#c01010", "#10c010", "#1010c0"
     kinds = Kinds(Kind(name=colour, colour=colour, style=style) for colour in colours)

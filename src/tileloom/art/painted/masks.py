@@ -61,6 +61,14 @@ def facing(mask: Mask, right: int, down: int) -> Mask:
     return mask & swept(~mask, -right, -down)
 
 
+def neighbours(mask: Mask) -> Bytes:
+    """Which side neighbours are set: 1 north, 2 east, 4 south, 8 west."""
+    ones = mask.view(np.uint8)
+    north, east, south, west = (moved(ones, *step) for step in ((0, 1), (-1, 0), (0, -1), (1, 0)))
+    sides: Bytes = north + east * 2 + south * 4 + west * 8
+    return sides
+
+
 def crowding(mask: Mask) -> Bytes:
     """How much of each 3x3 block is set, from 0 to 16, with these weights.
 

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from tileloom.art.dual_grid import ALL_CORNERS, corner_masks
 from tileloom.art.painted.atlas import Cells
 from tileloom.art.painted.chance import drift, luck
-from tileloom.art.painted.masks import crowding, grown, shrunk, spread
+from tileloom.art.painted.masks import crowding, grown, moved, shrunk, spread
 from tileloom.art.painted.outlines import firm_tiles
+from tileloom.art.painted.plots import Plots
 from tileloom.art.scene import EMPTY
-from tileloom.core.arrays import Bytes, Floats, Mask
+from tileloom.core.arrays import Bytes, Floats, Ints, Mask
 from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import Rect
 
@@ -56,6 +57,10 @@ class Coat(NamedTuple):
     cells: Cells
     corners: Mask | None = None
 
+    def under(self, other: "Coat") -> "Coat":
+        """This layer with another's cells in place of its own, wherever that has any."""
+        return self._replace(cells=np.where(other.cells == EMPTY, self.cells, other.cells))
+
 
 class Land:
     """What all the kinds in a window share. Grids cover the window grown by `REACH`."""
@@ -81,6 +86,16 @@ class Land:
 
     def firm(self, inside: Mask) -> Mask:
         return firm_tiles(inside, self.luck("outline"))
+
+    @cached_property
+    def ways(self) -> Mask:
+        return self.having(Trait.ROAD) | self.having(Trait.STREET)
+
+    @cached_property
+    def houses(self) -> Plots:
+        roof, facade = self.having(Trait.ROOF), self.having(Trait.FACADE)
+        inside = roof | facade | self.having(Trait.DOOR) & spread(roof | facade)
+        return Plots(inside, self.luck("plots"), parted=facade & moved(roof, 0, -1))
 
     @cached_property
     def chilled(self) -> Mask:
@@ -155,6 +170,12 @@ class Site:
     def tiles(self, cells: Cells, choice: NDArray[np.integer], where: Mask) -> Coat:
         """Lay the chosen cells on the world's own grid."""
         return Coat(np.where(where[_TILES], cells.take(choice[_TILES], mode="wrap"), EMPTY))
+
+    def only(self, tiles: Ints, cells: Cells) -> Coat:
+        """Lay one cell on each of a few tiles, given by their places in the flattened grid."""
+        laid = np.full(self.own.shape, EMPTY, dtype=np.int16)
+        laid.put(tiles, cells, mode="clip")
+        return Coat(laid[_TILES].copy())
 
     def scatter(self, *details: tuple[Cells, Mask, float]) -> Coat:
         """Strew each `(cells, where, share)` over that share of the tiles, the later winning."""

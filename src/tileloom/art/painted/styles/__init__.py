@@ -1,13 +1,21 @@
 """The styles, by the names that kinds use. To add one, subclass `Style` and list it here."""
 
 from tileloom.art.painted.style import Style
-from tileloom.art.painted.styles.cliff import Cliff
+from tileloom.art.painted.styles.cave import CaveFloor, CaveWall
+from tileloom.art.painted.styles.cliff import Cliff, Mesa
+from tileloom.art.painted.styles.dune import Dune
 from tileloom.art.painted.styles.earth import Plain, Sand, Soil
+from tileloom.art.painted.styles.field import Farmland
+from tileloom.art.painted.styles.fixtures import Door, Entrance, Ore, StairsDown, StairsUp
 from tileloom.art.painted.styles.frost import Ice, Snow
 from tileloom.art.painted.styles.grass import Grass
-from tileloom.art.painted.styles.masonry import Floor, Wall
+from tileloom.art.painted.styles.house import Facade, Roof
+from tileloom.art.painted.styles.masonry import DungeonWall, Floor, Wall
+from tileloom.art.painted.styles.timber import Bridge, Fence, Planks
 from tileloom.art.painted.styles.trees import Trees
 from tileloom.art.painted.styles.water import DeepWater, Water
+from tileloom.art.painted.styles.ways import Cobbles, Paving, Road
+from tileloom.art.painted.styles.wilds import Heath, Marsh, Tundra
 from tileloom.core.errors import TileloomError, unknown
 from tileloom.engine.kinds import Kind
 
@@ -17,13 +25,35 @@ _BY_NAME: dict[str, type[Style]] = {
     "deep_water": DeepWater,
     "ice": Ice,
     "sand": Sand,
+    "dune": Dune,
     "soil": Soil,
     "grass": Grass,
+    "marsh": Marsh,
+    "heath": Heath,
+    "tundra": Tundra,
     "snow": Snow,
     "cliff": Cliff,
+    "mesa": Mesa,
+    "cave_floor": CaveFloor,
+    "cave_wall": CaveWall,
     "floor": Floor,
     "wall": Wall,
+    "dungeon_wall": DungeonWall,
     "trees": Trees,
+    "road": Road,
+    "cobbles": Cobbles,
+    "paving": Paving,
+    "planks": Planks,
+    "bridge": Bridge,
+    "fence": Fence,
+    "field": Farmland,
+    "facade": Facade,
+    "roof": Roof,
+    "door": Door,
+    "stairs_up": StairsUp,
+    "stairs_down": StairsDown,
+    "entrance": Entrance,
+    "ore": Ore,
 }
 
 STYLES = tuple(_BY_NAME)

@@ -10,6 +10,8 @@ on it.
     . f f f .
 """
 
+from functools import cache
+
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
@@ -18,7 +20,7 @@ from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
 from tileloom.art.painted.outlines import FULL, SHAPES, outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.rockwork import blocks, boulders, peaks, stones
-from tileloom.art.painted.site import Site
+from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
 from tileloom.art.painted.styles.earth import speckled
 from tileloom.core.arrays import Bytes, Floats, Mask
@@ -37,16 +39,18 @@ _TERRACES = 3
 _PEAK_ODDS = np.array([0, 34, 90, 130], dtype=np.uint8)
 
 
+@cache
 def _jagged() -> Floats:
     return outlines().depth + grain("crags", 4, 4) * np.float32(1.1)
 
 
-def _inset() -> Floats:
+@cache
+def inset() -> Floats:
     """The depth of a top. Drawn in at the sides, it leaves a strip of face to show its height."""
     return _jagged() - 1 - abs(outlines().east) * np.float32(1.7)
 
 
-def _face(ramp: Ramp) -> Pixels:
+def face(ramp: Ramp) -> Pixels:
     depth, east, south = outlines()
     inside = _jagged() > 0
     light = blocks()[(SHAPES + SHAPES // 16) % 16] - 2.5
@@ -66,67 +70,61 @@ def _face(ramp: Ramp) -> Pixels:
 
 
 def _top(ramp: Ramp) -> Pixels:
-    inside = _inset() > 0
+    inside = inset() > 0
     flat = inside & ~facing(inside, 0, 1) & ~facing(inside, 1, 0) & ~facing(inside, -1, 0)
     return painted(
         (swept(inside, 0, 2), shadow(0.3)),
         (inside, ramp(-1.2)),
         (flat, speckled(ramp)),
-        (flat & (_inset() + grain("wear", 2, 2) * 1.5 < 2.6), ramp(0.9)),
+        (flat & (inset() + grain("wear", 2, 2) * 1.5 < 2.6), ramp(0.9)),
         (rim(flat), ramp(2.4)),
     )
 
 
 def _blanket(ramp: Ramp) -> Pixels:
     """Moss or snow that stops just short of a top's rim."""
-    inside = _inset() + grain("wear", 2, 2) > 1.5
+    inside = inset() + grain("wear", 2, 2) > 1.5
     return painted((inside, speckled(ramp, each=2)), (facing(inside, 0, 1), ramp(-1.2)))
 
 
-class Cliff(Style):
+class Mesa(Style):
+    """Bare terraces."""
+
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self.body = atlas.add_outlines(_face(ramp))
+        self.body = atlas.add_outlines(face(ramp))
         # Each terrace is paler than the last, which is what tells the eye that it is higher.
         tones = [ramp.moved(0.7 * level) for level in range(_TERRACES)]
         self._tops = [atlas.add_outlines(_top(tone)) for tone in tones]
-        self._moss = atlas.add_outlines(_blanket(ramp.towards(_MOSS, 0.7)))
-        self._snow = atlas.add_outlines(_blanket(_SNOW))
         self._cracks = atlas.add(
             strewn(sprites(_CRACKS, {"d": shadow(0.22), "l": ramp(6, 0.3)}), copies=2)
         )
         self._scree = atlas.add(strewn(stones(ramp)))
         self._boulders = atlas.add(strewn(boulders(ramp), copies=1))
         self._crags = atlas.add_crowd(peaks(ramp, None))
-        self._peaks = atlas.add_crowd(peaks(ramp, _SNOW))
 
     def coats(self, site: Site) -> Coats:
-        swell, chilled = site.land.swell, site.land.chilled
-        cold = grown(spread(grown(spread(chilled))))
-        # Moss grows on the lowest terrace. Snow lies on the highest, and in the cold on the next.
-        blankets = (
-            ("moss", self._moss, ~chilled & (swell < -0.15)),
-            ("low snow", self._snow, cold),
-            ("high snow", self._snow, site.own),
-        )
         foot, firm = site.cover, site.firm
         # The terrace, from 1, of each tile that is open to the sky and clear of every edge.
         height = np.zeros(foot.shape, dtype=np.uint8)
-        for level, (name, blanket, where) in enumerate(blankets, start=1):
+        for level in range(1, _TERRACES + 1):
             yield f"face {level}", site.shapes(self.body, foot, firm, touching=foot & site.own)
             top = foot & moved(foot, 0, -1)
-            firm = _firm_above(foot, top, firm)
+            firm = firm_above(foot, top, firm)
             top &= site.own
             yield f"top {level}", site.shapes(self._tops[level - 1], top, firm)
-            yield name, site.shapes(blanket, top & where, firm)
+            yield from self._covering(site, level, top, firm)
             flat = top & ~rim(top)
             height = height * ~foot + flat * np.uint8(level)
-            foot = _next_terrace(flat, swell)
+            foot = _next_terrace(flat, site.land.swell)
             if not foot.any():
                 break
             firm = site.land.firm(foot)
-        yield from self._clutter(site, height, cold)
+        yield from self._clutter(site, height)
 
-    def _clutter(self, site: Site, height: Bytes, cold: Mask) -> Coats:
+    def _covering(self, site: Site, level: int, top: Mask, firm: Mask) -> Coats:
+        yield from ()
+
+    def _clutter(self, site: Site, height: Bytes) -> Coats:
         """Enough stands on the tops that nobody takes them for ground to walk on."""
         choice = site.land.luck("peaks")
         summits = choice < _PEAK_ODDS.take(height)
@@ -139,10 +137,40 @@ class Cliff(Style):
                 (self._boulders, clear, 0.24),
             ),
         )
-        figures = (choice % 3 + 1) * summits
-        is_capped = cold | (height == _TERRACES)
-        yield "crags", site.crowd(self._crags, figures * ~is_capped)
+        yield from self._summits(site, (choice % 3 + 1) * summits, height)
+
+    def _summits(self, site: Site, figures: Bytes, height: Bytes) -> Coats:
+        yield "crags", site.crowd(self._crags, figures)
+
+
+class Cliff(Mesa):
+    """Moss grows on the lowest terrace. Snow lies on the highest, and in the cold on the next."""
+
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        super().__init__(ramp, atlas)
+        self._moss = atlas.add_outlines(_blanket(ramp.towards(_MOSS, 0.7)))
+        self._snow = atlas.add_outlines(_blanket(_SNOW))
+        self._peaks = atlas.add_crowd(peaks(ramp, _SNOW))
+
+    def _covering(self, site: Site, level: int, top: Mask, firm: Mask) -> Coats:
+        land = site.land
+        if level == 1:
+            arid = grown(spread(grown(land.having(Trait.ARID), 2)), 3)
+            mossy = ~land.chilled & ~arid & (land.swell < -0.15)
+            yield "moss", site.shapes(self._moss, top & mossy, firm)
+        elif level < _TERRACES:
+            yield "low snow", site.shapes(self._snow, top & _cold(site), firm)
+        else:
+            yield "high snow", site.shapes(self._snow, top, firm)
+
+    def _summits(self, site: Site, figures: Bytes, height: Bytes) -> Coats:
+        is_capped = _cold(site) | (height == _TERRACES)
+        yield from super()._summits(site, figures * ~is_capped, height)
         yield "peaks", site.crowd(self._peaks, figures * is_capped)
+
+
+def _cold(site: Site) -> Mask:
+    return grown(spread(grown(spread(site.land.chilled))))
 
 
 def _next_terrace(flat: Mask, swell: Floats) -> Mask:
@@ -155,7 +183,7 @@ def _next_terrace(flat: Mask, swell: Floats) -> Mask:
     return room | moved(room, 0, 1)
 
 
-def _firm_above(foot: Mask, top: Mask, firm: Mask) -> Mask:
+def firm_above(foot: Mask, top: Mask, firm: Mask) -> Mask:
     """Bend a top like its foot: in place to the north, and a tile higher above a face."""
     firm_below, foot_below = moved(firm, 0, -1), moved(foot, 0, -1)
     behind, before = ~top & foot_below, ~foot_below

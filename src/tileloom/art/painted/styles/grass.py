@@ -1,7 +1,11 @@
 """Grass: turf that overhangs its neighbours, in broad patches of sun and shade."""
 
+from functools import cache
+
+import numpy as np
+
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Pixels, X, Y, flecked, grain, painted, sprites, strewn
+from tileloom.art.painted.canvas import Inks, Pixels, X, Y, flecked, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
@@ -67,22 +71,33 @@ def _blades(ramp: Ramp) -> Pixels:
     return flecked(ramp(0), sprites(_BLADES, {"l": ramp(1.1), "d": ramp(-1.1)}))
 
 
-def _turf(ramp: Ramp) -> Pixels:
+def tufts(inks: Inks) -> list[Pixels]:
+    return sprites(_TUFTS, inks)
+
+
+@cache
+def _sod() -> tuple[Mask, ...]:
     """Blades stick out all round, and hang in a dark lip over the near edge."""
     roots = outlines().depth + grain("blades", 4, 4) * 0.9 > 0.2
-    turf = roots | (spread(roots) & (Y % 4 == X % 2)) | (moved(roots, 0, -1) & (X % 4 > 1))
-    turf |= (moved(roots, 0, 1) & (X % 4 < 3)) | (moved(roots, 0, 2) & (X % 4 == 1))
-    lip = facing(turf, 0, 2)
-    return painted(
-        (swept(turf, 0, 2), shadow(0.2)),
-        (turf, _blades(ramp)),
-        (rim(turf & ~lip & ~rim(turf)), ramp(1)),
-        (rim(turf) | lip, ramp(-1.5)),
-        (facing(turf, 0, 1), ramp(-3)),
+    sod = roots | (spread(roots) & (Y % 4 == X % 2)) | (moved(roots, 0, -1) & (X % 4 > 1))
+    sod |= (moved(roots, 0, 1) & (X % 4 < 3)) | (moved(roots, 0, 2) & (X % 4 == 1))
+    lip = facing(sod, 0, 2)
+    return swept(sod, 0, 2), sod, rim(sod & ~lip & ~rim(sod)), rim(sod) | lip, facing(sod, 0, 1)
+
+
+def turf(ramp: Ramp) -> Pixels:
+    colours: tuple[np.uint32 | Pixels, ...] = (
+        shadow(0.2),
+        _blades(ramp),
+        ramp(1),
+        ramp(-1.5),
+        ramp(-3),
     )
+    return painted(*zip(_sod(), colours, strict=True))
 
 
-def _tufted() -> Mask:
+@cache
+def tufted() -> Mask:
     """Outlines whose edge is a row of blade tips."""
     roots: Mask = outlines().depth + grain("fray", 4, 4) * 2.2 > 0
     tips: Ints = (X + Y // 4 * 2) % 4
@@ -90,12 +105,12 @@ def _tufted() -> Mask:
     return roots | blades
 
 
-def _sward(ramp: Ramp) -> Pixels:
-    return painted((_tufted(), _blades(ramp)))
+def sward(ramp: Ramp) -> Pixels:
+    return painted((tufted(), _blades(ramp)))
 
 
 def _long_grass(ramp: Ramp) -> Pixels:
-    grass = _tufted()
+    grass = tufted()
     stalks = flecked(ramp(0), sprites(_STALKS, {"l": ramp(1.4), "d": ramp(-1.2)}), each=7)
     return painted((grass, stalks), (facing(grass, 0, 1), ramp(-0.9)))
 
@@ -104,19 +119,17 @@ class Grass(Style):
     trait = Trait.LUSH
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self.body = atlas.add_outlines(_turf(ramp))
-        self._sun = atlas.add_outlines(_sward(ramp.moved(0.7).towards(_GOLD, 0.06)))
-        self._shade = atlas.add_outlines(_sward(ramp.moved(-0.55).towards(_PINE, 0.07)))
+        self.body = atlas.add_outlines(turf(ramp))
+        self._sun = atlas.add_outlines(sward(ramp.moved(0.7).towards(_GOLD, 0.06)))
+        self._shade = atlas.add_outlines(sward(ramp.moved(-0.55).towards(_PINE, 0.07)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
         self._long = atlas.add_outlines(_long_grass(ramp.moved(-1.1).towards(_PINE, 0.14)))
-        self._tufts = atlas.add(strewn(sprites(_TUFTS, inks)))
+        self._tufts = atlas.add(strewn(tufts(inks)))
         toadstool = {"r": _RED(0), "w": Ramp(_WHITE)(-0.3)}
         *herbs, toadstools = sprites(_HERBS, inks | toadstool)
         self._herbs = atlas.add(strewn([*herbs * 3, toadstools], copies=1))
         self._pebbles = atlas.add(pebbles(ramp))
-        sprigs = [
-            tuft for tuft in sprites(_TUFTS, inks) + sprites(_STALKS, inks) if tuft.shape[1] < 8
-        ]
+        sprigs = [tuft for tuft in tufts(inks) + sprites(_STALKS, inks) if tuft.shape[1] < 8]
         self._sprigs = atlas.add(strewn(sprigs, play=0.3))
         self._flowers = []
         for petal, heart in (_WHITE, _GOLD), (_GOLD, _WHITE), (_PINK, _WHITE):

@@ -1,14 +1,28 @@
 """Things built: flagstone floors and walls. They keep to the world's grid, with square edges."""
 
+from functools import cache
+
 import numpy as np
 
 from tileloom.art.dual_grid import ALL_CORNERS, CORNERS
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import CELL, PADDED, WITHIN, Pixels, X, Y, grain, painted
+from tileloom.art.painted.canvas import (
+    CELL,
+    PADDED,
+    WITHIN,
+    Pixels,
+    X,
+    Y,
+    grain,
+    painted,
+    placed,
+    sprites,
+    strewn,
+)
 from tileloom.art.painted.chance import rolls
 from tileloom.art.painted.masks import facing, grown, moved, swept
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.art.painted.site import Site
+from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
 from tileloom.core.arrays import Ints, Mask
 
@@ -19,12 +33,33 @@ _PAVINGS = """
     2233  1122  0002  2222  0000  2233  0022  1112
     2233  1122  3332  2222  0000  2233  0022  1112
 """
+_LITTER = """
+    d.........  ......dd  .hh.....  ...m.mm...  .mm.....  .www......  w...w
+    ldd.......  ..ddddll  hbbo..h.  .mmMmMMm..  mMMm..m.  wwwww...w.  .www.
+    .lldd..dd.  ddlld...  .oos.hbo  mMM..mM.m.  .mM..mMm  wowow..ww.  w.d.w
+    ...lldddl.  ll..ld..  ..hb..os  .m.....mMm  ......m.  .www..ww..  ..d..
+    ....dll...  .....l..  ..os....  ........m.  ........  .ddd.wwd..  .....
+"""
+_HANGINGS = """
+    ...y...  ooooooooo
+    ..yy...  .rrrrrrR.
+    ..yYy..  .rrryrrR.
+    .fyYyf.  .rryyyrR.
+    .ffyff.  .rrryrrR.
+    ..ooo..  .rrrrrrR.
+    ..oko..  .rrrRrrR.
+    ...k...  .rrR.rrR.
+    ...o...  .rR...rR.
+"""
+_MOSS, _BONE = (96, 132, 78), Ramp((226, 218, 198))
+_FLAME, _CLOTH = Ramp((252, 190, 80)), Ramp((172, 62, 66))
 _NEIGHBOURS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
 _CAP_HEIGHT = 5
 _WALL_VARIANTS = 3
 
 
-def _squares() -> Mask:
+@cache
+def squares() -> Mask:
     """The sixteen dual-grid shapes with square corners, padded."""
     corner = np.zeros((PADDED, PADDED), dtype=np.int64)
     for bit, (x, y) in CORNERS.items():
@@ -58,8 +93,8 @@ def _walls(ramp: Ramp) -> Pixels:
     joints = ((X % 8 == 7) ^ (Y % 8 == 7)) & ~grown(~cap)
     edge = wall & grown(~wall)
     top = painted(
-        (wall, ramp(-3)),
-        (cap & grown(coping), ramp(-4.6)),
+        (wall, ramp(-5.5)),
+        (cap & grown(coping), ramp(-7)),
         (coping, ramp(1.6)),
         (coping & joints, ramp(0.6)),
         (facing(cap, 0, -2) | facing(cap, -2, 0) | facing(cap, 0, 1), ramp(2.8)),
@@ -95,19 +130,28 @@ class Floor(_Built):
         in_tile = cuts[:, Y % CELL // 4, X % CELL // 4]
         stone = in_tile + 4 * (X // CELL % 2) + 8 * (Y // CELL % 2)
         self._flags = atlas.add(_stones(ramp, stone, "flags", joint=-1.7)[WITHIN])
+        moss = ramp.towards(_MOSS, 0.7)
+        inks = {"d": ramp(-2.6), "l": ramp(1.4), "h": ramp(3), "b": ramp(1), "o": ramp(-3)}
+        inks |= {"s": shadow(0.2), "m": moss(0), "M": moss(-1.5), "w": _BONE(0)}
+        *wear, skull, bone = sprites(_LITTER, inks)
+        self._litter = atlas.add(strewn([*wear * 3, skull, bone], copies=1))
 
     def coats(self, site: Site) -> Coats:
         yield from super().coats(site)
         yield "flags", site.tiles(self._flags, site.land.luck("variant"), site.own)
+        worn = site.own & (site.land.swell > 0.25)
+        yield "litter", site.scatter((self._litter, site.own, 0.04), (self._litter, worn, 0.2))
 
 
 class Wall(_Built):
     """Seen from the south: a tile with open ground below it shows its brick face."""
 
+    trait = Trait.WALL
+
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         super().__init__(ramp, atlas)
         self._shadow = atlas.add(
-            painted((swept(_squares(), 3, 3) | swept(_squares(), 0, 3), shadow(0.3)))
+            painted((swept(squares(), 3, 3) | swept(squares(), 0, 3), shadow(0.3)))
         )
         self._walls = atlas.add(_walls(ramp))
 
@@ -118,3 +162,23 @@ class Wall(_Built):
         for bit, (x, y) in enumerate(_NEIGHBOURS):
             choice += moved(site.own, -x, -y) * np.uint16(1 << bit)
         yield "wall", site.tiles(self._walls, choice, site.own)
+
+
+class DungeonWall(Wall):
+    """Hung with torches and banners."""
+
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        super().__init__(ramp, atlas)
+        inks = {"y": _FLAME(0), "Y": _FLAME(7), "f": _FLAME(-3), "r": _CLOTH(0), "R": _CLOTH(-2)}
+        torch, banner = sprites(_HANGINGS, inks | {"o": ramp(-7), "k": _FLAME(-6)})
+        x, y = X[WITHIN[1]] - 7.5, Y[WITHIN[1]] - 8.5
+        glow = np.where(x * x + y * y < 22, _FLAME(0, 0.3), _FLAME(0, 0.14) * (x * x + y * y < 56))
+        lit = np.where(placed(torch, y=4) > 0, placed(torch, y=4), glow)
+        self._hangings = atlas.add(np.stack([lit, lit, lit, placed(banner, y=6)]))
+
+    def coats(self, site: Site) -> Coats:
+        yield from super().coats(site)
+        face = site.own & ~moved(site.own, 0, -1)
+        columns = np.arange(site.land.area.x, site.land.area.right)
+        spaced = face & moved(face, 1, 0) & moved(face, -1, 0) & (columns % 3 == 0)
+        yield "hangings", site.scatter((self._hangings, spaced, 0.7))

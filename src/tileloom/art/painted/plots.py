@@ -1,0 +1,52 @@
+"""Plots: where each tile lies in its rectangle, found by counting tiles to the four sides.
+
+A tile cannot know which house it belongs to. But all the tiles of a house count their way to
+the same corner, and so can agree on its size and draw the same lot for its colour.
+
+    . . . . . .
+    . # # # # .      left 2, right 1, above 1, below 1
+    . # # * # .
+    . o # # # .      o  the corner whose luck the plot shares
+"""
+
+import numpy as np
+
+from tileloom.art.painted.masks import moved
+from tileloom.core.arrays import Bytes, Mask
+
+LONGEST = 10
+"""A longer side cannot be seen whole, so it counts as one more than this, and gives no luck."""
+
+
+def run(steps: Mask, right: int, down: int, most: int = LONGEST) -> Bytes:
+    """How many steps of `(right, down)` can be taken from each tile; `steps` allows each one."""
+    count = steps.astype(np.uint8)
+    for _ in range(most - 1):
+        count = (moved(count, -right, -down) + 1) * steps
+    return count
+
+
+class Plots:
+    """`parted` tiles do not belong with the tile below them."""
+
+    def __init__(self, inside: Mask, luck: Bytes, parted: Mask | None = None) -> None:
+        self.inside = inside
+        east, south = inside & moved(inside, -1, 0), inside & moved(inside, 0, -1)
+        if parted is not None:
+            south &= ~parted
+        self.left, self.right = run(moved(east, 1, 0), -1, 0), run(east, 1, 0)
+        self.above, self.below = run(moved(south, 0, 1), 0, -1), run(south, 0, 1)
+        self.wide = np.minimum(self.left + self.right, LONGEST) + np.uint8(1)
+        self.deep = np.minimum(self.above + self.below, LONGEST) + np.uint8(1)
+        is_seen = (self.wide <= LONGEST) & (self.deep <= LONGEST)
+        self.luck = self.at_corner(luck) * is_seen
+
+    def at_corner(self, grid: Bytes, *, across: bool = True) -> Bytes:
+        """Spread over each plot the value at its bottom left, or else at each column's bottom."""
+        tiles = np.flatnonzero(self.inside)
+        corners = tiles + self.below.take(tiles).astype(np.int64) * grid.shape[1]
+        if across:
+            corners -= self.left.take(tiles)
+        spread = np.zeros_like(grid)
+        spread.put(tiles, grid.take(corners, mode="clip"))
+        return spread

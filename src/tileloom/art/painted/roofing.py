@@ -1,0 +1,166 @@
+"""Roofing: whole roofs, drawn once in numbered inks and cut into cells for any size of house.
+
+    .________.     __________        /\\
+    /        \\    |          |     /    \\
+    '--------'    '----------'     | /\\ |
+      hipped         gabled       end on
+
+A roof is drawn on the whole of its house, and stops at the eaves to let the front wall show.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.painted.canvas import CELL, Pixels
+from tileloom.art.painted.chance import luck
+from tileloom.art.painted.masks import facing, rim, swept
+from tileloom.art.painted.ramp import Ramp, shadow
+from tileloom.core.arrays import Bytes, Ints, Mask
+from tileloom.core.rect import Rect
+
+TIMBER = Ramp((128, 96, 70))
+GLASS = Ramp((74, 104, 140))
+
+WIDE = 6
+"""A long roof has two columns for each end, and two that take turns between them."""
+DEEPEST = 7
+"""A deeper house repeats a row."""
+END_ON_WIDTHS = range(3, 6)
+WING = 3
+"""The width of a gable that juts from a long roof, and the rows that it reaches into."""
+FIRST_TALL = 4
+"""From this depth on, the front wall rises into a second row of tiles."""
+
+_SHADE, _GLASS, _BEAM, _JOINT, _BOARD, _TRIM, _TILES = range(1, 8)
+_DARKEST = -6
+_PAD = 4
+_SHINGLE = np.array(
+    [[-0.2, -0.2, -0.2, -0.9], [0.3, 0.3, 0, -0.7], [0.8, 0.5, 0.2, -0.7], [-1.2, -0.9, -1.2, -1.7]]
+)
+
+
+class Roofs(NamedTuple):
+    """`inks` is `[cell, y, x]`. The tables give a place in it, or 0, which is clear."""
+
+    inks: Bytes
+    long: Ints
+    """`[is hipped, depth, row, column]`"""
+    end_on: Ints
+    """`[width, depth, row, column]`"""
+    wings: Ints
+    """`[depth, rows from the bottom, column]`"""
+
+
+def palette(ramp: Ramp) -> Pixels:
+    timber = [TIMBER(step) for step in (-3.4, 0.4, 2, 4.5)]
+    tiles = [ramp(half / 2 + _DARKEST) for half in range(21)]
+    return np.array([0, shadow(0.32), GLASS(-1), *timber, *tiles], dtype=np.uint32)
+
+
+@cache
+def roofs() -> Roofs:
+    cells = [np.zeros((CELL, CELL), dtype=np.uint8)]
+
+    def cut(table: Ints, picture: Bytes) -> None:
+        pieces = picture[_PAD:-_PAD, _PAD:-_PAD]
+        rows, columns = (side // CELL for side in pieces.shape)
+        table[:rows, :columns] = np.arange(rows * columns).reshape(rows, columns) + len(cells)
+        cells.extend(
+            pieces.reshape(rows, CELL, columns, CELL).swapaxes(1, 2).reshape(-1, CELL, CELL)
+        )
+
+    shape = DEEPEST + 1, DEEPEST, WIDE
+    long, end_on = (np.zeros((forms, *shape), np.int64) for forms in (2, END_ON_WIDTHS.stop))
+    wings = np.zeros(shape, dtype=np.int64)
+    for deep in range(2, DEEPEST + 1):
+        for is_hipped in 0, 1:
+            cut(long[is_hipped, deep], _long(deep, hip=20 * is_hipped))
+    for deep in range(FIRST_TALL, DEEPEST + 1):
+        for wide in END_ON_WIDTHS:
+            cut(end_on[wide, deep], _end_on(wide, deep, _eaves(deep), back=0))
+        eaves = _eaves(deep) - (deep - 4) * CELL
+        cut(wings[deep, 3::-1], _end_on(WING, 4, eaves + 1, back=eaves - 25, is_wing=True))
+    return Roofs(np.stack(cells), long, end_on, wings)
+
+
+def _eaves(deep: int) -> int:
+    """The first row of pixels below the roof. Larger houses have taller walls."""
+    return deep * CELL - (15 if deep < FIRST_TALL else 22 if deep == FIRST_TALL else 29)
+
+
+def _grid(wide: int, deep: int) -> tuple[Ints, Ints, Ints]:
+    """Each pixel's x and y, and how far in it lies from the nearer side."""
+    x, y = np.arange(-_PAD, wide * CELL + _PAD), np.arange(-_PAD, deep * CELL + _PAD)[:, None]
+    return x, y, np.minimum(x, wide * CELL - 1 - x)
+
+
+def _shingles(along: Ints, down: Ints) -> NDArray[np.float64]:
+    """Courses of tiles in steps of light. Those that cross from cell to cell are never odd ones."""
+    course = down >> 2
+    along = along + (course & 1) * 2
+    odd = luck("shingles", Rect(0, 0, 32, 32))
+    tones = (odd > 222) * 0.7 - (odd < 30) * 0.6
+    tones[:, ::4] = 0
+    light: NDArray[np.float64] = _SHINGLE[down & 3, along & 3] + tones[course & 31, along >> 2 & 31]
+    return light
+
+
+def _long(deep: int, hip: int) -> Bytes:
+    x, y, inset = _grid(WIDE, deep)
+    eaves = _eaves(deep)
+    ridge = eaves * 3 // 10
+    # How much of the hip's width is left at each row: all at the ridge, none at either eave.
+    end = np.where(y < ridge, (y - 3) / max(ridge - 3, 1), (eaves - 2 - y) / (eaves - 2 - ridge))
+    end = np.floor(end * hip)
+    roof = (inset >= 0) & (y < eaves) & (y >= (3 - (inset > 3) * 2 if hip else 1))
+    light = _shingles(x, y - eaves + 2) + np.where(y < ridge, -1.7, 0.6 - (y - ridge) / eaves)
+    is_west = x < WIDE * CELL // 2
+    if hip:
+        ends = _shingles(y, -inset) * 0.8 + np.where(is_west, 1.7, -2.3)
+        light = np.where(inset < end, ends, light)
+        light = np.where(inset == end + 1, np.where(is_west, -1.4, 1.2), light)
+        light = np.where(inset == end, np.where(is_west, 3, -0.2), light)
+    else:
+        light = np.where(inset < 3, np.where(y < ridge, -0.6, 2) - ~is_west * 1.2, light)
+        light = np.where(inset == 3, light - 1.4, light)
+    for row, step in enumerate((-3, 3.2, 1.6, -2.2), start=ridge - 2):
+        light[row + _PAD, inset >= hip] = step - (x % 8 == 7)[inset >= hip] * 1.2
+    light[eaves - 2 + _PAD] = -2.6
+    return _inked(roof, light, under=inset >= 2)
+
+
+def _end_on(wide: int, deep: int, eaves: int, back: int, *, is_wing: bool = False) -> Bytes:
+    x, y, inset = _grid(wide, deep)
+    from_ridge = wide * CELL // 2 - 1 - inset
+    is_west = x < wide * CELL // 2
+    # A wing dies into the slope behind it, so it tapers faster at the back.
+    top = back + (from_ridge * 3 // 4 if is_wing else from_ridge // 2)
+    verge = eaves - (inset + 1) // 2
+    roof = (inset >= 0) & (y >= top) & (y < verge)
+    light = _shingles(y - verge, from_ridge + 2) * 0.85 + np.where(is_west, 1.2, -1.8)
+    light = np.where(from_ridge < 2, np.where(is_west, 3.2, 0.6) - (y % 8 == 7) * 1.2, light)
+    light = np.where(from_ridge == 2, np.where(is_west, -1, -3.4), light)
+    inks = _inked(roof, light, under=np.zeros_like(roof))
+    gable = (inset >= 2) & (y >= verge) & (y <= eaves + 1)
+    inks[gable] = _BOARD
+    inks[gable & ((x % 4 == 3) | (y < verge + 2))] = _JOINT
+    inks[gable & (y >= eaves)] = _BEAM
+    inks[(inset >= 2) & (y == eaves + 2)] = _SHADE
+    window = (from_ridge < 3) & (y < eaves - 1) & (y >= eaves - 4 - wide + (from_ridge == 2))
+    inks[window] = _GLASS
+    inks[rim(window)] = _TRIM
+    inks[roof & (inset > 0) & (y >= verge - 4)] = _BEAM
+    inks[roof & (inset > 0) & (y >= verge - 3) & (y < verge - 1)] = _TRIM
+    return inks
+
+
+def _inked(roof: Mask, light: NDArray[np.float64], under: Mask) -> Bytes:
+    """Outline a roof, and let its eaves shade what is `under` them."""
+    light = np.where(rim(roof), -4.2, light)
+    light[facing(roof, 0, 1)] = -5.5
+    tiles = ((light - _DARKEST) * 2 + 0.5).clip(0, 20).astype(np.uint8) + np.uint8(_TILES)
+    inks: Bytes = np.where(roof, tiles, (swept(roof, 0, 3) & under) * np.uint8(_SHADE))
+    return inks

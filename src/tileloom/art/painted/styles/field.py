@@ -1,0 +1,88 @@
+"""Farmland: furrows, and a crop that differs from field to field."""
+
+import numpy as np
+
+from tileloom.art.painted.atlas import Atlas
+from tileloom.art.painted.canvas import CELL, Pixels, Y, grain, painted, sprites, stamp
+from tileloom.art.painted.chance import luck
+from tileloom.art.painted.masks import grown, rim, spread
+from tileloom.art.painted.plots import Plots
+from tileloom.art.painted.ramp import Ramp
+from tileloom.art.painted.site import Site
+from tileloom.art.painted.style import Coats, Style
+from tileloom.art.painted.styles.masonry import squares
+from tileloom.core.rect import Rect
+
+# Three plants of each crop: grain, cabbages, seedlings and pumpkins.
+_CROPS = (
+    """
+    .H...H..  ...H...H  .H....H.
+    HYH.HYH.  H.HYH.HY  HY.H.HYH
+    YyYHYyYH  YHYyYHYy  YyHYHYyY
+    yYyYyYyY  yYyYyYyY  yYYyYyYy
+    YzYyYzYy  YyYzYyYz  YzyYyYzY
+    yzyzyzyz  zyzyzyzy  yzyzzyzy
+    z.zZz.zZ  Zz.zZz.z  z.Zz.zZz
+    """,
+    """
+    ..ggg..  .......  ..ggg..
+    .glhlg.  ..ggg..  .ghhlg.
+    glhhlgd  .glhgd.  glhlggd
+    gllggdd  .gllgd.  gglggdd
+    dgggddo  .dggdo.  dgggddo
+    .ooooo.  ..ooo..  .ooooo.
+    """,
+    """
+    .....  l...h  ..h..
+    h..l.  gl.lg  l.l.l
+    gllg.  .glg.  glglg
+    .gd..  ..d..  .dgd.
+    .oo..  .ooo.  .ooo.
+    """,
+    """
+    ...d...  .lh....  ....dl.
+    .PPdpp.  lggd.l.  .lPPdg.
+    PPpPppq  .gd.lgd  lgPppq.
+    PpqPpqq  ..dggd.  gdpqqq.
+    .qqqqq.  .lgdd..  ..ooo..
+    .ooooo.  ..oo...  .......
+    """,
+)
+_CROP_BY_LUCK = np.array([0, 1, 0, 2, 0, 3, 1, 0], dtype=np.uint8)
+_VARIANTS = 6
+_LOAM = (128, 90, 62)
+_LEAF = Ramp((112, 170, 84))
+_PUMPKIN = Ramp((230, 138, 56))
+
+
+def _planted(plants: list[Pixels]) -> Pixels:
+    """Variants of a cell with two rows of two plants."""
+    cells = np.zeros((_VARIANTS, CELL, CELL), dtype=np.uint32)
+    for cell, rolls in zip(cells, luck("crops", Rect(0, 0, 4, _VARIANTS)).tolist(), strict=True):
+        for spot, roll in enumerate(rolls):
+            plant = plants[roll % len(plants)]
+            h, w = plant.shape
+            stamp(cell, plant, spot % 2 * 8 + (8 - w) // 2, spot // 2 * 8 + 7 - h)
+    return cells
+
+
+class Farmland(Style):
+    """The kind's colour is that of ripe grain."""
+
+    is_object = True
+
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        loam = ramp.towards(_LOAM, 0.85)
+        inside = spread(squares()) | grown(squares(), 2) & (grain("verge", 2, 2, 16) > 0)
+        furrows = np.array([loam(step) for step in (-1.2, -0.4, 0.8, 0.8, 0.2, 0, -0.6, -1.8)])
+        self._furrows = atlas.add(painted((inside, furrows[Y % 8]), (rim(inside), loam(-1))))
+        inks = {"H": ramp(4), "Y": ramp(2), "y": ramp(0.4), "z": ramp(-1.2), "Z": ramp(-2.6)}
+        inks |= {"h": _LEAF(4), "l": _LEAF(2), "g": _LEAF(0), "d": _LEAF(-2.4), "o": loam(-3)}
+        inks |= {"P": _PUMPKIN(2), "p": _PUMPKIN(0), "q": _PUMPKIN(-2)}
+        self._crops = atlas.add(np.concatenate([_planted(sprites(crop, inks)) for crop in _CROPS]))
+
+    def coats(self, site: Site) -> Coats:
+        yield "furrows", site.squares(self._furrows, site.own)
+        crop = _CROP_BY_LUCK.take(Plots(site.own, site.land.luck("plots")).luck % 8)
+        choice = crop * _VARIANTS + site.land.luck("variant") % _VARIANTS
+        yield "crops", site.tiles(self._crops, choice, site.own)

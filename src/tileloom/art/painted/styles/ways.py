@@ -1,0 +1,163 @@
+"""Ways to go by: dirt roads, cobbled streets and paving."""
+
+from functools import cache
+
+import numpy as np
+
+from tileloom.art.painted.atlas import Atlas
+from tileloom.art.painted.canvas import CELL, Pixels, X, Y, flecked, grain, painted, sprites
+from tileloom.art.painted.chance import luck
+from tileloom.art.painted.masks import crowding, facing, grown, rim, shrunk, spread, swept
+from tileloom.art.painted.outlines import SHAPES, outlines
+from tileloom.art.painted.ramp import Ramp, shadow
+from tileloom.art.painted.site import Site, Trait
+from tileloom.art.painted.style import Coats, Style
+from tileloom.art.painted.styles.masonry import squares
+from tileloom.core.arrays import Ints
+from tileloom.core.rect import Rect
+
+_GRIT = """
+    .hh..  ....l  ......  ddd...  .l...  ...
+    .ood.  .....  .dd...  ......  .....  .h.
+    .....  d....  ......  ...ll.  ...d.  .o.
+    ....d  ..d..  ....dd  ..dddd  d....  ...
+"""
+# A letter for each stone, in capitals where it catches the light. The pattern repeats.
+_COBBLES = """
+    .AAA..BBBBB..CC.
+    AAaaa.Bbbbb.CCcc
+    Aaaaa.bbbbb.Cccc
+    .aaa...bbb..cccc
+    .....EE......cc.
+    DDd.EEeee.FFF...
+    ddd.Eeeee.Ffff.D
+    ddd.eeeee.ffff.D
+    dd...eee...ff...
+    ..GG.....HH...I.
+    .GGgggg.HHhh.IIi
+    .Gggggg.Hhhh.Iii
+    ..gggg..hhhh.iii
+    J......K.hh.....
+    jjj.KKKk....JJJJ
+    jj...kkkk...Jjjj
+"""
+_EARTH = (150, 122, 88)
+_VARIANTS = 16
+
+
+class Road(Style):
+    """Trodden pale in the middle, and thinning out into whatever it crosses."""
+
+    trait = Trait.ROAD
+
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        depth = outlines().depth + grain("verge", 2, 2) * 1.1
+        inks = {"h": ramp(3), "o": ramp(-1.8), "l": ramp(1.5), "d": ramp(-0.5)}
+        self.body = atlas.add_outlines(
+            painted(
+                (depth > -2.2, ramp(-1, 0.4)),
+                (depth > -0.6, ramp(-1.1)),
+                (depth > 0.6, ramp(-0.3)),
+                (depth > 2.4, flecked(ramp(0.5), sprites(_GRIT, inks), each=3)),
+            )
+        )
+
+    def coats(self, site: Site) -> Coats:
+        if site.is_ground:
+            yield "dirt", site.fill(self.body)
+            return
+        inside = site.land.ways & grown(site.own)
+        # The tiles in the crooks of a staircase give way, which draws it out into a slope.
+        firm = (inside & (crowding(inside) > 7)) | (crowding(inside) < 5)
+        yield "dirt", site.shapes(self.body, inside, firm, touching=site.own)
+
+
+@cache
+def _cobbles() -> tuple[Ints, Ints]:
+    """Padded variants of the pattern, in tones from 1 with 0 between, and the stones' numbers."""
+    letters = np.array([list(row.encode()) for row in _COBBLES.split()])
+    stone = np.where(letters == ord("."), 0, letters & 31)
+    tones = luck("cobbles", Rect(0, 0, 32, _VARIANTS)).astype(np.int64) % 3
+    # A stone that runs on into the next cell must be of one tone in both.
+    tones[:, [ord(letter) & 31 for letter in "dj"]] = 1
+    toned = np.where(stone > 0, tones[:, stone] + np.where(letters < ord("a"), 3, 1), 0)
+    return toned[:, Y % CELL, X % CELL], stone[Y % CELL, X % CELL]
+
+
+class Cobbles(Style):
+    """Kerbed where the ground is paved. Elsewhere the stones peter out in a verge of earth."""
+
+    trait = Trait.STREET
+
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        steps = -1.7, -0.4, 0, 0.45, 0.9, 1.4
+        variants = np.array([ramp(step) for step in steps]).take(_cobbles()[0])
+        stones = variants[(SHAPES + SHAPES // 16) % _VARIANTS]
+        earth = ramp.towards(_EARTH, 0.75)
+        depth = outlines().depth + grain("verge", 2, 2) * 1.1
+        laid = depth + grain("setts", 4, 4) * 1.5 > 1.2
+        self.body = atlas.add_outlines(
+            painted(
+                (depth > -2.4, earth(-0.6, 0.45)),
+                (depth > -1, earth(-0.4)),
+                (laid | (depth > -1) & (_cobbles()[1] % 2 == 1), stones),
+            )
+        )
+        street = np.tile(squares(), (4, 1, 1))
+        kerb = grown(street, 2) & ~street
+        kerbed = painted(
+            (grown(street, 3), ramp(-0.6)),
+            (kerb, ramp(3.2)),
+            (kerb & ((X % 8 == 3) | (Y % 8 == 3)), ramp(1.4)),
+            (street, stones[:64]),
+            (street & ~shrunk(street) | facing(street, 0, -2), ramp(-2.4)),
+        )
+        self._kerbed = np.tile(atlas.add(kerbed), 4)
+
+    def coats(self, site: Site) -> Coats:
+        if site.is_ground:
+            yield "stones", site.fill(self.body)
+            return
+        inside, paved = (
+            site.land.having(Trait.STREET) & grown(site.own),
+            site.land.having(Trait.PAVED),
+        )
+        in_town = shrunk(paved | ~inside) & paved
+        firm = inside | (crowding(inside) < 6)
+        loose = site.shapes(self.body, inside, firm, touching=site.own)
+        kerbed = site.shapes(self._kerbed, inside, firm, touching=site.own & in_town)
+        yield "stones", loose.under(kerbed)
+
+
+def _slabs(ramp: Ramp) -> Pixels:
+    """Padded cells of square slabs in running bond, in tones too close to catch the eye."""
+    along = X + Y // 8 % 2 * 4
+    slab = (along // 8 + Y // 8 * 4) % 16
+    tones = luck("slabs", Rect(0, 0, 16, _VARIANTS)) % 5
+    tones[:, [4, 6]] = 0  # These are the halves of slabs that two cells share.
+    shades = np.array([ramp(step) for step in (0, 0, 0.35, -0.3, 0.6)])
+    variants = shades[tones[:, slab]]
+    variants[:, (along % 8 == 7) | (Y % 8 == 7)] = ramp(-0.9)
+    variants[:, (along % 8 < 7) & (Y % 8 == 0)] = ramp(0.7)
+    return variants[(SHAPES + SHAPES // 16) % _VARIANTS]
+
+
+class Paving(Style):
+    """Quiet slabs, with a stone lip where they end above water or lower ground."""
+
+    trait = Trait.PAVED
+
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        inside = outlines().depth > 0
+        side = facing(inside, 0, 2)
+        self.body = atlas.add_outlines(
+            painted(
+                (swept(inside, 0, 1), shadow(0.2)),
+                (inside, _slabs(ramp)),
+                (inside & spread(rim(inside) | side), ramp(1.6)),
+                (rim(inside) | side, ramp(-2)),
+            )
+        )
+
+    def coats(self, site: Site) -> Coats:
+        yield "slabs", site.fill(self.body)
