@@ -1,5 +1,6 @@
 import io
 import itertools
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,6 +12,7 @@ from PIL import Image
 from plate_files import BLUE, RED, clip, guides, layer, plate_of, rect, saved, svg, tree
 
 import tileloom as tl
+from support import program
 from tileloom.world.forest import plant_forest
 
 PLAIN = {"tint": 0, "shadow": 0, "mirror": False, "ground": "none"}
@@ -95,6 +97,16 @@ def test_the_svg_draws_what_the_png_shows(plate, options):
     )
     assert errors.mean() < 1.5
     assert (errors > 24).mean() < 0.002
+
+
+def test_a_browser_draws_the_same(tmp_path):
+    forest = plant_forest("mushrooms", 500, 300)
+    page, shot = saved(tmp_path / "forest.svg", forest.svg()), tmp_path / "shot.png"
+    flags = "--headless --no-sandbox --disable-gpu --disable-background-networking"
+    paths = f"--user-data-dir={tmp_path}", f"--screenshot={shot}", page
+    command = [program("chromium"), *flags.split(), "--window-size=800,600", *paths]
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
+    assert np.abs(as_seen(tl.load_picture(shot)[:300, :500]) - forest.picture()).mean() < 2
 
 
 def test_the_svg_stays_vector_and_defines_each_clip_once():

@@ -197,7 +197,12 @@ def test_an_effect_that_would_stop_the_rasteriser_is_refused(effect, tmp_path, m
     monkeypatch.setattr(resvg, "MAX_SECONDS", 0.5)
     user = rect(0, 0, 50, 50, f'{"fill" if "pattern" in effect else "filter"}="url(#e)"')
     message = refusal(tmp_path, svg(effect, layer("1", user)))
-    assert "layer '1': its patterns, markers or filters cannot be drawn" in message
+    assert "layer '1': its patterns, markers, dashes or filters cannot be drawn" in message
+
+
+def test_a_stroke_too_wide_to_measure_is_no_art(tmp_path):
+    art = layer("1", rect(0, 0, 9, 9, 'stroke="red" stroke-width="1e999"'))
+    assert "it has no art" in refusal(tmp_path, svg(art))
 
 
 def test_missing_plates_are_named(tmp_path):

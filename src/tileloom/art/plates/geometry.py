@@ -104,7 +104,7 @@ def length(text: str, whole: float) -> float:
     if not (number := NUMBER.match(text)):
         return 0.0
     unit = text[number.end() :].lower()
-    return float(number[0]) * (whole / 100 if unit == "%" else _PIXELS.get(unit, 1))
+    return numbers(number[0])[0] * (whole / 100 if unit == "%" else _PIXELS.get(unit, 1))
 
 
 def parse_transform(text: str) -> Matrix:

@@ -1,5 +1,6 @@
 """Boxes for art that came without them, measured from its pixels."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ def survey(pieces: Sequence[Piece], pixels: int, within: Box | None = None) -> S
         return None
     if not within:
         box = box.grown(max(box.w, box.h) / 4 + max(shape.stroke_width for shape in shapes))
-    if not max(box.w, box.h):
+    if not 1e-9 < max(box.w, box.h) < math.inf:
         return None
     page, scale = pieces[0].page, pixels / max(box.w, box.h)
     alpha = rasterise(page, page.drawing(pieces), box, scale)[..., 3]

@@ -16,8 +16,7 @@ from tileloom.core.errors import TileloomError
 
 _MAX_OVERSAMPLING = 8
 _EFFECTS = {tag for tag in allowed.PARTS if tag.startswith("fe")}
-_UNBOUNDED = {"pattern", "marker"} | _EFFECTS - {"feGaussianBlur"}
-"""Elements whose cost the size of the picture and of the file do not bound."""
+_COSTLY = {"pattern", "marker"} | _EFFECTS - {"feGaussianBlur"}
 
 
 def document(view: Box, w: int, h: int, children: Sequence[Node]) -> Node:
@@ -37,19 +36,24 @@ def rasterise(page: Page, drawing: Node, box: Box, pixels_per_unit: float) -> By
             f"it would be {w}x{h} and the limit is {MAX_PIXELS:,} pixels; draw it smaller"
         )
     parts = [Node("defs", children=page.definitions_for([drawing])), drawing]
-    tags = {node.tag for part in parts for node in part.walk()}
+    nodes = [node for part in parts for node in part.walk()]
     # resvg skips pixels when it shrinks a bitmap, so bitmaps are drawn large and averaged.
-    fine = math.ceil(1 / pixels_per_unit) if "image" in tags else 1
+    fine = math.ceil(1 / pixels_per_unit) if any(node.tag == "image" for node in nodes) else 1
     fine = min(fine, _MAX_OVERSAMPLING, math.isqrt(MAX_PIXELS // (w * h)))
     view = Box(box.x, box.y, w / pixels_per_unit, h / pixels_per_unit)
     text = str(document(view, w * fine, h * fine, parts))
     try:
-        png = resvg.to_png_apart(text) if tags & _UNBOUNDED else resvg.to_png(text)
+        png = resvg.to_png_apart(text) if any(map(_is_costly, nodes)) else resvg.to_png(text)
     except ValueError as error:
         raise TileloomError(f"cannot draw it ({error}); save it again as SVG") from None
     if png is None:
         raise TileloomError(
-            f"its patterns, markers or filters cannot be drawn in {resvg.MAX_SECONDS} seconds and "
-            f"{resvg.MAX_MEMORY:,} bytes; simplify them"
+            f"its patterns, markers, dashes or filters cannot be drawn in {resvg.MAX_SECONDS} "
+            f"seconds and {resvg.MAX_MEMORY:,} bytes; simplify them"
         )
     return np.array(Image.open(io.BytesIO(png)).convert("RGBA").reduce(fine))
+
+
+def _is_costly(node: Node) -> bool:
+    """Whether it may take more than the sizes of the picture and the file would suggest."""
+    return node.tag in _COSTLY or node.get("stroke-dasharray", "none") != "none"
