@@ -1,5 +1,6 @@
 """Wang sets: which terrain each cell of a sheet shows along its sides and at its corners."""
 
+from functools import cache
 from typing import NamedTuple
 
 from tileloom.core.patterns import SetType
@@ -58,8 +59,9 @@ SLOT_BITS: dict[SetType, tuple[int, ...]] = {
 }
 
 
-def all_masks(set_type: SetType) -> list[int]:
+@cache
+def all_masks(set_type: SetType) -> tuple[int, ...]:
     """Every mask that can occur. A mixed set's corner counts only between two sides: 47 of 256."""
     if set_type != "mixed":
-        return list(range(16))
-    return [m for m in range(256) if not m & 0b10101010 & ~(m << 1 & (m >> 1 | m << 7))]
+        return tuple(range(16))
+    return tuple(m for m in range(256) if not m & 0b10101010 & ~(m << 1 & (m >> 1 | m << 7)))

@@ -67,7 +67,8 @@ def find(keys: Ints, key: int) -> int:
 
 
 @inner
-def _tile_key(terrains: Bytes, x: int, y: int, corners: bool) -> int:
+def tile_key(terrains: Bytes, x: int, y: int, corners: bool) -> int:
+    """The key of the cell on the tile `(x, y)`, which must not lie on the rim."""
     own = np.int64(terrains[y, x])
     key = own << 8 * _BITS
     dx, dy = 0, -1
@@ -90,5 +91,5 @@ def _keys(terrains: Bytes, dual: bool, corners: bool) -> Ints:
             if dual:
                 keys[y, x] = corner_key(terrains, x, y)
             else:
-                keys[y, x] = _tile_key(terrains, x + 1, y + 1, corners)
+                keys[y, x] = tile_key(terrains, x + 1, y + 1, corners)
     return keys

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import struct
 import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,8 +14,8 @@ import numpy as np
 from tileloom.art.autotile.sources import folded
 from tileloom.art.pixels import load_picture, packed
 from tileloom.core.arrays import Bytes
-from tileloom.core.errors import TileloomError, about, quote, unknown
-from tileloom.core.files import read_text
+from tileloom.core.errors import TileloomError, about, quote, unknown, whole
+from tileloom.core.files import read_bytes, read_text
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind
 from tileloom.engine.stage import Stage
@@ -21,6 +23,7 @@ from tileloom.generators.handmade.maps import MAX_MAP_TILES, MAX_SYMBOLS, Map, M
 from tileloom.recipe.recipe import Recipe
 
 MAX_MAP_BYTES = 2**26
+MAX_MAP_LINES = 2**16
 
 _UNTOUCHED = MapTile.model_construct()
 
@@ -50,12 +53,17 @@ def _read(stage: Map, kinds: Iterable[Kind]) -> Map:
         if file is None:
             palette, grid = _from_text(textwrap.dedent(stage.text or "").lstrip("\n"), stage.legend)
         elif file.suffix.lower() == ".png":
-            picture = load_picture(file)
+            data = read_bytes(file, MAX_MAP_BYTES)
+            if size := re.match(rb"\x89PNG.{8}IHDR(.{8})", data, re.DOTALL):
+                with about(file):  # Before decoding, which allows far larger pictures.
+                    _checked_shape(*reversed(struct.unpack(">II", size[1])))
+            picture = load_picture(file, data)
             with about(file):
                 palette, grid = _from_picture(picture, stage.legend)
         else:
             text = read_text(file, MAX_MAP_BYTES)
             with about(file):
+                whole("the number of lines", max(map(text.count, "\r\n")), 0, MAX_MAP_LINES)
                 if file.suffix.lower() in (".csv", ".tsv"):
                     names = [*CATALOGUE, *(kind.name for kind in kinds)]
                     palette, grid = _from_csv(text, stage.legend, names)
@@ -84,10 +92,10 @@ def _from_csv(text: str, legend: Mapping[str, MapTile], names: Iterable[str]) ->
     lines = io.StringIO(text, newline="")
     if text.startswith("sep="):  # Excel's note of the delimiter.
         lines.readline()
+    delimiter = max(",;\t", key=text.count)
+    whole("the number of values", text.count(delimiter), 0, MAX_MAP_TILES)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        reader = csv.reader(
-            lines, delimiter=max(",;\t", key=text.count), skipinitialspace=True, strict=True
-        )
         rows = [[value.strip() for value in row] for row in reader]
     except csv.Error as error:
         raise TileloomError(f"line {reader.line_num}: it is not valid CSV: {error}") from None
@@ -118,10 +126,10 @@ def _from_picture(picture: Bytes, legend: Mapping[str, MapTile]) -> _Grid:
     """Each pixel is a tile. Those that are more clear than not leave the world as it is."""
     with about("legend"):
         tiles = {Kind(name="key", colour=colour).colour: tile for colour, tile in legend.items()}
-    palette, grid = [_UNTOUCHED], np.zeros(_checked_shape(*picture.shape[:2]), dtype=np.uint8)
+    palette, grid = [_UNTOUCHED], np.zeros(picture.shape[:2], dtype=np.uint8)
     colours, unread = packed(picture) & np.uint32(0xFFFFFF), picture[..., 3] >= 128
     while unread.any():
-        y, x = divmod(int(unread.argmax()), grid.shape[1])
+        y, x = divmod(int(unread.argmax()), picture.shape[1])
         colour = "#" + picture[y, x, :3].tobytes().hex()
         if colour not in tiles:
             raise TileloomError(

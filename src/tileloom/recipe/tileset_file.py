@@ -33,7 +33,7 @@ class TilesetFile(Model):
 
     file: Path
     map: Mapping[str, str] = {}
-    """The terrain that draws each kind or surface. `*` is the other kinds; `painted` is built in."""
+    """The terrain, or `painted`, that draws each kind or surface. `*` is the other kinds."""
     wang_set: str | None = None
     """Which of a Tiled file's sets to use. Default: the first."""
     layout: str | None = None
@@ -54,6 +54,8 @@ class TilesetFile(Model):
         if suffix in (*XML_SUFFIXES, *JSON_SUFFIXES):
             if given := [option for option in _FOR_SHEETS if getattr(self, option)]:
                 raise TileloomError(f"`{given[0]}` is for PNG sheets, and {name} states its own")
+        elif str(self.file) in BUILT_IN:
+            raise TileloomError(f"{name} is built in and takes no options; leave them out")
         elif suffix != ".png":
             raise TileloomError(
                 f"{name} is not supported; give a .tsx, .tsj, .tmx, .tmj or .png file, "

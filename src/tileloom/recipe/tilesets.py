@@ -1,6 +1,8 @@
 """From a recipe's `tileset` to the art that draws it, and to the repair that the art needs."""
 
-from tileloom.art.autotile.binding import THE_REST, Binding, bind, tree_for
+from collections.abc import Sequence
+
+from tileloom.art.autotile.binding import THE_REST, Binding, bind, name_key, tree_for
 from tileloom.art.autotile.completed import CompletedTileset
 from tileloom.art.autotile.coverage import Coverage
 from tileloom.art.autotile.matcher import WangTileset
@@ -9,6 +11,7 @@ from tileloom.art.shore import SHORE_SET, ShoreTileset
 from tileloom.art.tileset import Tileset
 from tileloom.art.wang import NOTHING, WangSet
 from tileloom.core.errors import about
+from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind, Kinds
 from tileloom.engine.pipeline import flattened, kind_tables
 from tileloom.engine.stage import Stage
@@ -23,15 +26,18 @@ def with_tileset(recipe: Recipe) -> tuple[Recipe, Tileset]:
     if isinstance(choice, str):
         return recipe, _built_in(choice, *_tables(recipe))
     art = choice.read()
-    stages = recipe.stages
+    frozen = choice.model_copy(update={"contents": art.contents})
+    recipe = recipe.model_copy(update={"tileset": frozen})
+    own: WangTileset | ShoreTileset
     with about(choice.file):
-        # A tileset with `contents` was resolved before, and its repair stays as it was frozen.
-        if not choice.contents and (repair := _repair(recipe, choice, art.wang_set)):
-            first = next((n for n, s in enumerate(stages) if _places_props(s)), len(stages))
-            stages = (*stages[:first], repair, *stages[first:])
-        frozen = choice.model_copy(update={"contents": art.contents})
-        recipe = recipe.model_copy(update={"stages": stages, "tileset": frozen})
-        return recipe, _from_art(recipe, choice, art)
+        coverage = Coverage(art.wang_set)
+        binding = _binding(without_tileset(recipe), choice, coverage)
+        if art.wang_set is SHORE_SET:
+            own, binding = _shore(art, binding, _tables(recipe)[0]), Binding(binding.ground, {})
+        else:
+            recipe, binding, order = _repaired(recipe, coverage, binding)
+            own = WangTileset(art.sheet, coverage, order, binding, *_tables(recipe))
+        return recipe, CompletedTileset(own, binding, *_tables(recipe), choice.paths(art))
 
 
 def without_tileset(recipe: Recipe) -> Recipe:
@@ -44,10 +50,6 @@ def _tables(recipe: Recipe) -> tuple[Kinds, Kinds]:
     return kind_tables(list(flattened(recipe.stages)), recipe.kinds, recipe.surfaces)
 
 
-def _places_props(stage: Stage) -> bool:
-    return any("props" in part.writes for part in flattened([stage]))
-
-
 def _built_in(name: str, kinds: Kinds, surfaces: Kinds) -> Tileset:
     if name == "painted":
         return PaintedTileset(kinds, surfaces)
@@ -58,64 +60,77 @@ def _built_in(name: str, kinds: Kinds, surfaces: Kinds) -> Tileset:
     return ShoreTileset(kinds, paint_shore_sheet(rock, soil, water))
 
 
-def _binding(recipe: Recipe, choice: TilesetFile, wang_set: WangSet) -> Binding:
+def _shore(art: Art, binding: Binding, kinds: Kinds) -> ShoreTileset:
+    looks = {name: SHORE_SET.terrain_name(terrain) for name, terrain in binding.ground.items()}
+    return ShoreTileset(kinds, art.sheet, {kind.name: "soil" for kind in kinds} | looks)
+
+
+def _binding(recipe: Recipe, choice: TilesetFile, coverage: Coverage) -> Binding:
     kinds, surfaces = _tables(recipe)
     stated = dict(choice.map)
-    if choice.layout and wang_set is not SHORE_SET:
+    if choice.layout and coverage.set is not SHORE_SET and THE_REST not in stated:
         # No kind is named after a plain sheet's terrains, so it draws where one can walk.
-        stated = stated or {kind.name: "inside" for kind in kinds if kind.walkable}
-        stated.setdefault(THE_REST, "outside")
+        if "inside" not in map(name_key, stated.values()):
+            stated = {kind.name: "inside" for kind in kinds if kind.walkable} | stated
+        stated[THE_REST] = "outside"
     # The default kinds are in every world that lists none, whether or not it uses them.
-    named = [*recipe.kinds, *(kind for stage in flattened(recipe.stages) for kind in _kinds(stage))]
-    required = {kind if isinstance(kind, str) else kind.name for kind in named}
-    return bind(wang_set, kinds, surfaces, stated, required)
+    unused = Kind(name="?", colour="#000")
+    named = kind_tables(list(flattened(recipe.stages)), recipe.kinds or [unused], recipe.surfaces)
+    return bind(coverage, kinds, surfaces, stated, [kind.name for kind in named[0]])
 
 
-def _kinds(stage: Stage) -> list[str | Kind]:
-    if isinstance(stage, Repair):
-        return []
-    return [stage.kinds] if isinstance(stage.kinds, str | Kind) else list(stage.kinds)
-
-
-def _from_art(recipe: Recipe, choice: TilesetFile, art: Art) -> Tileset:
-    (kinds, surfaces), binding = _tables(recipe), _binding(recipe, choice, art.wang_set)
-    own: WangTileset | ShoreTileset
-    if art.wang_set is SHORE_SET:
-        looks = {name: SHORE_SET.terrain_name(terrain) for name, terrain in binding.ground.items()}
-        own = ShoreTileset(kinds, art.sheet, {kind.name: "soil" for kind in kinds} | looks)
-        binding = binding._replace(surfaces={})
-    else:
-        own = WangTileset(art.sheet, art.wang_set, binding, kinds, surfaces)
-    return CompletedTileset(own, binding, kinds, surfaces, choice.paths(art))
-
-
-def _repair(recipe: Recipe, choice: TilesetFile, wang_set: WangSet) -> Repair | None:
-    if wang_set is SHORE_SET or any(isinstance(stage, Repair) for stage in recipe.stages):
-        return None
-    kinds, binding = _tables(recipe)[0], _binding(recipe, choice, wang_set)
-    coverage = Coverage(wang_set)
+def _repaired(
+    recipe: Recipe, coverage: Coverage, binding: Binding
+) -> tuple[Recipe, Binding, list[int]]:
+    """Add repair to `recipe`, and the kinds it brings to `binding`. List the terrains in use."""
+    kinds = _tables(without_tileset(recipe))[0]
     tree = tree_for(coverage, binding, kinds)
-    if coverage.is_complete(tree):
-        return None
     order = list(tree)
-    drawable = Drawable(
-        type=wang_set.type,
-        patterns=tuple(sorted(coverage.patterns(order))),
-        parents=tuple(order.index(parent) for parent in tree.values()),
-    )
-    becomes = tuple(_kind_for(terrain, wang_set, binding, kinds) for terrain in order)
-    return Repair(
-        drawable=drawable,
+    if coverage.is_complete(tree):
+        return recipe, binding, order
+    becomes: list[Kind] = []
+    for terrain in order:
+        own = [kind for kind in kinds if binding.ground.get(kind.name, NOTHING) == terrain]
+        own.sort(key=lambda kind: not kind.walkable)
+        becomes.append(own[0] if own else _new_kind(coverage.set, terrain, [*kinds, *becomes]))
+    drawn = {kind.name: terrain for kind, terrain in zip(becomes, order, strict=True) if terrain}
+    binding = Binding(binding.ground | drawn, binding.surfaces)
+    if any(isinstance(stage, Repair) for stage in recipe.stages):  # A save keeps its own.
+        return recipe, binding, order
+    repair = Repair(
+        drawable=Drawable(
+            type=coverage.set.type,
+            patterns=tuple(sorted(coverage.patterns(order))),
+            parents=tuple(order.index(parent) for parent in tree.values()),
+        ),
         ground_terrains={name: order.index(terrain) for name, terrain in binding.ground.items()},
         surface_terrains={name: order.index(terrain) for name, terrain in binding.surfaces.items()},
-        becomes=becomes,
+        becomes=tuple(becomes),
     )
+    place = _before_scatter(recipe.stages)
+    stages = (*recipe.stages[:place], repair, *recipe.stages[place:])
+    return recipe.model_copy(update={"stages": stages}), binding, order
 
 
-def _kind_for(terrain: int, wang_set: WangSet, binding: Binding, kinds: Kinds) -> Kind:
-    """The first walkable kind of a terrain, or else its first, or else a new one of its name."""
-    own = [kind for kind in kinds if binding.ground.get(kind.name, NOTHING) == terrain]
-    if own:
-        return max(own, key=lambda kind: kind.walkable)
+def _new_kind(wang_set: WangSet, terrain: int, others: Sequence[Kind]) -> Kind:
+    """A kind for a go-between that has none. A terrain called Water cannot be walked on."""
+    title = wang_set.terrain_name(terrain)
+    name = "".join(filter(str.isprintable, title)).strip()[:48] or "terrain"
+    if any(kind.name == name for kind in others):
+        name = f"{name} ({len(others)})"
+    like = CATALOGUE.get(name_key(title))
     colour = wang_set.terrains[terrain - 1].colour if terrain else "#808080"
-    return Kind(name=wang_set.terrain_name(terrain), colour=colour)
+    return Kind(name=name, colour=colour, walkable=like.walkable if like else True)
+
+
+def _before_scatter(stages: Sequence[Stage]) -> int:
+    """The place of the first stage that only adds props, once the ground is settled."""
+    place = len(stages)
+    for number, stage in reversed(list(enumerate(stages))):
+        parts = list(flattened([stage]))
+        writes = {n for n in ("ground", "surface", "props") if any(n in p.writes for p in parts)}
+        if "ground" in writes:
+            break
+        if writes == {"props"}:
+            place = number
+    return place

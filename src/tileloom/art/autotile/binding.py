@@ -1,11 +1,13 @@
 """Which terrain of a set draws each kind of a world."""
 
-from collections.abc import Collection, Mapping
+import re
+import shlex
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from tileloom.art.autotile.coverage import Coverage
 from tileloom.art.autotile.sources import folded
-from tileloom.art.wang import NOTHING, WangSet
+from tileloom.art.wang import NOTHING
 from tileloom.core.errors import TileloomError, quote
 from tileloom.engine.kinds import Kinds
 
@@ -19,57 +21,78 @@ class Binding(NamedTuple):
     surfaces: dict[str, int]
 
 
+def name_key(name: str) -> str:
+    """What two names must share to match.
+
+    >>> name_key("Deep Water") == name_key("deep_water")
+    True
+    """
+    return re.sub(r"[\s_-]+", "_", folded(name).strip())
+
+
 def bind(
-    wang_set: WangSet,
+    coverage: Coverage,
     kinds: Kinds,
     surfaces: Kinds,
     stated: Mapping[str, str],
     required: Collection[str],
 ) -> Binding:
     """Match as `stated`, then by name, then by `*`. No `required` kind may be left over."""
-    names = [terrain.name for terrain in wang_set.terrains]
+    terrains = [terrain.name for terrain in coverage.set.terrains]
     numbers = {PAINTED: NOTHING, "outside": NOTHING}
-    numbers |= {folded(name): names.index(name) + 1 for name in reversed(names)}
-    on_top = [kind.name for kind in surfaces][1:]
-    known = {folded(name) for name in (THE_REST, *(kind.name for kind in kinds), *on_top)}
+    numbers |= {name_key(name): terrains.index(name) + 1 for name in reversed(terrains)}
+    below, on_top = [kind.name for kind in kinds], [kind.name for kind in surfaces][1:]
+    known = {name_key(name) for name in (THE_REST, *below, *on_top)}
     both_sides = (
-        f"the world has {', '.join(kind.name for kind in kinds)} "
-        f"(and surfaces {', '.join(on_top)}); the set has {', '.join(names)}"
+        f"the world has {', '.join(below)} and surfaces {', '.join(on_top)}; "
+        f"the set has {', '.join(terrains)}"
     )
     chosen = {}
     for kind, terrain in stated.items():
-        if folded(kind) not in known:
+        if name_key(kind) not in known:
             raise TileloomError(f"map: unknown kind {quote(kind)}: {both_sides}")
-        if folded(terrain) not in numbers:
+        if name_key(terrain) not in numbers:
             raise TileloomError(f"map: unknown terrain {quote(terrain)}: {both_sides}")
-        chosen[folded(kind)] = numbers[folded(terrain)]
+        chosen[name_key(kind)] = numbers[name_key(terrain)]
 
-    def terrain_of(name: str) -> int | None:
-        return chosen.get(folded(name), numbers.get(folded(name)))
+    def matched(names: Iterable[str]) -> dict[str, int]:
+        by_key = numbers | chosen
+        return {name: by_key[name_key(name)] for name in names if name_key(name) in by_key}
 
-    ground = {}
-    for name in (kind.name for kind in kinds):
-        own = terrain_of(name)
-        ground[name] = chosen.get(THE_REST) if own is None else own
-    if left := [name for name, terrain in ground.items() if terrain is None and name in required]:
+    ground = matched(below)
+    if THE_REST in chosen:
+        ground = dict.fromkeys(below, chosen[THE_REST]) | ground
+    if left := [name for name in below if name not in ground and name in required]:
         raise TileloomError(
-            f"no terrain matches {', '.join(left)}: {both_sides}. Map each, as in "
-            f"--map {left[0]}={names[0]}, or all the rest, with '*={names[0]}' or '*={PAINTED}'"
+            f"no terrain is named like the kinds {', '.join(left)}; the set has "
+            f"{', '.join(terrains)}. Map each kind to one of those or to the built-in art, as in "
+            f"--map {shlex.quote(_example(left, kinds, terrains[coverage.commonest - 1]))}"
         )
     binding = Binding(
         {name: terrain for name, terrain in ground.items() if terrain},
-        {name: terrain for name in on_top if (terrain := terrain_of(name))},
+        {name: terrain for name, terrain in matched(on_top).items() if terrain},
     )
     if not (binding.ground or binding.surfaces):
         raise TileloomError(f"it would draw nothing; map a kind to a terrain: {both_sides}")
     return binding
 
 
+def _example(left: list[str], kinds: Kinds, terrain: str) -> str:
+    """A mapping that works as it stands, and never draws water or walls as open ground."""
+    blocked = [name for name in left if not kinds[kinds.value(name)].walkable]
+    if blocked == left:
+        return f"{THE_REST}={PAINTED}"
+    return ",".join([*(f"{name}={PAINTED}" for name in blocked), f"{THE_REST}={terrain}"])
+
+
 def tree_for(coverage: Coverage, binding: Binding, kinds: Kinds) -> dict[int, int]:
-    """The tree of the terrains in use. Walkable ones come last, so they give way and walls stay."""
-    by_walkable = sorted(kinds, key=lambda kind: kind.walkable)
-    ground = [binding.ground.get(kind.name, NOTHING) for kind in by_walkable]
+    """The tree of the terrains in use. Low, walkable ones come last, so walls and paths stay."""
+    firmest_first = sorted(kinds, key=lambda kind: (kind.walkable, -kind.order))
+    ground = [binding.ground.get(kind.name, NOTHING) for kind in firmest_first]
     wanted = list(dict.fromkeys([*binding.surfaces.values(), *ground]))
     if not coverage.children[NOTHING] and NOTHING in wanted:
         wanted.remove(NOTHING)  # The set has no clear edges, so painted ground goes on top.
+        if coverage.set.type == "edge":  # With nothing to end at, a path would be all crossroads.
+            around = [t for t, inner in coverage.children.items() if wanted[0] in inner]
+            wanted += [] if len(wanted) > 1 else around[:1]
     return coverage.tree(wanted)

@@ -12,13 +12,14 @@ from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
 from tileloom.art.shore import ShoreTileset
 from tileloom.art.tileset import Tileset
-from tileloom.art.wang import NOTHING
 from tileloom.core.arrays import Bytes
 from tileloom.core.rect import Rect
 from tileloom.engine.kinds import OFF_MAP, Kind, Kinds
 
 _BARE = OFF_MAP - 1
 """A byte that is no kind, where the painted art draws nothing."""
+_STAND_IN = "<the user's set>"
+_LEAST_COLUMNS = 64  # Or the painted cells make the sheet too tall for a graphics card.
 
 
 class CompletedTileset(Tileset):
@@ -37,50 +38,43 @@ class CompletedTileset(Tileset):
     ) -> None:
         self._own, self.sources = own, sources
         self.tile_size, self.wang_sets = own.tile_size, own.wang_sets
-        self._is_under = isinstance(own, WangTileset) and own.order[0] == NOTHING
+        self._is_under = isinstance(own, WangTileset) and own.has_clear_edges
         left = [kind for kind in kinds if kind.name not in binding.ground]
         left_on_top = [kind for kind in surfaces if kind.name not in binding.surfaces]
-        self._ground = _renumbering(kinds, left, _BARE)
+        self._ground = _renumbering(kinds, left, len(left) if self._is_under else _BARE)
         self._ground[OFF_MAP] = OFF_MAP
         self._surface = _renumbering(surfaces, left_on_top, 0)
-        unused = Kind(name="unused", colour="#000")
-        self._painted = PaintedTileset(Kinds(left or [unused]), Kinds(left_on_top))
-        self.reach = self._painted.reach + 1
-        painted_cells = self._painted.sheet.resized(own.tile_size).cells
-        self.sheet = Sheet(np.concatenate([own.sheet.cells, painted_cells]), _columns(own.sheet))
+        # Painted ground runs on under this as under any higher kind, and breaks on it in surf.
+        stand_in = Kind(name=_STAND_IN, colour="#000", order=1000)
+        self._painted = PaintedTileset(Kinds([*left, stand_in]), Kinds(left_on_top))
+        self.reach = self._painted.reach
+        self.sheet = _joined(own.sheet, self._painted.sheet.resized(own.tile_size))
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
-        own = self._own.scene(*self._within(self._own.reach, ground, surface), window).layers
+        own = self._own.scene(self._near(ground), self._near(surface), window).layers
         painted = self._painted_layers(ground, surface, window)
         under = [p for p in painted if self._is_under and not p.name.startswith("surface/")]
         return Scene(window, self.sheet, (*under, *own, *painted[len(under) :]))
 
     def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
-        lines = self._own.explain(*self._within(self._own.reach, ground, surface), x, y)
+        lines = self._own.explain(self._near(ground), self._near(surface), x, y)
         painted = self._painted_layers(ground, surface, Rect(x, y, 1, 1))
         return [*lines, *(f"{layer.name}: painted" for layer in painted)]
 
-    def _within(self, reach: int, ground: Bytes, surface: Bytes) -> tuple[Bytes, Bytes]:
-        inner = slice(self.reach - reach, reach - self.reach)
-        return ground[inner, inner], surface[inner, inner]
+    def _near(self, grid: Bytes) -> Bytes:
+        extra = self.reach - self._own.reach
+        return grid[extra:-extra, extra:-extra]
 
     def _painted_layers(self, ground: Bytes, surface: Bytes, window: Rect) -> list[TileLayer]:
         left, left_on_top = self._ground.take(ground), self._surface.take(surface)
-        if self._is_under:
-            left = _spread(left)
-        else:
+        if not self._is_under:
             left[(surface != 0) & (left_on_top == 0)] = _BARE  # Or it would hide the set's bridges.
-        scene = self._painted.scene(*self._within(self._painted.reach, left, left_on_top), window)
         first = np.int16(len(self._own.sheet))
         return [
-            replace(layer, cells=np.where(layer.cells == EMPTY, layer.cells, layer.cells + first))
-            for layer in scene.layers
+            replace(layer, cells=layer.cells + first * (layer.cells != EMPTY))
+            for layer in self._painted.scene(left, left_on_top, window).layers
+            if not layer.name.startswith(f"{_STAND_IN}/")
         ]
-
-
-def _columns(own: Sheet) -> int:
-    """Enough for the painted cells not to make the picture too tall for a graphics card."""
-    return own.columns * -(-64 // own.columns)
 
 
 def _renumbering(kinds: Kinds, kept: list[Kind], otherwise: int) -> Bytes:
@@ -89,9 +83,13 @@ def _renumbering(kinds: Kinds, kept: list[Kind], otherwise: int) -> Bytes:
     return table
 
 
-def _spread(ground: Bytes) -> Bytes:
-    """Run painted ground on for a tile under the set, whose edges let it show."""
-    around = np.pad(ground, 1, mode="edge")
-    rows = np.minimum(np.minimum(around[:-2], around[1:-1]), around[2:])
-    nearby = np.minimum(np.minimum(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
-    return np.where(ground == _BARE, nearby, ground)
+def _joined(own: Sheet, painted: Sheet) -> Sheet:
+    moved = {
+        len(own) + cell: [(len(own) + shown, time) for shown, time in frames]
+        for cell, frames in painted.animations.items()
+    }
+    return Sheet(
+        np.concatenate([own.cells, painted.cells]),
+        max(own.columns, _LEAST_COLUMNS),
+        animations={**own.animations, **moved},
+    )

@@ -9,7 +9,7 @@ from the root gives way to its parent:
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTile, all_masks, two_terrain_id
@@ -18,7 +18,7 @@ from tileloom.core.patterns import MAX_TERRAINS, Pattern
 
 # A patch's four sides and four outer corners, and its four inner corners. Thin strips, lone
 # tiles and diagonals can be worn away nearby; the lack of one of these cannot.
-_NEEDED = {
+NEEDED = {
     "corner": (3, 5, 10, 12, 1, 2, 4, 8, 7, 11, 13, 14),
     "edge": (7, 11, 13, 14, 3, 6, 9, 12),
     "mixed": (31, 124, 199, 241, 7, 28, 112, 193, 127, 223, 247, 253),
@@ -32,6 +32,7 @@ class Coverage:
         self.set = wang_set
         self._ids = {(tile.wang_id, tile.island) for tile in wang_set.tiles}
         self._ids.add(((NOTHING,) * 8, NOTHING))
+        self._missing: dict[tuple[int, int], list[int]] = {}
         self.neighbours: defaultdict[int, set[int]] = defaultdict(set)
         """For each terrain, the others that share a cell with it."""
         for tile in wang_set.tiles:
@@ -49,12 +50,14 @@ class Coverage:
     def missing(self, inside: int, outside: int) -> list[int]:
         """The masks of `inside` amid `outside` that have no cell."""
         lone = NOTHING if self.set.type == "corner" else inside
-        return [
-            mask
-            for mask in all_masks(self.set.type)
-            if (two_terrain_id(self.set.type, mask, inside, outside), 0 if mask else lone)
-            not in self._ids
-        ]
+        if (inside, outside) not in self._missing:
+            self._missing[inside, outside] = [
+                mask
+                for mask in all_masks(self.set.type)
+                if (two_terrain_id(self.set.type, mask, inside, outside), 0 if mask else lone)
+                not in self._ids
+            ]
+        return self._missing[inside, outside]
 
     @cached_property
     def children(self) -> dict[int, list[int]]:
@@ -68,6 +71,12 @@ class Coverage:
             ]
             for outside in solid
         }
+
+    @property
+    def commonest(self) -> int:
+        """The terrain that most others can lie amid: the set's background."""
+        terrains = range(1, len(self.set.terrains) + 1)
+        return max(terrains, key=lambda t: (self.is_solid(t), len(self.children.get(t, ()))))
 
     def tree(self, wanted: Sequence[int]) -> dict[int, int]:
         """The parent of each `wanted` terrain and go-between, from the root, which is its own.
@@ -87,11 +96,11 @@ class Coverage:
         whole("the number of terrains in use", len(best), 1, MAX_TERRAINS)
         return best
 
-    def is_complete(self, tree: dict[int, int]) -> bool:
+    def is_complete(self, order: Collection[int]) -> bool:
         """Whether any arrangement of these terrains can be drawn, so that none needs repair."""
         if self.set.type == "corner":
-            return len(self.patterns(list(tree))) == len(tree) ** 4
-        root, *others = tree
+            return len(self.patterns(list(order))) == len(order) ** 4
+        root, *others = order
         return len(others) < 2 and not any(self.missing(terrain, root) for terrain in others)
 
     def patterns(self, order: Sequence[int]) -> dict[Pattern, list[WangTile]]:
@@ -113,7 +122,7 @@ class Coverage:
         return (*around, places[tile.island] if tile.island else max(around))
 
     def _lacking(self, inside: int, outside: int) -> list[int]:
-        return [mask for mask in self.missing(inside, outside) if mask in _NEEDED[self.set.type]]
+        return [mask for mask in self.missing(inside, outside) if mask in NEEDED[self.set.type]]
 
     def _grown(self, root: int, wanted: Sequence[int]) -> dict[int, int] | None:
         parents, level = {root: root}, [root]

@@ -11,13 +11,13 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.art.autotile.binding import Binding, tree_for
+from tileloom.art.autotile.binding import Binding
 from tileloom.art.autotile.coverage import Coverage
 from tileloom.art.dual_grid import corner_masks
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
 from tileloom.art.tileset import Tileset
-from tileloom.art.wang import WangSet, WangTile
+from tileloom.art.wang import NOTHING, WangTile
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.hashing import below, hash_at
 from tileloom.core.jit import kernel
@@ -40,34 +40,43 @@ _TILE_WEIGHTS = np.array(
 
 
 class WangTileset(Tileset):
-    """Draws the kinds that `binding` names. To the set, the others are its root terrain."""
+    """Draws the kinds that `binding` names. To the set, the others are its root terrain.
+
+    `order` is the terrains in use, from the root.
+    """
 
     reach = 1
 
     def __init__(
-        self, sheet: Sheet, wang_set: WangSet, binding: Binding, kinds: Kinds, surfaces: Kinds
+        self,
+        sheet: Sheet,
+        coverage: Coverage,
+        order: Sequence[int],
+        binding: Binding,
+        kinds: Kinds,
+        surfaces: Kinds,
     ) -> None:
-        coverage = Coverage(wang_set)
-        self.order = list(tree_for(coverage, binding, kinds))
-        """The terrains in use, from the root."""
-        self._set, self.wang_sets, self.tile_size = wang_set, (wang_set,), sheet.tile_size
-        self._dual = wang_set.type == "corner"
+        self._set, self.wang_sets, self.tile_size = coverage.set, (coverage.set,), sheet.tile_size
+        self._order, self._dual = order, coverage.set.type == "corner"
+        self.has_clear_edges = order[0] == NOTHING
         self._ground, self._surface = np.zeros(256, np.uint8), np.full(256, OFF_MAP, np.uint8)
         for name, terrain in binding.ground.items():
-            self._ground[kinds.value(name)] = self.order.index(terrain)
+            self._ground[kinds.value(name)] = order.index(terrain)
         for name, terrain in binding.surfaces.items():
-            self._surface[surfaces.value(name)] = self.order.index(terrain)
+            self._surface[surfaces.value(name)] = order.index(terrain)
 
-        tiles = coverage.patterns(self.order)
+        tiles = coverage.patterns(order)
         patterns = sorted(tiles, key=pack)
         variants = [_variants(tiles[pattern]) for pattern in patterns]
         self._patterns = np.array(patterns)
         self._keys = np.array([pack(pattern) for pattern in patterns], dtype=np.int64)
         self._firsts = np.array([0, *accumulate(map(len, variants))], dtype=np.int64)
         self._variants = np.array([pair for each in variants for pair in each], dtype=np.int64)
-        self._first_quarter = len(sheet)
-        quarters = _quarters(sheet, self._variants[self._firsts[:-1], 0])
-        self.sheet = Sheet(np.concatenate([sheet.cells, quarters]), sheet.columns)
+        self.sheet, self._first_quarter = sheet, len(sheet)
+        if not coverage.is_complete(order):
+            quarters = _quarters(sheet, self._variants[self._firsts[:-1], 0])
+            cells = np.concatenate([sheet.cells, quarters])
+            self.sheet = Sheet(cells, sheet.columns, animations=sheet.animations)
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         on_map = ground != OFF_MAP
@@ -83,7 +92,7 @@ class WangTileset(Tileset):
 
     def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
         terrains = self._terrains(ground, surface)
-        names = [[self._set.terrain_name(self.order[t]) for t in row] for row in terrains]
+        names = [[self._set.terrain_name(self._order[t]) for t in row] for row in terrains]
         width = max(len(name) for row in names for name in row)
         lines = [f"tile ({x}, {y}) is terrain {names[1][1]} of a {self._set.type} set, amid"]
         lines += ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
@@ -97,6 +106,8 @@ class WangTileset(Tileset):
         terrains = np.where(on_top == OFF_MAP, self._ground.take(ground), on_top)
         # The map's outermost tiles go on outwards, so that its rim is not drawn as a coast.
         on_map = ground != OFF_MAP
+        if on_map.all() or not on_map.any():
+            return terrains
         rows, columns = (np.flatnonzero(on_map.any(axis=axis)) for axis in (1, 0))
         h, w = ground.shape
         beyond = (rows[0], h - 1 - rows[-1]), (columns[0], w - 1 - columns[-1])
@@ -159,8 +170,9 @@ def _pick(wanted: Ints, left: int, top: int, keys: Ints, firsts: Ints, variants:
                 cells[y, x] = _MISSING
                 continue
             variant = firsts[found]
-            chance = below(hash_at(_VARIANT_KEY, left + x, top + y), _CHANCES)
-            while variants[variant, 1] <= chance:
-                variant += 1
+            if variants[variant, 1] < _CHANCES:
+                chance = below(hash_at(_VARIANT_KEY, left + x, top + y), _CHANCES)
+                while variants[variant, 1] <= chance:
+                    variant += 1
             cells[y, x] = variants[variant, 0]
     return cells

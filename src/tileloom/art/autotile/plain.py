@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tileloom.art.autotile.coverage import NEEDED
 from tileloom.art.autotile.layouts import LAYOUTS
 from tileloom.art.sheet import Sheet
 from tileloom.art.shore import SHEET_COLUMNS, SHORE_SET
@@ -10,7 +11,7 @@ from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError
 from tileloom.core.patterns import SetType
 
-INSIDE, _OUTSIDE = 1, 2
+INSIDE, OUTSIDE = 1, 2
 
 _A2_SHEET = 16, 12
 # For each quarter of a cell: the bits of its vertical, horizontal and diagonal neighbours, and
@@ -31,7 +32,7 @@ def fitting_tile_size(picture: Bytes, layout: str, margin: int, spacing: int) ->
     for across, down in shapes:
         step, left_over = divmod(w - 2 * margin + spacing, across)
         if not left_over and step * down == h - 2 * margin + spacing:
-            return step - spacing
+            return int(step - spacing)
     raise TileloomError(
         f"a picture of {w}x{h} is not just the {shapes[0][0]}x{shapes[0][1]} cells of layout "
         f"{layout!r}; give its tile size, or another layout"
@@ -53,7 +54,9 @@ def read_plain(
     ]
     if layout == "a2":
         cells = [(mask, _from_quarters(block, mask)) for mask in all_masks("mixed")]
-    if blank := [mask for mask, cell in cells if not cell[..., 3].any()]:
+    cells = [(mask, cell) for mask, cell in cells if cell[..., 3].any()]
+    needed = {all_masks(form.type)[-1], *NEEDED[form.type]}
+    if blank := sorted(needed - {mask for mask, _ in cells}):
         raise TileloomError(
             f"layout {layout!r} from cell {column},{row} finds nothing drawn for mask {blank[0]}; "
             "check the layout, start cell and tile size"
@@ -103,7 +106,7 @@ def _plain_outside(smallest: Bytes) -> Bytes:
 def _as_set(
     name: str, set_type: SetType, cells: list[tuple[int, Bytes]], outside: Bytes
 ) -> tuple[Sheet, WangSet]:
-    around = _OUTSIDE if outside[..., 3].any() else NOTHING
+    around = OUTSIDE if outside[..., 3].any() else NOTHING
     tiles = [
         WangTile(cell, two_terrain_id(set_type, mask, INSIDE, around), island=0 if mask else INSIDE)
         for cell, (mask, _) in enumerate(cells)

@@ -19,7 +19,11 @@ _MISSING = (230, 40, 70, 255)
 
 def describe(sheet: Sheet, wang_set: WangSet) -> str:
     """The set's terrains, the patterns that it has no cell for, and what repair will do."""
-    return "\n".join(_lines(sheet, wang_set))
+    # The names are the file's, and must not break a line or steer the terminal.
+    return "\n".join(
+        "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
+        for line in _lines(sheet, wang_set)
+    )
 
 
 def proof_sheet(sheet: Sheet, wang_set: WangSet) -> Bytes:
@@ -66,7 +70,8 @@ def _pairs(coverage: Coverage) -> list[tuple[int, int]]:
 
 def _lines(sheet: Sheet, wang_set: WangSet) -> Iterator[str]:
     name, terrains = wang_set.terrain_name, range(1, len(wang_set.terrains) + 1)
-    yield f"{wang_set.name}: {wang_set.type} set, {len(wang_set.tiles)} tiles of {sheet.tile_size} px"
+    size = f"{len(wang_set.tiles)} tiles of {sheet.tile_size} px"
+    yield f"{wang_set.name}: {wang_set.type} set, {size}"
     yield f"terrains: {', '.join(map(name, terrains))}"
     if wang_set is SHORE_SET:
         yield "complete"

@@ -3,6 +3,7 @@
 import posixpath
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from tileloom.art.pixels import load_picture
@@ -40,8 +41,9 @@ class Sources:
         found = Path()
         for part in Path(name).parts:
             folder = self._folder / found
-            if folder.is_dir() and not (folder / part).exists():
-                part = _alike(part, sorted(entry.name for entry in folder.iterdir())) or part
+            with suppress(OSError):  # Reading the file will say what is wrong.
+                if not (folder / part).exists():
+                    part = _alike(part, sorted(entry.name for entry in folder.iterdir())) or part
             found /= part
         return found.as_posix()
 

@@ -9,7 +9,7 @@ import numpy as np
 from tileloom.art.autotile import tiled_files
 from tileloom.art.autotile.sources import Sources, folded, linked
 from tileloom.art.autotile.tiled_files import Colour, Set, SetTile, TiledTileset, Transformations
-from tileloom.art.sheet import MAX_CELLS, Sheet
+from tileloom.art.sheet import MAX_CELLS, Frame, Sheet
 from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTerrain, WangTile
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, about, quote, unknown, whole
@@ -46,13 +46,15 @@ def read_tiled(sources: Sources, name: str, wang_set: str | None) -> tuple[Sheet
 
 def _tilesets(sources: Sources, name: str) -> Iterator[tuple[str, TiledTileset]]:
     """Each tileset, and the name of the file that holds it."""
+    seen = set()
     for tileset in _parse(sources, name):
-        if tileset.source:
-            holder = linked(name, tileset.source)
+        if not tileset.source:
+            yield name, tileset
+        elif (holder := linked(name, tileset.source)) not in seen:
+            seen.add(holder)
+            sources.read(holder)  # Before `about`, as its errors name the file already.
             with about(holder):
                 yield from ((holder, external) for external in _parse(sources, holder))
-        else:
-            yield name, tileset
 
 
 def _parse(sources: Sources, name: str) -> list[TiledTileset]:
@@ -151,33 +153,61 @@ def _baked(sheet: Sheet, tileset: TiledTileset, given: Set) -> tuple[Sheet, Wang
     ids = [_wang_id(tile, numbers) for tile in given.wangtiles]
     set_type = _type_of(given, ids)
     weights = {tile.id: tile.probability for tile in tileset.tiles}
-    cells = list(sheet.cells)
-
-    def turned_cell(cell: int, turn: _Turn) -> int:
-        if turn == _UNTURNED:
-            return cell
-        whole("the number of cells, flips included,", len(cells) + 1, 1, MAX_CELLS)
-        cells.append(_turned(cells[cell], turn))
-        return len(cells) - 1
-
+    cells = _Cells(sheet, tileset)
     tiles = []
     for tile, wang_id in zip(given.wangtiles, ids, strict=True):
-        cell = whole("a tile's id, to lie in the image,", tile.tileid, 0, len(sheet) - 1)
+        cell = _in_sheet(tile.tileid, sheet)
         used = tuple(t if bit else 0 for t, bit in zip(wang_id, SLOT_BITS[set_type], strict=True))
         if any(used):
             turn = tile.dflip, tile.hflip, tile.vflip
-            tiles.append(WangTile(turned_cell(cell, turn), used, weights.get(cell, 1.0)))
+            tiles.append(WangTile(cells.turned(cell, turn), used, weights.get(cell, 1.0)))
 
     allowed = tileset.transformations or Transformations()
     enough = {tile.wang_id for tile in tiles} if allowed.preferuntransformed else set()
     tiles += [
-        WangTile(turned_cell(tile.cell, turn), wang_id, tile.probability)
+        WangTile(cells.turned(tile.cell, turn), wang_id, tile.probability)
         for tile in tiles
         for turn in _turns(allowed)
         if (wang_id := _turned_id(tile.wang_id, turn)) not in enough
     ]
-    wang_set = WangSet(given.name, set_type, terrains, tuple(tiles))
-    return Sheet(np.stack(cells), sheet.columns), wang_set
+    if not tiles:
+        raise TileloomError("none of its tiles is marked with a terrain; mark them in Tiled")
+    return cells.sheet(), WangSet(given.name, set_type, terrains, tuple(tiles))
+
+
+def _in_sheet(tile_id: int, sheet: Sheet) -> int:
+    return whole("a tile's id, to lie in the image,", tile_id, 0, len(sheet) - 1)
+
+
+class _Cells:
+    """A sheet's cells and animations, and after them the turned copies that are asked for."""
+
+    def __init__(self, sheet: Sheet, tileset: TiledTileset) -> None:
+        self._pictures, self._columns = list(sheet.cells), sheet.columns
+        self._copies: dict[tuple[int, _Turn], int] = {}
+        self._animations: dict[int, list[Frame]] = {
+            _in_sheet(tile.id, sheet): [
+                (_in_sheet(frame.tileid, sheet), max(frame.duration, 1)) for frame in tile.animation
+            ]
+            for tile in tileset.tiles
+            if tile.animation
+        }
+
+    def turned(self, cell: int, turn: _Turn) -> int:
+        copy = self._copy(cell, turn)
+        if frames := self._animations.get(cell):
+            self._animations[copy] = [(self._copy(shown, turn), time) for shown, time in frames]
+        return copy
+
+    def sheet(self) -> Sheet:
+        return Sheet(np.stack(self._pictures), self._columns, animations=self._animations)
+
+    def _copy(self, cell: int, turn: _Turn) -> int:
+        if turn != _UNTURNED and (cell, turn) not in self._copies:
+            whole("the number of cells, flips included,", len(self._pictures) + 1, 1, MAX_CELLS)
+            self._copies[cell, turn] = len(self._pictures)
+            self._pictures.append(_turned(self._pictures[cell], turn))
+        return self._copies.get((cell, turn), cell)
 
 
 def _turns(allowed: Transformations) -> list[_Turn]:

@@ -7,10 +7,12 @@ from xml.parsers import expat
 
 import pydantic
 
+from tileloom.art.sheet import MAX_CELLS
 from tileloom.core.errors import TileloomError
 from tileloom.engine.model import Model
 
 MAX_ELEMENTS = 2**20
+MAX_SETS = 256
 
 _Weight = Annotated[float, pydantic.Field(ge=0, le=1e9)]
 
@@ -39,13 +41,19 @@ class Set(_Part):
     colors: list[Colour] = pydantic.Field(default=[], max_length=254)
     cornercolors: list[Colour] = pydantic.Field(default=[], max_length=15)
     edgecolors: list[Colour] = pydantic.Field(default=[], max_length=15)
-    wangtiles: list[SetTile] = []
+    wangtiles: list[SetTile] = pydantic.Field(default=[], max_length=MAX_CELLS)
+
+
+class Frame(_Part):
+    tileid: int
+    duration: int
 
 
 class Tile(_Part):
     id: int
     probability: _Weight = 1
     terrain: str | list[int] | None = None
+    animation: tuple[Frame, ...] = ()
 
 
 class Transformations(_Part):
@@ -71,9 +79,9 @@ class TiledTileset(_Part):
     transparentcolor: str = ""
     grid: Grid | None = None
     transformations: Transformations | None = None
-    tiles: list[Tile] = []
+    tiles: list[Tile] = pydantic.Field(default=[], max_length=MAX_CELLS)
     terrains: list[Colour] = pydantic.Field(default=[], max_length=254)
-    wangsets: list[Set] = []
+    wangsets: list[Set] = pydantic.Field(default=[], max_length=MAX_SETS)
 
     @pydantic.field_validator("tiles", mode="before")
     @classmethod
@@ -86,7 +94,7 @@ class TiledTileset(_Part):
 class Document(Grid):
     """A map, or a tileset file as a map that holds nothing else."""
 
-    tilesets: list[TiledTileset]
+    tilesets: list[TiledTileset] = pydantic.Field(max_length=MAX_SETS)
 
 
 def parse(data: bytes, *, is_json: bool) -> Document:
@@ -156,7 +164,10 @@ def _tileset(element: Element) -> dict[str, Any]:
         "transparentcolor": one("image").get("trans", ""),
         "grid": one("grid"),
         "transformations": one("transformations"),
-        "tiles": each(element, "tile"),
+        "tiles": [
+            {**tile.attrib, "animation": each(tile, "animation/frame")}
+            for tile in element.findall("tile")
+        ],
         "terrains": each(element, "terraintypes/terrain"),
         "wangsets": [
             {**wang_set.attrib, **{key: each(wang_set, tag) for key, tag in lists.items()}}

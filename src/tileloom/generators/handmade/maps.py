@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import pydantic
@@ -19,7 +19,15 @@ from tileloom.engine.stage import Stage
 MAX_MAP_TILES = 2**24
 MAX_SYMBOLS = 255
 
+_KEEP = 255
+
 _Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+
+
+class _Stamp(NamedTuple):
+    symbols: Bytes
+    tables: Bytes
+    """For each layer, the value that each symbol writes, or `_KEEP`."""
 
 
 class MapTile(Model):
@@ -29,7 +37,7 @@ class MapTile(Model):
     """New ground also clears the surface."""
     surface: Name | None = None
     reserved: bool = False
-    """Keep later stages, repair among them, off the tile."""
+    """Keep later stages, such as scatter and repair, off the tile."""
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -73,7 +81,30 @@ class Map(Stage):
     def surfaces(self) -> Sequence[str]:
         return [tile.surface for tile in self.palette if tile.surface]
 
-    def prepare(self, context: Context) -> Bytes:
+    def prepare(self, context: Context) -> _Stamp:
+        grounds = [context.kind(tile.ground) if tile.ground else _KEEP for tile in self.palette]
+        surfaces = [
+            context.surface(tile.surface) if tile.surface else 0 if tile.ground else _KEEP
+            for tile in self.palette
+        ]
+        reserved = [1 if tile.reserved else 0 if tile.ground else _KEEP for tile in self.palette]
+        return _Stamp(self._symbols(), np.array([grounds, surfaces, reserved], dtype=np.uint8))
+
+    def apply(self, area: Area) -> None:
+        stamp: _Stamp = area.context.prepared
+        x, y = area.coordinates()
+        columns, rows = x - self.x, y[:, 0] - self.y
+        h, w = stamp.symbols.shape
+        across, down = slice(*columns.searchsorted((0, w))), slice(*rows.searchsorted((0, h)))
+        symbols = stamp.symbols[np.ix_(rows[down], columns[across])]
+        for layer, table in zip(self.writes, stamp.tables, strict=True):
+            values = table.take(symbols)
+            np.copyto(area[layer][down, across], values, "unsafe", where=values != _KEEP)
+
+    def preview(self, area: Area) -> None:
+        self.apply(area)
+
+    def _symbols(self) -> Bytes:
         try:
             grid = np.stack([np.frombuffer(bytes.fromhex(row), np.uint8) for row in self.rows])
             if grid.shape == self.rect.shape and grid.max() < len(self.palette):
@@ -81,18 +112,3 @@ class Map(Stage):
         except ValueError:
             pass
         raise TileloomError("`rows` must be of one length, with two hex digits a `palette` entry")
-
-    def apply(self, area: Area) -> None:
-        shared = self.rect & area.rect
-        if not shared.area:
-            return
-        symbols = area.context.prepared[shared.within(self.rect)]
-        ground, surface, reserved = (area[name][shared.within(area.rect)] for name in self.writes)
-        for symbol, tile in enumerate(self.palette):
-            here = symbols == symbol
-            if tile.ground:
-                ground[here], surface[here], reserved[here] = area.kind(tile.ground), 0, False
-            if tile.surface:
-                surface[here] = area.surface(tile.surface)
-            if tile.reserved:
-                reserved[here] = True

@@ -27,7 +27,7 @@ class _Tables(NamedTuple):
 class Repair(Stage):
     """Change the ground where a tileset could not draw it. Loading a tileset adds this stage.
 
-    It spares reserved tiles, kinds that have no terrain, and surfaces that have one.
+    It never changes a surface, a kind that has no terrain, or what shows of a reserved tile.
     """
 
     drawable: Drawable
@@ -73,6 +73,9 @@ class Repair(Stage):
         foreign, covered = terrains == _NONE, on_top != _NONE
         terrains[foreign] = 0
         np.copyto(terrains, on_top, where=covered)
-        spared = area["reserved"] | foreign | covered
+        # The floor under a door gives way, unseen, so that the walls beside it need not. The
+        # water under a bridge stays.
+        hidden = (area["surface"] != 0) & area.context.kinds.walkable.take(area["ground"])
+        spared = (area["reserved"] & ~hidden) | foreign | covered
         repaired = tables.rules.repaired(terrains, spared, area.rect.x, area.rect.y)
         np.copyto(area["ground"], tables.becomes.take(repaired), where=repaired != terrains)

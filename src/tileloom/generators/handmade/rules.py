@@ -1,6 +1,6 @@
 """Change a grid of terrains, locally, until a tileset can draw it.
 
-First, where two terrains touch that share no cell, the later one gives way to its go-between.
+First, where two terrains touch that have no transition, the later one gives way to its go-between.
 Then the patterns still missing, such as diagonals, are worn away or filled in.
 
     ~~~###        ~~~.##            ##..        ##..
@@ -10,7 +10,7 @@ Then the patterns still missing, such as diagonals, are worn away or filled in.
 Every pass looks a fixed distance, so any window gives the same tiles.
 """
 
-from functools import cached_property
+from collections import Counter
 from typing import Annotated, Self
 
 import numpy as np
@@ -20,11 +20,12 @@ from numpy.typing import ArrayLike
 from tileloom.core.arrays import Bytes, Ints, Mask, as_grid
 from tileloom.core.errors import TileloomError, whole
 from tileloom.core.jit import inner, kernel
-from tileloom.core.patterns import MAX_TERRAINS, SetType, corner_key, find, pack, pattern_keys
+from tileloom.core.patterns import MAX_TERRAINS, SetType, corner_key, find, pack, tile_key
 from tileloom.engine.model import Model
 
 _ROUNDS = 4
 _WEARING_PASSES = 8
+_FEWEST_TO_MEET = 8  # Four sides and four corners. A stray cell of two terrains is no transition.
 
 Terrain = Annotated[int, pydantic.Field(ge=0, lt=MAX_TERRAINS)]
 
@@ -48,7 +49,7 @@ class Drawable(Model):
                 raise TileloomError(f"patterns: each is {slots} terrains below {count}: {pattern}")
         return self
 
-    @cached_property
+    @property
     def parting_passes(self) -> int:
         """Two terrains may each have to go all the way back to terrain 0."""
         depths = [0]
@@ -69,23 +70,23 @@ class Rules:
         self._keys = np.array(sorted(map(pack, drawable.patterns)), dtype=np.int64)
         self._parents = np.array(drawable.parents, dtype=np.uint8)
         self._meet = np.eye(len(self._parents), dtype=np.bool_)
-        for pattern in drawable.patterns:
-            shown = pattern[::2] if drawable.type == "edge" else pattern
-            self._meet[np.ix_(shown, shown)] = True
+        step = 2 if drawable.type == "edge" else 1
+        for shown, count in Counter(frozenset(p[::step]) for p in drawable.patterns).items():
+            if len(shown) == 2 and count >= _FEWEST_TO_MEET:
+                self._meet[min(shown), max(shown)] = self._meet[max(shown), min(shown)] = True
 
     def repaired(self, terrains: Bytes, spared: Mask, x: int, y: int) -> Bytes:
         grid, spared = np.array(terrains, order="C"), np.array(spared, order="C")
         for _ in range(0 if self._meet.all() else self._parting_passes):
-            grid = _part(grid, spared, self._meet, self._parents)
+            if not _part(grid, *_borders(grid, spared), spared, self._meet, self._parents):
+                break
         if self._type == "corner":
             _mend_corners(grid, spared, x, y, self._keys, self._parents)
             return grid
         for _ in range(_WEARING_PASSES):
-            keys = pattern_keys(np.pad(grid, 1, mode="edge"), self._type)
-            worn = ~np.isin(keys, self._keys) & ~spared & (grid != 0)
-            if not worn.any():
+            corners = self._type == "mixed"
+            if not _wear(grid, *_borders(grid, spared), corners, self._keys, self._parents):
                 break
-            grid[worn] = self._parents[grid[worn]]
         return grid
 
 
@@ -115,23 +116,45 @@ def repair_terrains(
     return Rules(drawable).repaired(grid, kept, x, y)
 
 
+def _borders(grid: Bytes, spared: Mask) -> tuple[Bytes, Ints]:
+    """A copy of `grid` with a rim, and the few tiles that can give way: those on a border."""
+    before = np.pad(grid, 1, mode="edge")
+    rows = (before[:, :-2] != before[:, 1:-1]) | (before[:, 2:] != before[:, 1:-1])
+    varied = rows[:-2] | rows[1:-1] | rows[2:]
+    varied |= (before[:-2, 1:-1] != grid) | (before[2:, 1:-1] != grid)
+    return before, np.flatnonzero(varied & (grid != 0) & ~spared)
+
+
 @kernel
-def _part(grid: Bytes, spared: Mask, meet: Mask, parents: Bytes) -> Bytes:
-    h, w = grid.shape
-    out = np.empty((h, w), dtype=np.uint8)
-    for y in range(h):
-        for x in range(w):
-            own = out[y, x] = grid[y, x]
-            if own == 0 or spared[y, x]:
-                continue
-            for v in range(max(y - 1, 0), min(y + 2, h)):
-                for u in range(max(x - 1, 0), min(x + 2, w)):
-                    other = grid[v, u]
-                    if other == own or meet[own, other]:
-                        continue
-                    if other < own or (spared[v, u] and parents[other] == parents[own]):
-                        out[y, x] = parents[own]
-    return out
+def _part(grid: Bytes, before: Bytes, tiles: Ints, spared: Mask, meet: Mask, parents: Bytes) -> int:
+    """Part terrains that cannot meet, and count the tiles changed."""
+    (h, w), changed = grid.shape, 0
+    for tile in tiles:
+        y, x = tile // w, tile % w
+        own = grid[y, x]
+        for v in range(max(y - 1, 0), min(y + 2, h)):
+            for u in range(max(x - 1, 0), min(x + 2, w)):
+                other = before[v + 1, u + 1]
+                if meet[own, other]:
+                    continue
+                if other < own or (spared[v, u] and parents[other] == parents[own]):
+                    grid[y, x] = parents[own]
+        changed += int(grid[y, x] != own)
+    return changed
+
+
+@kernel
+def _wear(
+    grid: Bytes, before: Bytes, tiles: Ints, corners: bool, keys: Ints, parents: Bytes
+) -> int:
+    """Wear away the tiles that have no cell, and count them."""
+    w, changed = grid.shape[1], 0
+    for tile in tiles:
+        y, x = tile // w, tile % w
+        if find(keys, tile_key(before, x + 1, y + 1, corners)) < 0:
+            grid[y, x] = parents[grid[y, x]]
+            changed += 1
+    return changed
 
 
 @inner
@@ -148,8 +171,6 @@ def _faults(grid: Bytes, x: int, y: int, keys: Ints) -> int:
 def _mend_tile(grid: Bytes, x: int, y: int, keys: Ints, parents: Bytes, turn: int) -> bool:
     """Try the tile's go-between, then its neighbours' terrains. Say whether it changed."""
     own, before = grid[y, x], _faults(grid, x, y, keys)
-    if before == 0:
-        return False
     # At first only a cure will do. Later, moving a fault along may bring it to where one exists.
     grid[y, x] = parents[own]
     if grid[y, x] != own and _faults(grid, x, y, keys) <= (before if turn > 1 else 0):
@@ -180,10 +201,16 @@ def _mend_corners(
             if not drawable:
                 for near in range(4):
                     suspect[y + 1 + near // 2, x + 1 + near % 2] = True
-    for phase in range(4 * _ROUNDS):
-        for y in range((top + phase // 2) & 1, h, 2):
-            for x in range((left + phase) & 1, w, 2):
-                is_open = suspect[y + 1, x + 1] and not spared[y, x]
-                if is_open and _mend_tile(grid, x, y, keys, parents, phase // 4):
-                    for near in range(9):
-                        suspect[y + near // 3, x + near % 3] = True
+    for turn in range(_ROUNDS):
+        faults = 0
+        for phase in range(4):
+            for y in range((top + phase // 2) & 1, h, 2):
+                for x in range((left + phase) & 1, w, 2):
+                    if not suspect[y + 1, x + 1] or spared[y, x] or not _faults(grid, x, y, keys):
+                        continue
+                    faults += 1
+                    if _mend_tile(grid, x, y, keys, parents, turn):
+                        for near in range(9):
+                            suspect[y + near // 3, x + near % 3] = True
+        if not faults:
+            break

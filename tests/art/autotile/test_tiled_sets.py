@@ -1,0 +1,263 @@
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+from sheets import (
+    COLOURS,
+    SIZE,
+    assert_seamless,
+    cell,
+    corner_ids,
+    corners,
+    speckled,
+    tsj,
+    tsx,
+    wangset,
+    write_set,
+    write_sheet,
+)
+
+import tileloom as tl
+
+NAMES = ["Sand", "Water"]
+IDS = corner_ids((1, 2), diagonals=True)
+CELLS = [cell(wang_id) for wang_id in IDS]
+TSX = tsx(wangset(IDS, NAMES))
+WINDOW = -9, -7, 24, 20
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_with_the_sheet(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_sheet("set.png", CELLS)
+
+
+def saved(text, name="set.tsx", encoding="utf-8"):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(text.encode(encoding))
+    return name
+
+
+def assert_draws_its_ground(file, **options):
+    """Each tile comes out as a square of its kind's colour only if every cell is the right one."""
+    world = speckled(file, "sand", "water", **options)
+    ground = world.read(*WINDOW).layers["ground"]
+    assert 0.3 < ground.mean() < 0.7
+    expected = COLOURS[ground + 1].repeat(SIZE, axis=0).repeat(SIZE, axis=1)
+    assert_array_equal(tl.render(world, *WINDOW), expected)
+    return world
+
+
+def hex_set():
+    tiles = "".join(
+        f'<wangtile tileid="{n}" wangid="0x{"".join(map(str, wang_id[::-1]))}"/>'
+        for n, wang_id in enumerate(IDS)
+    )
+    colours = "".join(f'<wangcornercolor name="{name}" color="#ff0000"/>' for name in NAMES)
+    return tsx(f'<wangsets><wangset name="Old">{colours}{tiles}</wangset></wangsets>')
+
+
+def terrain_types():
+    tiles = "".join(
+        f'<tile id="{n}" terrain="{",".join(str(wang_id[slot] - 1) for slot in (7, 1, 5, 3))}"/>'
+        for n, wang_id in enumerate(IDS)
+    )
+    return tsx(f'<terraintypes><terrain name="Sand"/><terrain name="Water"/></terraintypes>{tiles}')
+
+
+FORMS = {
+    "set.tsx": TSX,
+    "set.tsj": tsj(IDS, NAMES),
+    "hex.tsx": hex_set(),
+    "terrains.tsx": terrain_types(),
+    "embedded.tmx": f'<!DOCTYPE map SYSTEM "map.dtd"><map>{tsx("")}{TSX}</map>',
+    "embedded.tmj": json.dumps({"tilesets": [json.loads(tsj(IDS, NAMES))]}),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_draws_the_same(name):
+    assert_draws_its_ground(saved(FORMS[name], name))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["set.tsx", "set.tsj"])
+def test_windows_text_is_read(name, encoding):
+    assert_draws_its_ground(saved(FORMS[name].replace("\n", "\r\n"), name.upper(), encoding))
+
+
+def test_links_start_at_their_own_file_in_any_case_and_with_backslashes():
+    write_sheet("Mes îles/Art/Sable.PNG", CELLS)
+    saved(tsx(wangset(IDS, NAMES), r'source="..\art\sable.png"'), "Mes îles/sets/a.tsx")
+    world = assert_draws_its_ground(
+        saved('<map><tileset source="Mes i\u0302les/sets/A.tsx"/></map>', "level.tmx")
+    )
+    assert [path.name for path in world.sources] == ["level.tmx", "a.tsx", "Sable.PNG"]
+    assert all(path.is_absolute() and path.exists() for path in world.sources)
+
+
+def test_a_recipe_finds_its_tileset_from_another_folder():
+    write_set(Path("game/art"), IDS, ["Sand", "Deep Water"])
+    saved(
+        'kinds = ["sand", "deep_water"]\ntileset = "art/set.tsx"\n'
+        '[[stages]]\ntype = "map"\ntext = "~."\nlegend = { "~" = "deep_water", "." = "sand" }',
+        "game/world.toml",
+    )
+    picture = tl.render(tl.load("game/world.toml"), 0, 0, 2, 1)
+    assert_array_equal(picture[0, ::SIZE], COLOURS[[2, 1]])
+
+
+@pytest.mark.parametrize(("margin", "spacing"), [(0, 1), (1, 1), (3, 0), (2, 5)])
+def test_the_last_column_needs_no_gap_after_it(margin, spacing):
+    write_sheet("set.png", CELLS, margin=margin, spacing=spacing)
+    more = f'margin="{margin}" spacing="{spacing}"'
+    assert_draws_its_ground(saved(tsx(wangset(IDS, NAMES), more=more)))
+
+
+def test_the_margin_counts_once():
+    Path("set.png").write_bytes(tl.encode_png(np.full((64, 256, 4), 255, np.uint8)))
+    text = tsx(wangset(IDS, NAMES), more='margin="1" spacing="1"')
+    text = text.replace('width="6" tileheight="6"', 'width="31" tileheight="31"')
+    assert tl.TilesetFile(file=saved(text)).read().sheet.columns == 8
+
+
+def test_a_palette_picture_is_read():
+    with Image.open("set.png") as image:
+        image.quantize(4).save("set.png")
+    assert_draws_its_ground(saved(TSX))
+
+
+@pytest.mark.parametrize("depth", [np.uint8, np.uint16])
+def test_a_grey_picture_is_read(depth):
+    grey = tl.load_picture("set.png")[..., 0]
+    Image.fromarray(grey * depth(np.iinfo(depth).max // 255)).save("set.png")
+    cells = tl.TilesetFile(file=saved(TSX)).read().sheet.cells
+    assert_array_equal(cells, np.array(CELLS)[..., [0, 0, 0, 3]])
+
+
+@pytest.mark.parametrize("key", ["50aa55", "#50AA55", "#ff50aa55"])
+def test_the_colour_key_becomes_clear(key):
+    file = saved(tsx(wangset(IDS, NAMES), f'source="set.png" trans="{key}"'))
+    cells, keyed = tl.TilesetFile(file=file).read().sheet.cells, np.array(CELLS)[..., 0] == 0x50
+    assert_array_equal(cells[..., 3] == 0, keyed)
+
+
+def test_a_set_is_chosen_by_name():
+    swapped = wangset(IDS, NAMES[::-1], "Swapped").removesuffix("</wangsets>")
+    file = saved(tsx(swapped + wangset(IDS, NAMES).removeprefix("<wangsets>")))
+    assert_draws_its_ground(file, wang_set="ground")
+    with pytest.raises(tl.TileloomError, match="choose from Swapped, Ground"):
+        speckled(file, "sand", wang_set="Cliffs")
+
+
+def test_variants_come_up_as_often_as_their_probabilities():
+    weights = '<tile id="1" probability="0.25"/><tile id="2" probability="0"/>'
+    file = write_set(Path(), [corners(1, 1, 1, 1)] * 3, ["Sand"], extra=weights)
+    (layer,) = tl.scene(speckled(file, "sand"), -50, 2**39, 100, 100).layers
+    shares = np.bincount(layer.cells.ravel(), minlength=3) / layer.cells.size
+    assert shares[:2] == pytest.approx([0.8, 0.2], abs=0.015)
+    assert shares[2] == 0
+
+
+ONE_OF_EACH_SHAPE = [
+    corners(*map(int, c)) for c in ("1111", "2222", "2111", "1222", "2211", "1221")
+]
+
+
+def test_allowed_turns_supply_the_missing_tiles():
+    file = write_set(Path(), ONE_OF_EACH_SHAPE, NAMES, extra='<transformations rotate="1"/>')
+    assert len(assert_draws_its_ground(file).recipe.stages) == 1
+
+
+def test_flips_that_are_not_allowed_are_not_made():
+    flips = '<transformations hflip="1" vflip="1" preferuntransformed="1"/>'
+    file = write_set(Path(), ONE_OF_EACH_SHAPE, NAMES, extra=flips)
+    with pytest.raises(tl.TileloomError, match=r"cannot be repaired: .* masks 5, 10"):
+        speckled(file, "sand", "water")
+    file = write_set(Path(), [*ONE_OF_EACH_SHAPE, corners(2, 1, 2, 1)], NAMES, extra=flips)
+    tiles = assert_draws_its_ground(file).tileset.wang_sets[0].tiles
+    assert [tile.cell for tile in tiles if tile.wang_id == corners(1, 1, 1, 1)] == [0]
+
+
+def test_an_old_tile_may_be_marked_as_flipped():
+    text = TSX.replace('tileid="1" ', 'tileid="2" hflip="true" ')
+    assert_draws_its_ground(saved(text))
+
+
+def test_animations_reach_the_scene_and_turn_with_their_tiles():
+    frames = '<frame tileid="2" duration="100"/><frame tileid="3" duration="250"/>'
+    extra = f'<transformations rotate="1"/><tile id="2"><animation>{frames}</animation></tile>'
+    world = speckled(write_set(Path(), ONE_OF_EACH_SHAPE, NAMES, extra=extra), "sand", "water")
+    sheet = tl.scene(world, *WINDOW).sheet
+    assert sheet.animations[2] == ((2, 100), (3, 250))
+    animated = [t for t in world.tileset.wang_sets[0].tiles if t.cell in sheet.animations]
+    assert len(animated) == 4
+    for tile in animated:
+        (first, _), (second, _) = sheet.animations[tile.cell]
+        assert_array_equal(sheet.cells[first], cell(tile.wang_id))
+        assert_array_equal(sheet.cells[second], cell([-slot % 3 for slot in tile.wang_id]))
+
+
+def test_an_edge_set_draws_paths():
+    ids = [sum(((2 if m >> side & 1 else 1, 0) for side in range(4)), ()) for m in range(16)]
+    file = write_set(Path(), ids, ["Sand", "Road"], "edge")
+    assert_seamless(speckled(file, "sand", "road"), WINDOW)
+    level = tl.Map(text="...\n==.\n.=.", legend={".": "sand", "=": "road"})
+    for kinds in ["sand", "road"], ["road", "sand"]:
+        (layer,) = tl.scene(tl.World([level], kinds=kinds, tileset=file), 1, 1, 1, 1).layers
+        assert layer.cells[0, 0] == 4 + 8
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not valid XML"),
+        ("<svg/>", "not a Tiled tileset"),
+        (tsx(""), "no Wang set"),
+        (f'<map orientation="hexagonal">{TSX}</map>', "'hexagonal' tiles are not supported"),
+        (tsx(wangset(IDS, NAMES), ""), "image collections"),
+        (TSX.replace('tileheight="6"', 'tileheight="3"'), "only square tiles.*6x3"),
+        (TSX.replace("set.png", "gone.png"), r"gone\.png: cannot read it"),
+        (TSX.replace("set.png", "x" * 5000), "cannot read it"),
+        (TSX.replace("set.png", "set.tsx"), "not a PNG"),
+        (TSX.replace('tileid="3"', 'tileid="99"'), "id, to lie in the image.*99"),
+        (TSX.replace("0,2,0,2,0,2,0,2", "0,2,0,2,0,2,0,7"), "a colour of tile 15.*7"),
+        (TSX.replace("0,2,0,2,0,2,0,2", "0,2"), "wangid of tile 15 must be 8 numbers"),
+        (tsx('<tile id="0" probability="nan"/>'), "probability"),
+        (tsx(wangset([(0,) * 8], NAMES)), "none of its tiles is marked"),
+        (tsx(wangset(IDS, map(str, range(255)))), "at most 254"),
+        ('<!DOCTYPE a [<!ENTITY b "c">]>' + TSX, "DOCTYPE"),
+        ("<map>" + "<tileset/>" * 257 + "</map>", "at most 256"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_bad_file_is_named_with_its_fault(text, message):
+    with pytest.raises(tl.TileloomError, match=f"^set.tsx: .*{message}"):
+        speckled(saved(text), "sand", "water")
+
+
+def test_a_huge_file_is_refused():
+    with Path("huge.tsx").open("wb") as file:
+        file.truncate(2**25 + 1)
+    with pytest.raises(tl.TileloomError, match="larger than the limit"):
+        speckled("huge.tsx", "sand")
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_a_damaged_file_is_read_or_refused(name, tileloom):
+    luck, statuses = random.Random(name), set()
+    junk = ["", "0", "1", "-1", "3", "9" * 30, "1e999", "null", "[]", "{}", "true", "é", "../"]
+    for _ in range(50):
+        parts = (
+            FORMS[name].replace(" ", " \0").replace('"', '\0"\0').replace(",", "\0,").split("\0")
+        )
+        for _ in range(luck.randint(1, 2)):
+            parts[luck.randrange(luck.choice([40, len(parts)]))] = luck.choice(junk)
+        status, _, err = tileloom("tileset", saved("".join(parts), name))
+        assert status == 0 or (err.count("\n") == 1 and name in err)
+        statuses.add(status)
+    assert statuses == {0, 2}

@@ -1,0 +1,131 @@
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+import tileloom as tl
+from support import assert_pieces_match, drawn
+from tileloom.recipe.reader import recipe_from_data
+from tileloom.recipe.writer import recipe_to_data
+
+KINDS = ["water", "sand", "grass"]
+LEVEL = drawn("~~.é", "~.éé", legend="~.é")
+SYMBOLS = dict(zip("~.é", KINDS, strict=True))
+GREYS = {"#000": "water", "#808080": "sand", "FFFFFF": "grass"}
+CSV = "water,water,sand,grass\nwater,sand,grass,grass\n"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def level(name, contents=None, legend=None):
+    if contents is not None:
+        Path(name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
+    return tl.World([tl.Map(file=name, legend=legend or {})], kinds=KINDS)
+
+
+def assert_is_the_level(world):
+    assert world.bounds == (0, 0, 4, 2)
+    assert_array_equal(world.read(0, 0, 4, 2).layers["ground"], LEVEL)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["~~.é\n~.éé", "\ufeff~~.é\r\n~.éé\r\n\r\n", "~~.é  \r~.éé\t\r", "~~.e\u0301\n~.e\u0301é\n"],
+)
+def test_text_maps_as_editors_save_them(text):
+    assert_is_the_level(level("ma carte é.TXT", text, SYMBOLS))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CSV,
+        "\ufeff" + CSV.replace("\n", "\r\n"),
+        "sep=;\n" + CSV.replace(",", ";"),
+        CSV.replace(",", "\t"),
+        CSV.replace(",", " , ").title(),
+        CSV.replace("sand", '"sand"').replace("\n", ",,\n") + ",,,,,\n",
+        CSV.replace("water", "-1"),
+    ],
+)
+def test_csv_maps_as_spreadsheets_save_them(text):
+    assert_is_the_level(level("level.CSV", text, {"-1": "water"}))
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "L", "LA", "I;16"])
+def test_pictures_of_every_colour_type(mode):
+    grey = np.array([0, 128, 255], np.uint8)[LEVEL]
+    image = Image.fromarray(grey * np.uint16(257) if mode == "I;16" else grey)
+    image.convert(mode).save("level.PNG")
+    assert_is_the_level(level("level.PNG", legend=GREYS))
+
+
+def test_a_recipe_finds_its_map_and_then_needs_it_no_more():
+    Path("game").mkdir()
+    Path("game/level.csv").write_text(CSV)
+    Path("game/a.toml").write_text(f'kinds = {KINDS}\n[[stages]]\ntype = "map"\nfile = "level.csv"')
+    world = tl.load("game/a.toml")
+    assert world.sources == (Path("game/level.csv").absolute(),)
+    world.sources[0].unlink()
+    assert_is_the_level(tl.World(recipe_from_data(recipe_to_data(world.recipe))))
+
+
+@pytest.mark.parametrize("x", [-2, 2**40 - 20])
+def test_a_stamp_changes_only_its_own_tiles(x):
+    legend = {"#": "wall", "D": {"surface": "door", "reserved": True}}
+    stamp = tl.Map(text="\n  #D#\n  # #\n   #\n", legend=legend, x=x, y=-1)
+    plain, world = (tl.World([tl.Terrain(), *more], seed=1) for more in ([], [stamp]))
+    window = tl.Rect(x - 1, -2, 5, 5)
+    marks = drawn(".....", ".#D#.", ".#.#.", "..#..", ".....", legend=".#D")
+    before, after = plain.read(*window).layers, world.read(*window).layers
+    assert world.bounds is None
+    wall, door = world.kinds.value("wall"), world.surfaces.value("door")
+    assert_array_equal(after["ground"], np.where(marks == 1, wall, before["ground"]))
+    assert_array_equal(after["surface"], np.choose(marks, [before["surface"], 0, door]))
+    assert_array_equal(after["reserved"], marks == 2)
+    assert_pieces_match(world, window, window.pieces(2, 1))
+
+
+def test_clear_pixels_leave_the_world_as_it_is():
+    Path("a.png").write_bytes(tl.encode_png(np.array([[[0, 0, 0, 255], [9, 9, 9, 0]]], np.uint8)))
+    stages = [tl.Map(text="..", legend=SYMBOLS), tl.Map(name="pond", file="a.png", legend=GREYS)]
+    assert tl.World(stages, kinds=KINDS).read(0, 0, 2, 1).layers["ground"].tolist() == [[0, 1]]
+
+
+def png_header(w, h):
+    return b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", w, h)
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "legend", "message"),
+    [
+        ("a.txt", "~~\n~?", SYMBOLS, r"line 2, column 2: unknown symbol '\?'"),
+        ("a.txt", "~", {"~~": "water"}, "one character"),
+        ("a.txt", "\n\n", SYMBOLS, "got 0x0"),
+        ("a.txt", "é".encode("latin-1"), SYMBOLS, "save it as UTF-8"),
+        ("a.txt", "~" * 5000 + "\n~" * 5000, SYMBOLS, "16,777,216 tiles, got 5000x5001"),
+        ("a.txt", "\n" * 70_000, SYMBOLS, "number of lines"),
+        ("a.txt", None, SYMBOLS, "cannot read it"),
+        ("a.csv", "sand,watr", None, "line 1, column 2: .*did you mean 'water'"),
+        ("a.csv", 'sand\n"sand', None, "line 2: it is not valid CSV"),
+        ("a.png", png_header(9000, 2000), GREYS, "got 9000x2000"),
+        ("a.png", png_header(4, 4), GREYS, "damaged"),
+        ("a.png", tl.encode_png(np.full((1, 1, 4), 200, np.uint8)), GREYS, "0,0 is #c8c8c8"),
+    ],
+    ids=lambda value: value[:16] if isinstance(value, str) else "",
+)
+def test_a_bad_map_is_named_with_its_fault(name, contents, legend, message):
+    with pytest.raises(tl.TileloomError, match=f"{name}.*{message}"):
+        level(name, contents, legend)
+
+
+@pytest.mark.parametrize("rows", [["00", "0000"], ["01"], ["zz"]])
+def test_damaged_frozen_rows_are_refused(rows):
+    with pytest.raises(tl.TileloomError, match="two hex digits"):
+        tl.World([tl.Map(palette=["sand"], rows=rows)])
