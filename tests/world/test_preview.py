@@ -77,5 +77,5 @@ def test_a_world_whose_ground_cannot_be_sketched_says_so():
         def apply(self, area):
             area["ground"] = 3
 
-    assert has_preview(tl.World([tl.Terrain(), Flood()]))
-    assert not has_preview(tl.World([Flood()]))
+    assert has_preview(tl.World([tl.Terrain(), Flood()]), 256)
+    assert not has_preview(tl.World([Flood()]), 2)

@@ -18,15 +18,37 @@ from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.field import Sampler
+from tileloom.engine.kinds import OFF_MAP
 from tileloom.engine.layers import blank
-from tileloom.engine.pipeline import Pipeline
+from tileloom.engine.pipeline import Pipeline, Step
 
 
 def preview_layers(pipeline: Pipeline, samples: Rect, stride: int) -> dict[str, NDArray[Any]]:
     """Every layer at `samples.h` rows of `samples.w` tiles that lie `stride` apart."""
-    layers = {name: blank(name, dtype, samples) for name, dtype in pipeline.dtypes.items()}
+    layers = _blank_layers(pipeline, samples)
+    _run(pipeline.steps, layers, samples, stride)
+    return layers
+
+
+def lays_ground(pipeline: Pipeline, x: int, y: int, stride: int) -> bool:
+    """Whether the first step that writes the ground gives any to a sample at this stride."""
+    sample, steps = Rect(x, y, 1, 1), pipeline.steps
+    first = next((index for index, step in enumerate(steps) if "ground" in step.writes), None)
+    if first is None:  # The ground is all one kind, from any distance.
+        return True
+    layers = _blank_layers(pipeline, sample)
+    layers["ground"][...] = OFF_MAP
+    _run(steps[: first + 1], layers, sample, stride)
+    return bool(layers["ground"].item() != OFF_MAP)
+
+
+def _blank_layers(pipeline: Pipeline, samples: Rect) -> dict[str, NDArray[Any]]:
+    return {name: blank(name, dtype, samples) for name, dtype in pipeline.dtypes.items()}
+
+
+def _run(steps: list[Step], layers: dict[str, NDArray[Any]], samples: Rect, stride: int) -> None:
     coarse = coarsening(stride)
-    for step in pipeline.steps:
+    for step in steps:
         own = {
             name: layers[name] if name in step.writes else read_only(layers[name])
             for name in step.inputs
@@ -35,7 +57,6 @@ def preview_layers(pipeline: Pipeline, samples: Rect, stride: int) -> dict[str, 
             context = coarse(step.context)
             step.stage.preview(Area(context, samples, samples, own, step.writes, stride))
         layers |= {name: own[name] for name in step.writes}
-    return layers
 
 
 def coarsening(stride: int) -> Callable[[Context], Context]:

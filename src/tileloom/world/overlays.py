@@ -56,7 +56,8 @@ def biome_colours() -> Bytes:
     """The RGBA of each value of the `biome` layer."""
     # Steps of the golden angle keep any few hues far apart.
     rgbs = [colorsys.hls_to_rgb((0.58 + 0.382 * n) % 1, 0.7 - n % 3 / 8, 0.7) for n in range(256)]
-    return read_only((np.array([(*rgb, 1) for rgb in rgbs]) * 255).astype(np.uint8))
+    colours: Bytes = (np.array([(*rgb, 1) for rgb in rgbs]) * 255).astype(np.uint8)
+    return read_only(colours)
 
 
 def tint_biomes(pixels: Bytes, biomes: Bytes) -> None:

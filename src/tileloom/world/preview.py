@@ -6,8 +6,7 @@ from tileloom.core.arrays import Bytes, Floats, Mask
 from tileloom.core.errors import whole
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect
 from tileloom.engine.field import Sampler
-from tileloom.engine.preview import coarsening, preview_layers
-from tileloom.engine.stage import Stage
+from tileloom.engine.preview import coarsening, lays_ground, preview_layers
 from tileloom.world.overlays import tint_biomes
 from tileloom.world.world import World
 
@@ -44,10 +43,12 @@ def preview(world: World, x: int, y: int, w: int, h: int, size: int = 1024) -> B
     return picture
 
 
-def has_preview(world: World) -> bool:
-    """Whether the stage that first lays the ground can sketch it. If not, a preview is blank."""
-    stages = (step.stage for step in world.pipeline.steps if "ground" in step.writes)
-    return type(next(stages, Stage())).preview is not Stage.preview
+def has_preview(world: World, stride: int) -> bool:
+    """Whether the first stage to lay ground sketches it from so far. If not, a preview is blank."""
+    corner = world.bounds or Rect(0, 0, 1, 1)
+    return world.pipeline.cache.get(
+        ("has preview", stride), lambda: lays_ground(world.pipeline, corner.x, corner.y, stride)
+    )
 
 
 def sketch(world: World, samples: Rect, stride: int, *, biomes: bool = False) -> Bytes:

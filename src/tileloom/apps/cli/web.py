@@ -1,11 +1,74 @@
-"""Not built yet."""
+"""Commands that put a world on a port: for a person, and for a game."""
+
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tileloom.apps.cli import options
+from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.recipe.preset_files import DEFAULT_PRESET
+
+_LOOPBACK = "127.0.0.1"
+
+HostOption = Annotated[
+    str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in, with no password.")
+]
+PortOption = Annotated[int, typer.Option(metavar="N", help="0 takes any free port.")]
 
 
-def view() -> None:
-    """Not built yet."""
-    raise NotImplementedError
+@options.takes_tileset
+def view(
+    art: dict[str, Any],
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+    host: HostOption = _LOOPBACK,
+    port: PortOption = 8640,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    threads: options.ThreadsOption = None,
+) -> None:
+    """Explore and tune a world in the browser. Saving the recipe redraws it."""
+    announce_compiling()
+    import webbrowser
+
+    from tileloom.apps.web import listening
+    from tileloom.apps.web.viewer import viewer
+    from tileloom.apps.web.workshop import Workshop
+
+    with listening.listen(host, port) as listener, suppress(KeyboardInterrupt):
+        workshop = Workshop(
+            recipe, seed, lambda own: options._chosen_tileset(own, art) if art else None
+        )
+        app, url = viewer(workshop, Path(recipe).name, threads, host), listening.url(listener)
+        if seed is None:
+            print(f"seed {workshop.own.world.seed}")
+        print(f"viewing at {url} (Ctrl+C stops it)", flush=True)
+        if browser:  # On a thread, since some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        listening.server(app).run([listener])
 
 
-def serve() -> None:
-    """Not built yet."""
-    raise NotImplementedError
+@options.takes_tileset
+def serve(
+    art: dict[str, Any],
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+    host: HostOption = _LOOPBACK,
+    port: PortOption = 8641,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Let pages from there read it; repeat it, or * for all."),
+    ] = None,
+    threads: options.ThreadsOption = None,
+) -> None:
+    """Serve a world's chunks, cells and pictures to games, read-only."""
+    from tileloom.apps.web import listening
+    from tileloom.apps.web.service import chunk_server
+
+    with listening.listen(host, port) as listener, suppress(KeyboardInterrupt):
+        # The threads go to whole requests, so each read takes one.
+        app = chunk_server(options.open_world(recipe, seed, 1, art), threads, allow_origin or ())
+        print(f"serving at {listening.url(listener)} (Ctrl+C stops it)", flush=True)
+        listening.server(app).run([listener])

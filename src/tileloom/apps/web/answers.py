@@ -1,0 +1,196 @@
+"""What the service says, as JSON. OpenAPI's schemas come from these classes.
+
+Coordinates stay below 2^53, where JavaScript's numbers are exact. Ids do not, so they are text.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.apps.web import tiles
+from tileloom.apps.web.served import VERSION, Served
+from tileloom.engine import features
+from tileloom.engine.kinds import Kinds
+from tileloom.engine.patch import Patch
+from tileloom.generators import cells
+
+
+@dataclass
+class Problem:
+    error: str
+
+
+@dataclass
+class Point:
+    x: int
+    y: int
+
+
+@dataclass
+class Box:
+    x: int
+    y: int
+    w: int
+    h: int
+
+
+@dataclass
+class Kind:
+    name: str
+    colour: str
+    walkable: bool
+
+
+@dataclass
+class Layer:
+    """`labels` names the layer's values, if they have names."""
+
+    name: str
+    dtype: str
+    labels: list[str]
+
+
+@dataclass
+class Clip:
+    stage: str
+    name: str
+
+
+@dataclass
+class Zooms:
+    """`art` is the tileset's own scale. If `preview`, the zooms below 0 are approximate."""
+
+    min: int
+    art: int
+    max: int
+    preview: bool
+
+
+@dataclass
+class WorldInfo:
+    """`kinds`, `surfaces` and `clips` are indexed by the numbers in chunks."""
+
+    id: str
+    version: str
+    description: str
+    seed: str
+    bounds: Box | None
+    kinds: list[Kind]
+    surfaces: list[Kind]
+    layers: list[Layer]
+    clips: list[Clip]
+    zooms: Zooms
+
+    @classmethod
+    def of(cls, served: Served) -> Self:
+        world = served.world
+        bounds, dtypes = world.bounds, world.pipeline.dtypes | {"walkable": np.dtype(np.bool_)}
+        names = _in_order(dtypes.keys() - features.FEATURE_LAYERS.keys())
+        return cls(
+            served.id,
+            VERSION,
+            world.recipe.description,
+            str(world.seed),
+            None if bounds is None else Box(*bounds),
+            _kinds(world.kinds),
+            _kinds(world.surfaces),
+            [Layer(name, dtypes[name].name, list(world.pipeline.labels(name))) for name in names],
+            [Clip(*clip) for clip in world.clips],
+            Zooms(
+                tiles.min_zoom(world),
+                tiles.art_zoom(world),
+                tiles.MAX_ZOOM,
+                tiles.is_sketched(world),
+            ),
+        )
+
+
+@dataclass
+class Prop:
+    """A footprint, in sixteenths of a tile. `clip` is -1 for a prop without art."""
+
+    x: int
+    y: int
+    w: int
+    h: int
+    id: str
+    clip: int
+    blocks: bool
+    wood: bool
+
+
+@dataclass
+class Marker:
+    kind: str
+    x: int
+    y: int
+    id: str
+
+
+@dataclass
+class Chunk(Box):
+    """Each layer is a flat list in reading order: tile `(x + i, y + j)` is item `j * w + i`."""
+
+    layers: dict[str, list[float | None]]
+    props: list[Prop]
+    markers: list[Marker]
+
+    @classmethod
+    def of(cls, patch: Patch) -> Self:
+        layers = {name: grid.ravel().tolist() for name, grid in grids(patch).items()}
+        return cls(*patch.rect, layers, props(patch), markers(patch.markers))
+
+
+@dataclass
+class Neighbour:
+    id: str
+    origin: Point
+    box: Box
+
+
+@dataclass
+class Cell(Neighbour):
+    """`box` holds every tile of the cell, and `polygon` is its outline before warping."""
+
+    biomes: list[int]
+    polygon: list[tuple[float, float]]
+    neighbours: list[Neighbour]
+
+    @classmethod
+    def of(cls, cell: cells.Cell) -> Self:
+        def named(cell: cells.Cell) -> tuple[str, Point, Box]:
+            return cell.id, Point(*cell.origin), Box(*map(int, cell.box))
+
+        neighbours = [Neighbour(*named(other)) for other in cell.neighbours]
+        return cls(*named(cell), list(cell.biomes), cell.polygon.tolist(), neighbours)
+
+
+def grids(patch: Patch) -> dict[str, NDArray[Any]]:
+    """A chunk's layers in the order of `WorldInfo.layers`, with booleans as 0 and 1."""
+    layers = patch.layers | {"walkable": patch.walkable}
+    return {
+        name: layers[name].view(np.uint8) if layers[name].dtype == np.bool_ else layers[name]
+        for name in _in_order(set(layers))
+    }
+
+
+def props(patch: Patch) -> list[Prop]:
+    return [
+        Prop(x, y, w, h, str(number), clip, blocks, wood)
+        for x, y, w, h, number, clip, blocks, wood in patch.props.tolist()
+    ]
+
+
+def markers(found: list[features.Marker]) -> list[Marker]:
+    return [Marker(kind, x, y, str(number)) for kind, x, y, number in found]
+
+
+def _in_order(layers: set[str]) -> list[str]:
+    first = ["ground", "surface", "walkable"]
+    return [*first, *sorted(layers.difference(first))]
+
+
+def _kinds(kinds: Kinds) -> list[Kind]:
+    return [Kind(kind.name, kind.colour, kind.walkable) for kind in kinds]

@@ -1,0 +1,194 @@
+"""The viewer's controls, from the schemas of a recipe's stages and fields.
+
+A control is a number, a switch, a formula or a choice among names that the world already has.
+No other text can be set, so that whatever parameters a stage has, no request names a file.
+"""
+
+import ast
+import inspect
+import itertools
+import textwrap
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal
+
+import pydantic
+
+from tileloom.core.errors import TileloomError, about, quote, unknown
+from tileloom.engine.model import Model
+from tileloom.recipe.parts import part_name
+from tileloom.recipe.recipe import Recipe
+from tileloom.world.world import World
+
+Value = bool | int | float | str | list[str] | None
+
+# Names of things, a plate that happens to be called after a kind, and what loading fills in.
+_HIDDEN = {"name", "type", "plate", "text", "footprints", "palette", "rows", "drawable"}
+_FORMULAS = {"formula", "where"}
+
+
+@dataclass
+class Control:
+    path: str
+    label: str
+    description: str
+    type: Literal["integer", "number", "boolean", "formula", "choice", "choices"]
+    value: Value
+    minimum: float | None = None
+    maximum: float | None = None
+    optional: bool = False
+    options: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Group:
+    path: str
+    label: str
+    description: str
+    items: "list[Control | Group]"
+    type: str = ""
+
+
+class Controls:
+    """The controls of a recipe. `world` is that recipe as it stands, and supplies the names."""
+
+    def __init__(self, recipe: Recipe, world: World) -> None:
+        context = world.pipeline.context
+        kinds, surfaces = ([kind.name for kind in table] for table in (world.kinds, world.surfaces))
+        self._recipe = recipe
+        self._vocabularies = [kinds, surfaces[1:], [*kinds, *surfaces[1:]], list(context.fields)]
+        self._biomes = list(world.pipeline.labels("biome"))
+        self.stages = [self._part("stages", stage.name, stage) for stage in recipe.stages]
+        self.fields = [self._part("fields", name, each) for name, each in recipe.fields.items()]
+        self._by_path = {control.path: control for control in _leaves([*self.stages, *self.fields])}
+
+    def applied(self, changes: Mapping[str, Value], off: Collection[str]) -> Recipe:
+        """The recipe with controls set, and without the stages that are switched off."""
+        for path, value in changes.items():
+            self._check(path, value)
+        names = [stage.name for stage in self._recipe.stages]
+        for name in off:
+            if name not in names:
+                raise unknown("stage", name, names)
+        stages = [stage for stage in self._recipe.stages if stage.name not in off]
+        if not stages:
+            raise TileloomError("a world needs a stage; leave one switched on")
+        return self._recipe.model_copy(
+            update={
+                "stages": tuple(_changed(f"stages.{s.name}", s, changes) for s in stages),
+                "fields": _changed("fields", self._recipe.fields, changes),
+            }
+        )
+
+    def _check(self, path: str, value: Value) -> None:
+        if path not in self._by_path:
+            raise TileloomError(f"this recipe has no control {quote(path)}; reset the changes")
+        control = self._by_path[path]
+        if control.options:
+            for name in value if isinstance(value, list) else [value]:
+                if name not in control.options:
+                    raise TileloomError(f"{path}: {unknown('name', name, control.options)}")
+        elif control.type != "formula" and isinstance(value, str | list):
+            raise TileloomError(f"{path}: should be of type {control.type}, got {quote(value)}")
+
+    def _part(self, table: str, name: str, part: Model) -> Group:
+        path = f"{table}.{name}"
+        return Group(path, name, _summary(part), self._items(path, part, {}), part_name(type(part)))
+
+    def _items(self, path: str, holder: Any, schema: Mapping[str, Any]) -> list[Control | Group]:
+        items: list[Control | Group] = []
+        for key, value in _children(holder).items():
+            if not isinstance(holder, pydantic.BaseModel):
+                own, description = schema.get("additionalProperties", {}), ""
+            elif key in _HIDDEN:
+                continue
+            else:
+                own, description = _schemas(type(holder))[key], _notes(type(holder)).get(key, "")
+            place, label = f"{path}.{key}", _label(key, value)
+            if facts := self._facts(key, value, own if isinstance(own, dict) else {}):
+                items.append(Control(place, label, description, **facts))
+            elif inner := self._items(place, value, own):
+                items.append(Group(place, label, description, inner))
+        return items
+
+    def _facts(self, key: str, value: Any, schema: Mapping[str, Any]) -> dict[str, Any] | None:
+        """What sort of control suits a value, if any does."""
+        forms = {form.get("type"): form for form in schema.get("anyOf", [schema])}
+        facts = {"value": value, "optional": "null" in forms}
+        if key in _FORMULAS and isinstance(value, str):
+            return facts | {"type": "formula"}
+        for name in "boolean", "integer", "number":
+            if name in forms and isinstance(value, int | float | None):
+                limits = {
+                    limit: forms[name].get(limit, forms[name].get(f"exclusive{limit.title()}"))
+                    for limit in ("minimum", "maximum")
+                }
+                return facts | limits | {"type": name}
+        names = value if isinstance(value, list | tuple) else [value]
+        if names and all(isinstance(name, str) for name in names):
+            own = [self._biomes] if key == "biomes" else self._vocabularies
+            for options in [schema["enum"]] if "enum" in schema else own:
+                if set(names) <= set(options):
+                    sort = "choice" if isinstance(value, str) else "choices"
+                    return facts | {"type": sort, "options": options}
+        return None
+
+
+def _leaves(items: list[Control | Group]) -> Iterator[Control]:
+    for item in items:
+        yield from _leaves(item.items) if isinstance(item, Group) else [item]
+
+
+def _children(value: Any) -> dict[str, Any]:
+    if isinstance(value, pydantic.BaseModel | Mapping):
+        return dict(value)
+    if isinstance(value, list | tuple):
+        return {str(number): item for number, item in enumerate(value, start=1)}
+    return {}
+
+
+def _changed(path: str, value: Any, changes: Mapping[str, Value]) -> Any:
+    """`value` rebuilt with the changes at or under `path`, so that every validator sees them."""
+    if path in changes:
+        return changes[path]
+    if not any(changed.startswith(f"{path}.") for changed in changes):
+        return value
+    old = _children(value)
+    new = {key: _changed(f"{path}.{key}", child, changes) for key, child in old.items()}
+    if isinstance(value, pydantic.BaseModel):
+        given = {k: v for k, v in new.items() if k in value.model_fields_set or v is not old[k]}
+        with about(path):
+            return type(value)(**given)
+    return new if isinstance(value, Mapping) else list(new.values())
+
+
+def _label(key: str, value: Any) -> str:
+    """A parameter's name; for an item of a list, its number and whatever it is called."""
+    names = (getattr(value, name, None) for name in ("name", "type", "plate", "kind"))
+    called = next((name for name in names if isinstance(name, str)), "")
+    return f"{key} {called}".strip() if key.isdigit() else key
+
+
+def _summary(part: Model) -> str:
+    return " ".join((type(part).__doc__ or "").split("\n\n")[0].split())
+
+
+@cache
+def _schemas(model: type[pydantic.BaseModel]) -> dict[str, Any]:
+    properties: dict[str, Any] = model.model_json_schema(by_alias=False)["properties"]
+    return properties
+
+
+@cache
+def _notes(model: type) -> dict[str, str]:
+    """The docstring under each attribute. Pydantic could read them, but at every start-up."""
+    if model is Model or not issubclass(model, Model):
+        return {}
+    notes = {name: note for base in model.__bases__ for name, note in _notes(base).items()}
+    (definition,) = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+    for statement, below in itertools.pairwise(ast.iter_child_nodes(definition)):
+        match statement, below:
+            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(note))):
+                notes[name] = " ".join(note.split())
+    return notes

@@ -1,0 +1,17 @@
+"""Refuse settings that would keep the viewer busy for minutes. A recipe file may still use them."""
+
+from tileloom.core.errors import TileloomError
+from tileloom.world.world import World
+
+MAX_EXTRA_REACH = 128
+
+
+def check_cost(changed: World, original: World) -> None:
+    before = {step.stage.name: step.reach for step in original.pipeline.steps}
+    for step in changed.pipeline.steps:
+        limit = before.get(step.stage.name, 0) + MAX_EXTRA_REACH
+        if step.reach > limit:
+            raise TileloomError(
+                f"stage {step.stage.name!r} would look {step.reach:,} tiles around each tile, and "
+                f"the viewer's limit is {limit:,}; choose less, or set it in the recipe file"
+            )

@@ -1,0 +1,63 @@
+"""The files that the viewer hands out. None holds much more than a screenful."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from tileloom.apps.web import tiles
+from tileloom.art.pixels import encode_png
+from tileloom.core.errors import TileloomError, unknown
+from tileloom.core.rect import Rect
+from tileloom.export.formats import FORMATS
+from tileloom.recipe.recipe import Recipe
+from tileloom.recipe.writer import recipe_to_toml
+from tileloom.world import exporting
+from tileloom.world.pictures import render
+from tileloom.world.preview import preview
+from tileloom.world.world import World
+
+EXPORTS = [suffix.removeprefix(".") for suffix in FORMATS]
+MAX_PICTURE_SIDE = 4096
+MAX_DRAWN_TILES = 4096 * 2048
+MAX_EXPORT_TILES = 512 * 512
+
+
+def recipe(written: Recipe) -> str:
+    # A save's recipe also holds its plates' files, which a recipe file cannot.
+    given = written.model_fields_set & Recipe.model_fields.keys()
+    return recipe_to_toml(Recipe(**{name: getattr(written, name) for name in given}))
+
+
+def picture(world: World, window: Rect, z: int, overlays: Sequence[str]) -> bytes:
+    """The window as the map shows it at zoom `z`."""
+    scale, stride = tiles.spacing(world, z)
+    side = -(-max(window.w, window.h) * scale // stride)
+    _check("the picture would be", side, "pixels a side", MAX_PICTURE_SIDE, "render")
+    if stride > 1 and tiles.is_sketched(world):
+        return encode_png(preview(world, *window, side))
+    _check("the view holds", window.area, "tiles", MAX_DRAWN_TILES, "render")
+    return encode_png(render(world, *window, scale=scale, overlays=list(dict.fromkeys(overlays))))
+
+
+def export(world: World, window: Rect, format: str) -> bytes:
+    """A zip of the map and its art."""
+    if format not in EXPORTS:
+        raise unknown("format", format, EXPORTS)
+    _check("the view holds", window.area, "tiles", MAX_EXPORT_TILES, "export")
+    packed = io.BytesIO()
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(packed, "w") as archive:
+        for path in exporting.export(world, *window, Path(folder, f"map.{format}")):
+            entry = zipfile.ZipInfo(path.relative_to(folder).as_posix())
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _check(subject: str, amount: int, unit: str, limit: int, command: str) -> None:
+    if amount > limit:
+        raise TileloomError(
+            f"{subject} {amount:,} {unit} and the limit is {limit:,}; "
+            f"take a smaller view, or use `tileloom {command}`"
+        )

@@ -1,0 +1,43 @@
+"""Open the port, and run the service on it."""
+
+import errno
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from tileloom.core.errors import TileloomError, quote, whole
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take a port, or say what to do instead. Port 0 is any free one."""
+    address = host, whole("--port", port, 0, 65535)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded.
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise TileloomError(
+                f"port {port} is in use; stop what is using it, or pass another --port "
+                "(0 takes any free one)"
+            ) from None
+        raise TileloomError(
+            f"cannot listen on {quote(host)}, port {port}; give --host an address of this "
+            "machine, such as 127.0.0.1, and --port a number above 1023"
+        ) from None
+    # Connections inherit it. Without it, each small answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def server(app: FastAPI) -> uvicorn.Server:
+    """Call its `run([listener])`, which returns on Ctrl+C."""
+    return uvicorn.Server(
+        uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off")
+    )

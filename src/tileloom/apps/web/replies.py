@@ -1,0 +1,66 @@
+"""How every answer is made: off the event loop, a few at a time, and only if it is still wanted."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import pydantic_core
+from fastapi import Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from tileloom.apps.web.served import Served
+from tileloom.core.errors import whole
+from tileloom.engine.evaluator import default_threads
+from tileloom.world.world import MAX_THREADS, World
+
+JSON, PNG, BINARY = "application/json", "image/png", "application/octet-stream"
+
+# What nginx logs when the client hung up first. Nobody is left to read it.
+_GONE = 499
+
+
+class Workers:
+    """Each job holds a window's arrays, so their number bounds the memory."""
+
+    def __init__(self, threads: int | None) -> None:
+        count = default_threads() if threads is None else threads
+        self._free = asyncio.Semaphore(whole("threads", count, 1, MAX_THREADS))
+
+    async def respond(self, request: Request, job: Callable[[], Response]) -> Response:
+        async with self._free:
+            if await request.is_disconnected():  # The map moved on while this one waited.
+                return Response(status_code=_GONE)
+            return await run_in_threadpool(job)
+
+
+class Replier:
+    """Answers one request about one world."""
+
+    def __init__(self, request: Request, served: Served) -> None:
+        self._request, self.served = request, served
+
+    async def __call__(self, answer: Callable[[World], Any], media_type: str = JSON) -> Response:
+        # An answer is a pure function of world and URL, so the world's id tags them all. The tag
+        # is weak, since it stands for the compressed bytes as well.
+        tag = f'"{self.served.id}"'
+        headers = {"ETag": f"W/{tag}", "Cache-Control": "no-cache"}
+        if tag in self._request.headers.get("If-None-Match", ""):
+            return Response(status_code=304, headers=headers)
+
+        def job() -> Response:
+            body = answer(self.served.world)
+            return Response(as_json(body) if media_type == JSON else body, 200, headers, media_type)
+
+        workers: Workers = self._request.app.state.workers
+        return await workers.respond(self._request, job)
+
+
+def as_json(value: Any) -> bytes:
+    return pydantic_core.to_json(value, inf_nan_mode="null")
+
+
+async def _replier(request: Request) -> Replier:
+    return Replier(request, request.app.state.find_world(request))
+
+
+Reply = Annotated[Replier, Depends(_replier)]

@@ -1,0 +1,87 @@
+"""Put the service together: routes, pages, errors and headers."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from tileloom.apps.web import routes
+from tileloom.apps.web.answers import Problem
+from tileloom.apps.web.replies import JSON, Workers, as_json
+from tileloom.apps.web.served import VERSION, Served
+from tileloom.core.errors import TileloomError, quote
+from tileloom.world.world import World
+
+_STATIC = Path(__file__).with_name("static")
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cache-Control": "no-cache",
+}
+
+
+def chunk_server(world: World, threads: int | None, origins: Sequence[str] = ()) -> FastAPI:
+    """The read-only service of one world. Pages from `origins` may read it."""
+    served = Served.of(world)
+    app = service(lambda _: served, threads, "reference.html")
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=list(map(checked_origin, origins)),
+        allow_headers=["If-None-Match"],
+        expose_headers=["ETag"],
+    )
+    return app
+
+
+def service(find_world: Callable[[Request], Served], threads: int | None, home: str) -> FastAPI:
+    """The routes for games, about whichever world `find_world` gives, with `home` as its page."""
+    # FastAPI's own pages of documentation load their scripts from the internet.
+    app = FastAPI(title="Tileloom", version=VERSION, docs_url=None, redoc_url=None)
+    app.state.find_world, app.state.workers = find_world, Workers(threads)
+    app.include_router(routes.router)
+    for path, page in ("/", home), ("/docs", "reference.html"):
+        app.add_route(path, _page(page), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    for error in TileloomError, RequestValidationError, HTTPException:
+        app.add_exception_handler(error, _refusal)
+    app.add_middleware(GZipMiddleware, compresslevel=1)
+    return app
+
+
+def problem(status: int, reason: str) -> Response:
+    # A user's text may hold lone surrogates, which UTF-8 cannot.
+    text = reason.encode(errors="backslashreplace").decode()
+    return Response(as_json(Problem(text)), status, media_type=JSON)
+
+
+def checked_origin(origin: str) -> str:
+    """An origin as browsers send it."""
+    tidy = origin.lower().removesuffix("/")
+    if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/*\s]+", tidy):
+        raise TileloomError(
+            f"--allow-origin must be like http://localhost:5173, or * for all; got {quote(origin)}"
+        )
+    return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", tidy)
+
+
+def _page(name: str) -> Callable[[Request], Response]:
+    return lambda _: FileResponse(_STATIC / name, headers=_PAGE_HEADERS)
+
+
+async def _refusal(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = problem(error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:])) or first["loc"][0]
+        rule = f"{first['msg'].removeprefix('Input ')}, got {quote(first['input'])}"
+        return problem(400, f"{place}: {'is required' if first['type'] == 'missing' else rule}")
+    return problem(400, str(error))

@@ -1,0 +1,38 @@
+// What floats over the map: the scale bar, the position, and anything that went wrong.
+
+import { find } from "./dom.js";
+
+const LONGEST_BAR = 110;
+
+export function showReadouts(camera, hovered) {
+  const most = LONGEST_BAR / camera.scale;
+  const power = 10 ** Math.floor(Math.log10(most));
+  const tiles = [5, 2, 1].map((digit) => digit * power).find((length) => length <= most);
+  find("#scale i").style.width = `${tiles * camera.scale}px`;
+  find("#scale span").textContent = `${tiles.toLocaleString("en")} ${tiles === 1 ? "tile" : "tiles"}`;
+
+  const short = (number) => Number(number.toFixed(number < 10 ? 1 : 0));
+  find("#zoom").textContent = camera.zoom >= 0 ? `${short(camera.scale)} px a tile` : `${short(1 / camera.scale)} tiles a px`;
+
+  const position = find("#position");
+  if (document.activeElement !== position) position.value = (hovered ?? [camera.x, camera.y]).map(Math.floor).join(", ");
+}
+
+// The first of these that has a problem is shown.
+const TITLES = {
+  connection: "The viewer has stopped",
+  file: "The recipe has a mistake. This is the last good world.",
+  settings: "These settings cannot be used",
+  request: "That did not work",
+};
+const problems = {};
+
+/** Set the problem of one sort, or clear it with null. */
+export function report(sort, text) {
+  if (problems[sort] === text) return;
+  problems[sort] = text;
+  const shown = Object.keys(TITLES).find((each) => problems[each]);
+  find("#alert").hidden = !shown;
+  find("#alert strong").textContent = TITLES[shown] ?? "";
+  find("#alert p").textContent = problems[shown] ?? "";
+}

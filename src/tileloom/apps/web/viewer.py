@@ -1,0 +1,106 @@
+"""What the viewer's page can ask, on top of the routes for games.
+
+The page posts its settings and gets a world's id, which it adds to every other request as
+`?world=`. So tabs do not disturb one another, and no picture is ever of a half-changed world.
+"""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
+
+from tileloom.apps.cli.options import default_window
+from tileloom.apps.web import answers, downloads, tiles
+from tileloom.apps.web.guard import Guard
+from tileloom.apps.web.replies import JSON, PNG, Reply, Workers, as_json
+from tileloom.apps.web.service import service
+from tileloom.apps.web.workshop import Original, Settings, Variation, Workshop
+from tileloom.core.rect import Rect, checked_rect
+from tileloom.recipe.preset_files import presets
+from tileloom.world.overlays import biome_colours, overlay_names
+
+router = APIRouter(prefix="/view", include_in_schema=False)
+
+
+def viewer(workshop: Workshop, title: str, threads: int | None, host: str) -> FastAPI:
+    app = service(lambda request: _variation(request).served, threads, "viewer.html")
+    app.state.workshop, app.state.title = workshop, title
+    app.include_router(router)
+    app.add_middleware(Guard, host=host)
+    return app
+
+
+def _variation(request: Request) -> Variation:
+    workshop: Workshop = request.app.state.workshop
+    variation = workshop.find(request.query_params.get("world"))
+    if variation is None:
+        raise HTTPException(410, "that world is no longer open; post its settings again")
+    return variation
+
+
+async def _any_rect(x: int, y: int, w: int, h: int) -> Rect:
+    return checked_rect(x, y, w, h)
+
+
+AnyWindow = Annotated[Rect, Depends(_any_rect)]
+
+
+@router.get("/choices")
+def choices(request: Request) -> dict[str, Any]:
+    return {"title": request.app.state.title, "presets": presets(), "exports": downloads.EXPORTS}
+
+
+@router.get("/status")
+def status(request: Request) -> dict[str, str | None]:
+    workshop: Workshop = request.app.state.workshop
+    workshop.refresh()
+    return {"revision": workshop.revision, "mistake": workshop.mistake}
+
+
+@router.post("/worlds")
+async def open_world(request: Request, settings: Settings) -> Response:
+    workshop: Workshop = request.app.state.workshop
+    workers: Workers = request.app.state.workers
+    return await workers.respond(
+        request, lambda: Response(as_json(_described(*workshop.open(settings))), media_type=JSON)
+    )
+
+
+@router.get("/start")
+async def start(reply: Reply) -> Response:
+    return await reply(lambda world: answers.Box(*default_window(world)))
+
+
+@router.get("/markers/{z}/{col}/{row}")
+async def markers(reply: Reply, z: int, col: int, row: int) -> Response:
+    return await reply(lambda world: answers.markers(tiles.markers(world, z, col, row)))
+
+
+@router.get("/recipe.toml")
+async def recipe(request: Request, reply: Reply) -> Response:
+    written = _variation(request).recipe
+    return await reply(lambda _: downloads.recipe(written), "application/toml")
+
+
+@router.get("/picture.png")
+async def picture(
+    reply: Reply, window: AnyWindow, z: int, overlay: Annotated[tuple[str, ...], Query()] = ()
+) -> Response:
+    return await reply(lambda world: downloads.picture(world, window, z, overlay), PNG)
+
+
+@router.get("/export.zip")
+async def export(reply: Reply, window: AnyWindow, format: str) -> Response:
+    return await reply(lambda world: downloads.export(world, window, format), "application/zip")
+
+
+def _described(variation: Variation, original: Original) -> dict[str, Any]:
+    world = variation.served.world
+    biomes = zip(world.pipeline.labels("biome"), biome_colours(), strict=False)
+    return vars(answers.WorldInfo.of(variation.served)) | {
+        "stages": original.controls.stages,
+        "fields": original.controls.fields,
+        "recipe_seed": str(original.world.seed),
+        "overlays": overlay_names(world),
+        "biomes": [{"name": name, "colour": f"#{rgba.tobytes().hex()}"} for name, rgba in biomes],
+        "markers": any("markers" in step.writes for step in world.pipeline.steps),
+    }

@@ -1,0 +1,151 @@
+"""The viewer's worlds: a recipe that follows its file, and the variations that pages ask for."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import pydantic
+
+from tileloom.apps.web.controls import Controls, Value
+from tileloom.apps.web.costs import check_cost
+from tileloom.apps.web.served import Served
+from tileloom.core.errors import TileloomError, about, unknown
+from tileloom.core.seed import Seed
+from tileloom.recipe.preset_files import preset_names
+from tileloom.recipe.recipe import Recipe
+from tileloom.recipe.tileset_file import TilesetFile
+from tileloom.recipe.tilesets import without_tileset
+from tileloom.world.loading import Source, read_source
+from tileloom.world.pictures import render
+from tileloom.world.world import World, load
+
+# Enough for a few tabs, each with the world that it shows and the one that it is leaving.
+_KEPT_WORLDS = 6
+_CACHE_BYTES = 64 * 2**20
+
+ChooseTileset = Callable[[str | TilesetFile], str | TilesetFile | None]
+"""Given a recipe's own tileset, the one to draw with in its place, if any."""
+
+_Stamps = dict[Path, tuple[int, int] | None]
+
+
+class Settings(pydantic.BaseModel, extra="forbid"):
+    """What a page has chosen. Left empty, it is the world that the command named."""
+
+    preset: str | None = None
+    seed: Annotated[str, pydantic.Field(max_length=1000)] | None = None
+    off: list[str] = []
+    changes: dict[str, Value] = {}
+
+
+@dataclass(frozen=True)
+class Variation:
+    served: Served
+    recipe: Recipe
+    """As the user would write it: unlike the world's own, it holds no art or footprints."""
+
+
+@dataclass(frozen=True)
+class Original:
+    variation: Variation
+    controls: Controls
+
+    @property
+    def world(self) -> World:
+        return self.variation.served.world
+
+
+class Workshop:
+    """Any thread may call it. It watches `source`, and the art and maps that it names."""
+
+    def __init__(
+        self, source: str, seed: str | None = None, choose_tileset: ChooseTileset = lambda _: None
+    ) -> None:
+        self._source, self._seed, self._choose_tileset = source, seed, choose_tileset
+        # Kept from save to save, so that only the user's edits change the picture.
+        self._spare_seed = secrets.randbelow(10**9)
+        self._lock = threading.Lock()
+        self._presets: dict[str, Original] = {}
+        self._variations: OrderedDict[str, Variation] = OrderedDict()
+        self.own = self._read_own()
+        self._stamps = _stamps(self.own.world.sources)
+        self.revision = secrets.token_hex(4)
+        """It changes with each good reading of the file, and from one run to the next."""
+        self.mistake: str | None = None
+
+    def refresh(self) -> None:
+        """Read the files again if they were saved. After a mistake, the last good world stays."""
+        with self._lock:
+            stamps = _stamps(self._stamps)
+            if stamps == self._stamps:
+                return
+            self._stamps = stamps
+            try:
+                self.own = self._read_own()
+            except TileloomError as error:
+                self.mistake = str(error)
+            else:
+                self._stamps = _stamps(self.own.world.sources) | stamps
+                self.revision, self.mistake = secrets.token_hex(4), None
+
+    def open(self, settings: Settings) -> tuple[Variation, Original]:
+        original = self.own if settings.preset is None else self._preset(settings.preset)
+        variation, plain = original.variation, original.world
+        seed = plain.seed if settings.seed is None else Seed(settings.seed)
+        if settings.changes or settings.off or seed != plain.seed:
+            recipe = original.controls.applied(settings.changes, settings.off)
+            world = World(recipe, seed=seed, threads=1, cache_bytes=_CACHE_BYTES)
+            if settings.changes:
+                check_cost(world, plain)
+            variation = _tried(recipe, world)
+        with self._lock:
+            # One that is open already has a warm cache.
+            variation = self._variations.setdefault(variation.served.id, variation)
+            self._variations.move_to_end(variation.served.id)
+            while len(self._variations) > _KEPT_WORLDS:
+                self._variations.popitem(last=False)[1].served.world.clear_cache()
+        return variation, original
+
+    def find(self, id: str | None) -> Variation | None:
+        """An open world by its id; without one, the world that the command named."""
+        return self.own.variation if id is None else self._variations.get(id)
+
+    def _preset(self, name: str) -> Original:
+        if name not in preset_names():
+            raise unknown("preset", name, preset_names())
+        if name not in self._presets:
+            self._presets[name] = self._original(read_source(name), None)
+        return self._presets[name]
+
+    def _read_own(self) -> Original:
+        found = read_source(self._source)
+        return self._original(found, self._choose_tileset(found.recipe.tileset))
+
+    def _original(self, found: Source, tileset: str | TilesetFile | None) -> Original:
+        seed = (found.recipe.seed or self._spare_seed) if self._seed is None else self._seed
+        world = load(found, seed, tileset=tileset, threads=1, cache_bytes=_CACHE_BYTES)
+        recipe = found.recipe
+        if tileset is not None:
+            recipe = without_tileset(recipe).model_copy(update={"tileset": tileset})
+        with about(found.name):
+            return Original(_tried(recipe, world), Controls(recipe, world))
+
+
+def _tried(recipe: Recipe, world: World) -> Variation:
+    """Draw a tile first, since some mistakes show only then."""
+    render(world, *(world.bounds.centre if world.bounds else (0, 0)), 1, 1)
+    return Variation(Served.of(world), recipe.model_copy(update={"seed": world.seed}))
+
+
+def _stamps(paths: Iterable[Path]) -> _Stamps:
+    stamps: _Stamps = dict.fromkeys(paths)
+    for path in stamps:
+        with suppress(OSError):  # Some editors take the file away for a moment as they save.
+            status = path.stat()
+            stamps[path] = status.st_mtime_ns, status.st_size
+    return stamps
