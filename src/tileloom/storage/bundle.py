@@ -1,7 +1,7 @@
 """A world's resolved recipe with every file that it needs: the same world on any machine."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 import pydantic
 
 from tileloom.art.plates import plate_names
-from tileloom.core.errors import TileloomError, quote
+from tileloom.core.errors import TileloomError, about, quote
+from tileloom.engine.field import Field
 from tileloom.engine.pipeline import flattened
 from tileloom.engine.stage import Stage
 from tileloom.generators.handmade import Map
@@ -75,6 +76,18 @@ class Bundle(Recipe):
         del data["plates"]
         return json.dumps(data, separators=(",", ":"))
 
+    def check_reopens(self) -> None:
+        """Refuse, while the game is still in memory, a recipe that could not be read back."""
+        named: dict[tuple[bool, str], Any] = {}
+        for part in _parts(self):
+            if named.setdefault((isinstance(part, type), part.__name__), part) is not part:
+                raise TileloomError(
+                    f"two of the recipe's classes or functions are named {quote(part.__name__)}, "
+                    "and a save knows them by name; rename one"
+                )
+        with about("it could not be loaded again"):
+            self.from_json(self.to_json(), self.plates, named.values())
+
     def _check_complete(self) -> None:
         """Refuse a bundle that would send its world to the disk for anything."""
         stages = list(flattened(self.stages))
@@ -84,6 +97,19 @@ class Bundle(Recipe):
             lacking.append(self.tileset.file.name)
         if lacking:
             raise TileloomError(f"it names the file {quote(lacking[0])}, and does not hold it")
+
+
+def _parts(value: object) -> Iterator[Any]:
+    """The classes of stages and fields, and the functions, that a recipe names."""
+    if isinstance(value, Stage | Field):
+        yield type(value)
+    if isinstance(value, pydantic.BaseModel):
+        value = dict(value)
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _parts(item)
+    elif callable(value) and getattr(value, "__name__", "").isidentifier():
+        yield value
 
 
 def _short_names(recipe: Recipe, plates: PlateFiles) -> dict[str, str]:

@@ -28,11 +28,11 @@ from tileloom.storage.database import (
     Row,
     UnreadableError,
     damaged,
+    is_database,
     reading,
     writing,
 )
 
-SUFFIX = ".tileloom"
 MAX_BUNDLE_BYTES = 2**28
 
 _RECIPE = "", "recipe.json"
@@ -48,6 +48,12 @@ class Saved(NamedTuple):
     data: dict[str, Any]
     probes: str
     stamp: str
+
+
+def is_save(path: Path) -> bool:
+    """Whether a file is meant as a save, by its name or its content. It may yet be damaged."""
+    is_file = os.path.isfile(path)  # noqa: PTH113 - Path raises for a name that is too long.
+    return is_file and (path.suffix.lower() == ".tileloom" or is_database(path))
 
 
 def read_save(path: Path, types: Own = ()) -> Saved:
@@ -135,6 +141,7 @@ class Saver:
         }
         if since is None:
             files[_RECIPE] = bundle.to_json().encode()
+            bundle.check_reopens()
             database.put(HEAD, [("world", _identity(files[_RECIPE]))])
         if sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
             raise TileloomError(f"its recipe and art pass the limit of {MAX_BUNDLE_BYTES:,} bytes")

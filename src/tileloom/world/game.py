@@ -17,7 +17,7 @@ from tileloom.engine.edits.ledger import TOP, Chunks, Ledger
 from tileloom.engine.edits.overlay import Overlay
 from tileloom.engine.features import Marker
 from tileloom.storage.database import damaged
-from tileloom.storage.saves import Saved, Saver
+from tileloom.storage.saves import Saved, Saver, is_save
 from tileloom.world import probes, travel
 from tileloom.world.probes import Probe
 
@@ -49,7 +49,6 @@ class Game:
         self._entering, self._saving = threading.Lock(), threading.Lock()
         self._saver = Saver(self.ledger)
         self._probes: list[Probe] = []
-        self._loaded_from: Path | None = None
 
     @property
     def top(self) -> "World":
@@ -62,7 +61,9 @@ class Game:
         """Give `top` the game of a save, if it still is the world that was saved."""
         game = cls(top, saved.edits, saved.data, [path])
         top._join(game, TOP)
-        game._saver, game._loaded_from = Saver(game.ledger, saved.stamp), path
+        game._saver = Saver(game.ledger, saved.stamp)
+        for place in sorted(saved.edits.keys() - {TOP}):
+            _floor_named(place)
         game._probes = probes.parse_probes(saved.probes)
         for probe in game._probes:
             probes.check_probe(game.at(probe.place), probe)
@@ -84,17 +85,15 @@ class Game:
     def at(self, place: str) -> "World":
         if place == TOP:
             return self.top
-        if not (match := _FLOOR.fullmatch(place)):
-            raise damaged(f"{quote(place)} is not the name of a floor")
-        x, y, number = map(int, match.groups())
+        x, y, number = _floor_named(place)
         floors = self.floors(x, y)
         return floors[whole("a floor's number", number, 0, len(floors) - 1)]
 
     def save(self, path: PathLike, *, overwrite: bool) -> None:
         target = check_writable(path)
         with self._saving, about(path):
-            own = (source for source in self.top.sources if source != self._loaded_from)
-            if target.exists() and any(map(target.samefile, own)):
+            is_source = target.exists() and any(map(target.samefile, self.top.sources))
+            if is_source and not is_save(target):
                 raise TileloomError("it is one of your own source files; choose another name")
             self._add_probes()
             recorded = json.dumps(self._probes)
@@ -127,3 +126,9 @@ class Game:
 
     def _probe(self, place: str, x: int, y: int) -> Probe:
         return Probe(place, x, y, probes.digest_at(self.at(place), x, y))
+
+
+def _floor_named(place: str) -> tuple[int, ...]:
+    if not (match := _FLOOR.fullmatch(place)):
+        raise damaged(f"{quote(place)} is not the name of a floor")
+    return tuple(map(int, match.groups()))

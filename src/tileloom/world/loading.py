@@ -1,6 +1,5 @@
 """From a preset's name, a recipe file or a save to a world."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +18,7 @@ from tileloom.recipe.preset_files import preset_names
 from tileloom.recipe.reader import read_recipe
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
-from tileloom.storage.database import is_database
-from tileloom.storage.saves import SUFFIX, Saved, read_save
+from tileloom.storage.saves import Saved, is_save, read_save
 from tileloom.world.game import Game
 
 if TYPE_CHECKING:
@@ -68,8 +66,7 @@ def read_source(source: PathLike, types: Own = ()) -> Source:
     if isinstance(source, str) and source.lower() in preset_names():
         return Source(source, read_recipe(source, types), None)
     path = Path(source).absolute()
-    is_file = os.path.isfile(path)  # noqa: PTH113 - Path raises for a name that is too long.
-    if not (is_file and (path.suffix.lower() == SUFFIX or is_database(path))):
+    if not is_save(path):
         return Source(source, read_recipe(source, types), path)
     with about(source):
         saved = read_save(path, types)

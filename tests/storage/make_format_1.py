@@ -1,0 +1,60 @@
+"""Write `format_1.tileloom` and what it must give. After a release, never run this again."""
+
+import json
+import tempfile
+from pathlib import Path
+
+import tileloom as tl
+from tileloom.recipe.preset_files import preset_path
+
+HERE = Path(__file__).parent
+
+PLATE = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 40">
+  <circle id="ball" cx="20" cy="20" r="15" fill="#c33"/>
+  <rect id="block" x="60" y="5" width="20" height="30" fill="#33c"/>
+</svg>"""
+
+OWN_STAGES = """
+[[stages]]
+type = "map"
+file = "yard.txt"
+legend = { "." = "sand", "~" = "water" }
+
+[[stages]]
+type = "scatter"
+name = "toys"
+plate = "toys.svg"
+density = 0.05
+"""
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "toys.svg").write_text(PLATE)
+        Path(folder, "yard.txt").write_text(".....\n.~~~.\n.....\n")
+        Path(folder, "world.toml").write_text(preset_path("overworld").read_text() + OWN_STAGES)
+        world = tl.load(Path(folder, "world.toml"), seed="format 1")
+        (x, y), entrance = world.spawn(), world.find("dungeon")
+        world.fill(x, y, 40, 3, "water")
+        world.set(x + 2, y + 1, "bridge")
+        world.remove_prop(world.props_in(x, y + 8, 12, 12))
+        world.place_prop(x + 0.5, y - 4, world.clips[-1])
+        world.set(-(2**39), 2**39, "snow")
+        floor = world.enter(entrance)[1]
+        floor.fill(1, 1, 9, 9, "floor")
+        world.data.update(hero={"at": [x, y], "name": "Zoë"}, fog=b"\0\xff")
+        (HERE / "format_1.tileloom").unlink(missing_ok=True)
+        world.save(HERE / "format_1.tileloom")
+
+    windows = (x - 64, y - 64, 128, 128), (-8, -8, 24, 24), (-(2**39) - 8, 2**39 - 8, 16, 16)
+    recorded = {
+        "windows": {world.read(*window).digest(): window for window in windows},
+        "entrance": entrance,
+        "floor": floor.read(*floor.bounds).digest(),
+        "hero": world.data["hero"],
+    }
+    (HERE / "format_1.json").write_text(json.dumps(recorded) + "\n")
+
+
+if __name__ == "__main__":
+    main()
