@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.art.dual_grid import CORNERS
-from tileloom.art.painted.canvas import CELL, Pixels
-from tileloom.art.painted.outlines import SHAPES
+from tileloom.art.painted.canvas import CELL, PLACES, Pixels
 from tileloom.art.pixels import unpacked
 from tileloom.art.scene import EMPTY
 from tileloom.art.sheet import Frame, Sheet
@@ -45,13 +44,13 @@ class Atlas:
         return np.array([self._numbers[key] for key in keys], dtype=np.int16)
 
     def add_outlines(self, pictures: Pixels) -> Cells:
-        """Add a picture for each of the outline shapes. They differ, so none is looked up."""
+        """Add a picture for each of `SHAPES`. They differ, so none is looked up."""
         if self.thrifty:
-            return np.tile(self.add(pictures[-16:]), 16)
+            return np.tile(self.add(pictures[PLACES[-16:]]), 16)
         cells = np.full(len(pictures), EMPTY, dtype=np.int16)
         seen = pictures.max(axis=(1, 2)) > 0
         cells[seen] = self._append(pictures[seen])
-        return cells
+        return cells[PLACES]
 
     def animate(self, frames: Sequence[Cells], milliseconds: Sequence[int]) -> Cells:
         """Let each cell of the first frame play through its fellows, and return that frame."""
@@ -67,7 +66,7 @@ class Atlas:
         holds two bits for each corner, as an outline's does: 0 for nobody, or the figure from 1.
         """
         choices = np.stack([np.zeros_like(figures[0]), *figures])
-        shapes = SHAPES[: len(choices) ** len(CORNERS)]
+        shapes = np.arange(len(choices) ** len(CORNERS))
         pictures = np.zeros((len(shapes), CELL, CELL), dtype=np.uint32)
         for bit, (x, y) in CORNERS.items():
             quarters = choices[:, (1 - y) * CELL :, (1 - x) * CELL :][:, :CELL, :CELL]

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tileloom.art.dual_grid import ALL_CORNERS
 from tileloom.art.painted.chance import luck, rolls, signed, stretched
 from tileloom.core.arrays import Bytes, Floats, Mask, read_only
 from tileloom.core.rect import Rect
@@ -26,6 +27,19 @@ X = np.arange(-MARGIN, CELL + MARGIN)
 Y = X[:, None]
 
 _FLECKED_CELLS = 32
+
+
+def _painted_as(shape: int) -> int:
+    """Where one corner differs from the rest, the outline never nears the corner opposite."""
+    mask = shape & ALL_CORNERS
+    opposite = {1: 8, 14: 8, 2: 4, 13: 4, 4: 2, 11: 2, 8: 1, 7: 1}.get(mask, 0)
+    return shape | opposite << 4 if mask else 0
+
+
+SHAPES = np.array(sorted({_painted_as(shape) for shape in range(256)}))
+"""Those of the 256 outline shapes that are worth painting: a canvas has a cell for each."""
+PLACES = SHAPES.searchsorted([_painted_as(shape) for shape in range(256)])
+"""Which cell of a canvas shows each of the 256."""
 
 
 def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
@@ -77,17 +91,17 @@ def strewn(pictures: Sequence[Pixels], copies: int = 3, play: float = 1) -> Pixe
 
 
 def flecked(colour: np.uint32, flecks: Sequence[Pixels], each: int = 1) -> Pixels:
-    """256 padded cells of one colour to paint with, carrying up to `each` small sprites."""
+    """A canvas of one colour to paint with, carrying up to `each` small sprites."""
     cells = strewn(flecks, copies=2 * each)
     canvas = np.full((_FLECKED_CELLS, PADDED, PADDED), colour)
     for picks in luck("flecks", Rect(0, 0, _FLECKED_CELLS * 7 // 8, each)):
         chosen = cells.take(picks, axis=0, mode="wrap")
         np.copyto(canvas[: len(picks)][WITHIN], chosen, where=chosen != 0)
-    return canvas.take(luck("flecked", Rect(0, 0, 256, 1)).ravel(), axis=0, mode="wrap")
+    return canvas.take(luck("flecked", Rect(0, 0, len(SHAPES), 1)).ravel(), axis=0, mode="wrap")
 
 
 @cache
-def grain(name: str, wide: int, tall: int, count: int = 256) -> Floats:
+def grain(name: str, wide: int, tall: int, count: int = len(SHAPES)) -> Floats:
     """Padded cells of smooth noise from -1 to 1, in lumps of about `wide` by `tall` pixels.
 
     All differ inside and agree along their borders, so any two of them join without a seam.

@@ -16,12 +16,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tileloom.art.dual_grid import ALL_CORNERS, CORNERS
-from tileloom.art.painted.canvas import CELL, X, Y, grain
+from tileloom.art.painted.canvas import CELL, SHAPES, X, Y, grain
 from tileloom.art.painted.chance import rolls
 from tileloom.art.painted.masks import crowding
 from tileloom.core.arrays import Bytes, Floats, Mask, read_only
 
-SHAPES = np.arange(256)
 FULL = (SHAPES & ALL_CORNERS == ALL_CORNERS)[:, None, None]
 BLANK = (SHAPES & ALL_CORNERS == 0)[:, None, None]
 

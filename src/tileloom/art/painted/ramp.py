@@ -17,7 +17,7 @@ _DUSK_HUE, _SUNLIGHT_HUE = 0.70, 0.14
 
 def pixel(rgb: Rgb, opacity: float = 1) -> np.uint32:
     """Pack a colour into the four bytes of one pixel, so that painting it is one assignment."""
-    channels = bytes([min(max(round(value), 0), 255) for value in (*rgb, opacity * 255)])
+    channels = bytes(map(round, (*rgb, opacity * 255)))
     return np.uint32(int.from_bytes(channels, sys.byteorder))
 
 
@@ -31,9 +31,12 @@ class Ramp:
 
     def __init__(self, rgb: Rgb) -> None:
         self.rgb = rgb
+        self._shades: dict[tuple[float, float], np.uint32] = {}
 
     def __call__(self, step: float, opacity: float = 1) -> np.uint32:
-        return pixel(self.moved(step).rgb, opacity)
+        if (step, opacity) not in self._shades:
+            self._shades[step, opacity] = pixel(self.moved(step).rgb, opacity)
+        return self._shades[step, opacity]
 
     def moved(self, step: float) -> "Ramp":
         """The ramp around one of this ramp's shades."""

@@ -22,6 +22,7 @@ from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.rect import Rect
 
 TIMBER = Ramp((128, 96, 70))
+STONE = Ramp((158, 152, 150))
 GLASS = Ramp((74, 104, 140))
 
 WIDE = 6

@@ -65,12 +65,19 @@ class Coat(NamedTuple):
 class Land:
     """What all the kinds in a window share. Grids cover the window grown by `REACH`."""
 
-    def __init__(self, area: Rect, ground: Bytes, surface: Bytes) -> None:
+    def __init__(self, area: Rect, ground: Bytes, surface: Bytes, is_empty: Mask) -> None:
+        """`ground` and `surface` hold traits. `is_empty` marks the tiles with no surface."""
         self.area = area
+        self.columns, self.rows = (
+            np.arange(area.x, area.right),
+            np.arange(area.y, area.bottom)[:, None],
+        )
         self._traits = ground, surface
         self.water: Mask = ground == Trait.WATER.value
         self.lush: Mask = ground == Trait.LUSH.value
         self.frozen: Mask = ground == Trait.FROZEN.value
+        self.bare: Mask = is_empty & ~self.water
+        """Dry land with nothing on it."""
         self._luck: dict[str, Bytes] = {}
 
     def having(self, trait: Trait) -> Mask:

@@ -83,7 +83,8 @@ class PaintedTileset(Tileset):
                 np.arange(area.w).clip(columns[0], columns[-1]),
             )
             ground, surface = ground[nearest], surface[nearest]
-        land = Land(area, self._ground.traits.take(ground), self._surface.traits.take(surface))
+        traits = self._ground.traits.take(ground), self._surface.traits.take(surface)
+        land = Land(area, *traits, is_empty=surface == 0)
         for stack, values in (self._ground, ground), (self._surface, surface):
             for name, coat in stack.coats(values, land):
                 if is_cut and coat.corners is None:

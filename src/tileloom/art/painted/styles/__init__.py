@@ -5,16 +5,18 @@ from tileloom.art.painted.styles.cave import CaveFloor, CaveWall
 from tileloom.art.painted.styles.cliff import Cliff, Mesa
 from tileloom.art.painted.styles.dune import Dune
 from tileloom.art.painted.styles.earth import Plain, Sand, Soil
+from tileloom.art.painted.styles.facade import Facade
 from tileloom.art.painted.styles.field import Farmland
 from tileloom.art.painted.styles.fixtures import Door, Entrance, Ore, StairsDown, StairsUp
 from tileloom.art.painted.styles.frost import Ice, Snow
 from tileloom.art.painted.styles.grass import Grass
-from tileloom.art.painted.styles.house import Facade, Roof
 from tileloom.art.painted.styles.masonry import DungeonWall, Floor, Wall
+from tileloom.art.painted.styles.paving import Paving
+from tileloom.art.painted.styles.roof import Roof
 from tileloom.art.painted.styles.timber import Bridge, Fence, Planks
 from tileloom.art.painted.styles.trees import Trees
 from tileloom.art.painted.styles.water import DeepWater, Water
-from tileloom.art.painted.styles.ways import Cobbles, Paving, Road
+from tileloom.art.painted.styles.ways import Cobbles, Road
 from tileloom.art.painted.styles.wilds import Heath, Marsh, Tundra
 from tileloom.core.errors import TileloomError, unknown
 from tileloom.engine.kinds import Kind

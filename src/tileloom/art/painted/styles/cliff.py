@@ -15,9 +15,9 @@ from functools import cache
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import Pixels, grain, painted, sprites, strewn
+from tileloom.art.painted.canvas import SHAPES, Pixels, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
-from tileloom.art.painted.outlines import FULL, SHAPES, outlines
+from tileloom.art.painted.outlines import FULL, outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.rockwork import blocks, boulders, peaks, stones
 from tileloom.art.painted.site import Site, Trait

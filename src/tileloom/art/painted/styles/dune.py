@@ -43,8 +43,7 @@ class Dune(Style):
 
     def coats(self, site: Site) -> Coats:
         yield "ripples", site.fill(self.body)
-        area, own = site.land.area, site.own
-        x, y = np.arange(area.x, area.right), np.arange(area.y, area.bottom)[:, None]
+        own, x, y = site.own, site.land.columns, site.land.rows
         slant = ((2 * x + y) % (2 * _RIDGE_GAP)).astype(np.float32) / 2
         # A wide sea of sand has ridges of its own, which the swell bends and breaks.
         swell = site.land.swell

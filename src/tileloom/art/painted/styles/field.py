@@ -5,7 +5,7 @@ import numpy as np
 from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import CELL, Pixels, Y, grain, painted, sprites, stamp
 from tileloom.art.painted.chance import luck
-from tileloom.art.painted.masks import grown, rim, spread
+from tileloom.art.painted.masks import crowding, grown, neighbours, rim, spread
 from tileloom.art.painted.plots import Plots
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import Site
@@ -16,13 +16,14 @@ from tileloom.core.rect import Rect
 # Three plants of each crop: grain, cabbages, seedlings and pumpkins.
 _CROPS = (
     """
-    .H...H..  ...H...H  .H....H.
-    HYH.HYH.  H.HYH.HY  HY.H.HYH
-    YyYHYyYH  YHYyYHYy  YyHYHYyY
-    yYyYyYyY  yYyYyYyY  yYYyYyYy
-    YzYyYzYy  YyYzYyYz  YzyYyYzY
-    yzyzyzyz  zyzyzyzy  yzyzzyzy
-    z.zZz.zZ  Zz.zZz.z  z.Zz.zZz
+    .H...H..  ...H..H.  H...H...
+    yHyYyHyY  YyyHyYHy  HyYyHyyY
+    YYyHYYyH  HyYYyHYy  YyHYYyHY
+    yYyYyYzY  YyYyyYyY  yYYyYzYy
+    YyzYyzYy  yYzYzYyz  YzyYyYyz
+    yzyyzyyz  zyyzyyzy  yyzyzyyz
+    zyzzyzzy  yzzyzzyz  zzyzzyzy
+    zZzzzZzz  zzZzzzZz  ZzzzZzzz
     """,
     """
     ..ggg..  .......  ..ggg..
@@ -62,7 +63,7 @@ def _planted(plants: list[Pixels]) -> Pixels:
         for spot, roll in enumerate(rolls):
             plant = plants[roll % len(plants)]
             h, w = plant.shape
-            stamp(cell, plant, spot % 2 * 8 + (8 - w) // 2, spot // 2 * 8 + 7 - h)
+            stamp(cell, plant, spot % 2 * 8 + (8 - w) // 2, spot // 2 * 8 + max(7 - h, 0))
     return cells
 
 
@@ -76,13 +77,16 @@ class Farmland(Style):
         inside = spread(squares()) | grown(squares(), 2) & (grain("verge", 2, 2, 16) > 0)
         furrows = np.array([loam(step) for step in (-1.2, -0.4, 0.8, 0.8, 0.2, 0, -0.6, -1.8)])
         self._furrows = atlas.add(painted((inside, furrows[Y % 8]), (rim(inside), loam(-1))))
-        inks = {"H": ramp(4), "Y": ramp(2), "y": ramp(0.4), "z": ramp(-1.2), "Z": ramp(-2.6)}
+        inks = {"H": ramp(3.6), "Y": ramp(1.6), "y": ramp(0.3), "z": ramp(-0.7), "Z": ramp(-1.6)}
         inks |= {"h": _LEAF(4), "l": _LEAF(2), "g": _LEAF(0), "d": _LEAF(-2.4), "o": loam(-3)}
         inks |= {"P": _PUMPKIN(2), "p": _PUMPKIN(0), "q": _PUMPKIN(-2)}
         self._crops = atlas.add(np.concatenate([_planted(sprites(crop, inks)) for crop in _CROPS]))
 
     def coats(self, site: Site) -> Coats:
         yield "furrows", site.squares(self._furrows, site.own)
-        crop = _CROP_BY_LUCK.take(Plots(site.own, site.land.luck("plots")).luck % 8)
+        # Nothing is sown in a gateway, which would otherwise count as a field of its own.
+        sides = neighbours(site.own)
+        sown = site.own & ((sides & 5 > 0) & (sides & 10 > 0) | ~spread(crowding(site.own) > 9))
+        crop = _CROP_BY_LUCK.take(Plots(sown, site.land.luck("plots")).luck % 8)
         choice = crop * _VARIANTS + site.land.luck("variant") % _VARIANTS
-        yield "crops", site.tiles(self._crops, choice, site.own)
+        yield "crops", site.tiles(self._crops, choice, sown)

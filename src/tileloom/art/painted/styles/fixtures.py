@@ -8,6 +8,7 @@ from tileloom.art.painted.canvas import Inks, Pixels, placed, sprites, stamp, st
 from tileloom.art.painted.masks import moved
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.rockwork import rock_inks
+from tileloom.art.painted.roofing import STONE
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
 
@@ -104,7 +105,6 @@ _NUGGETS = """
     ..oooos.oos  ...obdos..  oooooooos  ....ohbo
     ...sss...s.  ....oos...  .sssssss.  .....oos
 """
-_STONE = Ramp((150, 146, 152))
 _MOSS = Ramp((104, 146, 76))
 _FLAME = Ramp((252, 190, 80))
 
@@ -122,7 +122,7 @@ class Door(Style):
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         wood = {"W": ramp(3), "w": ramp(1.4), "j": ramp(-0.6), "k": ramp(-4.5)}
-        inks = {**_masonry(_STONE), **wood, "i": _STONE(-4), "y": _FLAME(0)}
+        inks = {**_masonry(STONE), **wood, "i": STONE(-4), "y": _FLAME(0)}
         self._cells = atlas.add(np.stack([placed(door) for door in sprites(_DOORS, inks)]))
 
     def coats(self, site: Site) -> Coats:
@@ -150,7 +150,7 @@ class StairsDown(StairsUp):
     """Grey steps that sink into the kind's colour."""
 
     def _drawn(self, ramp: Ramp) -> Pixels:
-        return sprites(_STAIRS_DOWN, _masonry(_STONE, dark=ramp))[0]
+        return sprites(_STAIRS_DOWN, _masonry(STONE, dark=ramp))[0]
 
 
 class Entrance(Style):

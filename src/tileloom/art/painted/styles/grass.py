@@ -85,17 +85,6 @@ def _sod() -> tuple[Mask, ...]:
     return swept(sod, 0, 2), sod, rim(sod & ~lip & ~rim(sod)), rim(sod) | lip, facing(sod, 0, 1)
 
 
-def turf(ramp: Ramp) -> Pixels:
-    colours: tuple[np.uint32 | Pixels, ...] = (
-        shadow(0.2),
-        _blades(ramp),
-        ramp(1),
-        ramp(-1.5),
-        ramp(-3),
-    )
-    return painted(*zip(_sod(), colours, strict=True))
-
-
 @cache
 def tufted() -> Mask:
     """Outlines whose edge is a row of blade tips."""
@@ -115,11 +104,26 @@ def _long_grass(ramp: Ramp) -> Pixels:
     return painted((grass, stalks), (facing(grass, 0, 1), ramp(-0.9)))
 
 
-class Grass(Style):
+class Turf(Style):
+    """It overhangs bare ground in a lip, but only mingles with other turf."""
+
     trait = Trait.LUSH
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        self.body = atlas.add_outlines(turf(ramp))
+        colours: list[np.uint32 | Pixels] = [shadow(0.2), _blades(ramp)]
+        colours += [ramp(step) for step in (1, -1.5, -3)]
+        self.body = atlas.add_outlines(painted(*zip(_sod(), colours, strict=True)))
+        self._mingling = atlas.add_outlines(sward(ramp))
+
+    def coats(self, site: Site) -> Coats:
+        lower = ~site.raised & grown(site.own)
+        lips = site.shapes(self.body, site.cover, site.firm, touching=lower & ~site.land.lush)
+        yield "turf", site.fill(self._mingling).under(lips)
+
+
+class Grass(Turf):
+    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
+        super().__init__(ramp, atlas)
         self._sun = atlas.add_outlines(sward(ramp.moved(0.7).towards(_GOLD, 0.06)))
         self._shade = atlas.add_outlines(sward(ramp.moved(-0.55).towards(_PINE, 0.07)))
         inks = {"h": ramp(2.4), "l": ramp(1.2), "d": ramp(-1.2), "o": ramp(-2)}
@@ -139,7 +143,7 @@ class Grass(Style):
 
     def coats(self, site: Site) -> Coats:
         swell, meadow = site.land.swell, site.open
-        yield "turf", site.fill(self.body)
+        yield from super().coats(site)
         yield "sun", site.patch(self._sun, swell > 0.15)
         yield "shade", site.patch(self._shade, swell < -0.2)
         yield "long grass", site.patch(self._long, swell < -0.42)

@@ -179,6 +179,5 @@ class DungeonWall(Wall):
     def coats(self, site: Site) -> Coats:
         yield from super().coats(site)
         face = site.own & ~moved(site.own, 0, -1)
-        columns = np.arange(site.land.area.x, site.land.area.right)
-        spaced = face & moved(face, 1, 0) & moved(face, -1, 0) & (columns % 3 == 0)
+        spaced = face & moved(face, 1, 0) & moved(face, -1, 0) & (site.land.columns % 3 == 0)
         yield "hangings", site.scatter((self._hangings, spaced, 0.7))

@@ -1,14 +1,14 @@
-"""Ways to go by: dirt roads, cobbled streets and paving."""
+"""Ways to go by: dirt roads and cobbled streets."""
 
 from functools import cache
 
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import CELL, Pixels, X, Y, flecked, grain, painted, sprites
+from tileloom.art.painted.canvas import CELL, SHAPES, X, Y, flecked, grain, painted, placed, sprites
 from tileloom.art.painted.chance import luck
-from tileloom.art.painted.masks import crowding, facing, grown, rim, shrunk, spread, swept
-from tileloom.art.painted.outlines import SHAPES, outlines
+from tileloom.art.painted.masks import crowding, facing, grown, moved, shrunk, spread
+from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
@@ -41,8 +41,27 @@ _COBBLES = """
     jjj.KKKk....JJJJ
     jj...kkkk...Jjjj
 """
+_LAMP = """
+    ...o.....
+    ..ooo....
+    .ooioo...
+    .oyYyo...
+    .oYYyo...
+    .oyyyo...
+    ..ooo....
+    ...o.....
+    ..oio....
+    ..oio....
+    ..oio....
+    ..oio....
+    ..oio....
+    .oiiiosss
+    .ooooosss
+"""
+_IRON, _LIGHT = Ramp((84, 84, 104)), Ramp((252, 208, 112))
 _EARTH = (150, 122, 88)
 _VARIANTS = 16
+_LAMP_GAP = 7
 
 
 class Road(Style):
@@ -66,7 +85,7 @@ class Road(Style):
         if site.is_ground:
             yield "dirt", site.fill(self.body)
             return
-        inside = site.land.ways & grown(site.own)
+        inside = (site.land.ways | site.land.having(Trait.DOOR)) & grown(site.own)
         # The tiles in the crooks of a staircase give way, which draws it out into a slope.
         firm = (inside & (crowding(inside) > 7)) | (crowding(inside) < 5)
         yield "dirt", site.shapes(self.body, inside, firm, touching=site.own)
@@ -113,51 +132,25 @@ class Cobbles(Style):
             (street & ~shrunk(street) | facing(street, 0, -2), ramp(-2.4)),
         )
         self._kerbed = np.tile(atlas.add(kerbed), 4)
+        inks = {"o": _IRON(-4), "i": _IRON(1), "y": _LIGHT(0), "Y": _LIGHT(7), "s": shadow(0.25)}
+        self._lamp = atlas.add(placed(sprites(_LAMP, inks)[0], x=5, y=0))
 
     def coats(self, site: Site) -> Coats:
         if site.is_ground:
             yield "stones", site.fill(self.body)
             return
-        inside, paved = (
-            site.land.having(Trait.STREET) & grown(site.own),
-            site.land.having(Trait.PAVED),
-        )
-        in_town = shrunk(paved | ~inside) & paved
+        land, paved = site.land, site.land.having(Trait.PAVED)
+        in_town = site.own & paved
+        squares_nearby = paved & land.bare & grown(site.own & ~paved)
+        inside = land.having(Trait.STREET) & grown(site.own) | squares_nearby
         firm = inside | (crowding(inside) < 6)
         loose = site.shapes(self.body, inside, firm, touching=site.own)
-        kerbed = site.shapes(self._kerbed, inside, firm, touching=site.own & in_town)
+        kerbed = site.shapes(self._kerbed, inside, firm, touching=in_town)
         yield "stones", loose.under(kerbed)
-
-
-def _slabs(ramp: Ramp) -> Pixels:
-    """Padded cells of square slabs in running bond, in tones too close to catch the eye."""
-    along = X + Y // 8 % 2 * 4
-    slab = (along // 8 + Y // 8 * 4) % 16
-    tones = luck("slabs", Rect(0, 0, 16, _VARIANTS)) % 5
-    tones[:, [4, 6]] = 0  # These are the halves of slabs that two cells share.
-    shades = np.array([ramp(step) for step in (0, 0, 0.35, -0.3, 0.6)])
-    variants = shades[tones[:, slab]]
-    variants[:, (along % 8 == 7) | (Y % 8 == 7)] = ramp(-0.9)
-    variants[:, (along % 8 < 7) & (Y % 8 == 0)] = ramp(0.7)
-    return variants[(SHAPES + SHAPES // 16) % _VARIANTS]
-
-
-class Paving(Style):
-    """Quiet slabs, with a stone lip where they end above water or lower ground."""
-
-    trait = Trait.PAVED
-
-    def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        inside = outlines().depth > 0
-        side = facing(inside, 0, 2)
-        self.body = atlas.add_outlines(
-            painted(
-                (swept(inside, 0, 1), shadow(0.2)),
-                (inside, _slabs(ramp)),
-                (inside & spread(rim(inside) | side), ramp(1.6)),
-                (rim(inside) | side, ramp(-2)),
-            )
-        )
-
-    def coats(self, site: Site) -> Coats:
-        yield "slabs", site.fill(self.body)
+        x, y = land.columns % _LAMP_GAP, land.rows % _LAMP_GAP
+        south = moved(site.own, 0, -1) & moved(site.own, -2, -1) & moved(site.own, 2, -1)
+        east = moved(site.own, -1, 0) & moved(site.own, -1, -2) & moved(site.own, -1, 2)
+        verge = south & (x == 0) | east & (y == 0)
+        # A lamp stands neither in the way to a door nor in a passage.
+        clear = land.bare & ~spread(land.having(Trait.DOOR)) & (crowding(land.bare) > 7)
+        yield "lamps", site.scatter((self._lamp, verge & clear, 1))

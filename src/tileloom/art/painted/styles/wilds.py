@@ -8,10 +8,10 @@ from tileloom.art.painted.chance import drift
 from tileloom.art.painted.masks import facing, rim, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, Rgb
-from tileloom.art.painted.site import Site, Trait
-from tileloom.art.painted.style import Coats, Style
+from tileloom.art.painted.site import Site
+from tileloom.art.painted.style import Coats
 from tileloom.art.painted.styles.earth import pebbles
-from tileloom.art.painted.styles.grass import sward, tufted, tufts, turf
+from tileloom.art.painted.styles.grass import Turf, sward, tufted, tufts
 from tileloom.art.painted.styles.water import WAVES
 
 _REEDS = """
@@ -41,8 +41,7 @@ _LICHEN = """
 _POOL = (78, 136, 150)
 
 
-class _Wild(Style):
-    trait = Trait.LUSH
+class _Wild(Turf):
     plants: ClassVar[str]
     accent: ClassVar[Rgb]
     """The colour of its plants' heads."""
@@ -51,7 +50,7 @@ class _Wild(Style):
         accent = Ramp(self.accent)
         self._inks = {"h": ramp(3), "l": ramp(1.5), "d": ramp(-1.2), "o": ramp(-2.2)}
         self._inks |= {"a": accent(1), "A": accent(-1)}
-        self.body = atlas.add_outlines(turf(ramp))
+        super().__init__(ramp, atlas)
         self._shade = atlas.add_outlines(sward(ramp.moved(-0.6)))
         self._patches = atlas.add_outlines(self._patch(ramp))
         self._plants = atlas.add(strewn(sprites(self.plants, self._inks)))
@@ -67,7 +66,7 @@ class _Wild(Style):
         swell = site.land.swell
         # A quicker noise breaks the hollows of the swell into many small patches.
         low = swell * 0.35 + drift("mottle", site.land.area, 2) * 0.65
-        yield "turf", site.fill(self.body)
+        yield from super().coats(site)
         yield "shade", site.patch(self._shade, swell < -0.05)
         yield "patches", site.patch(self._patches, low < -0.26)
         dry = site.open & (low > -0.26)
@@ -106,5 +105,4 @@ class Heath(_Wild):
 class Tundra(_Wild):
     """Lichen and cotton grass."""
 
-    trait = Trait.NONE
     plants, accent = _LICHEN, (220, 226, 214)
