@@ -5,11 +5,11 @@ import jsonschema
 import numpy as np
 import pytest
 import pytiled_parser
+from export import readers
+from export.worlds import AWKWARD, FAR, assert_holds_the_world, in_the_desert, littered
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
-from export import readers
-from export.worlds import AWKWARD, FAR, assert_holds_the_world, in_the_desert, littered
 from support import data
 from tileloom.world.exporting import export
 

@@ -12,12 +12,12 @@ from threading import Thread
 
 import numpy as np
 import pytest
+from export import readers
+from export.worlds import FAR, assert_holds_the_world, assert_looks_alike, in_the_desert, littered
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import tileloom as tl
-from export import readers
-from export.worlds import FAR, assert_holds_the_world, assert_looks_alike, in_the_desert, littered
 from support import missing, program
 from tileloom.world.exporting import export
 
@@ -114,4 +114,5 @@ def test_phaser_shows_the_map_with_the_manuals_own_snippet(tmp_path, served):
     assert found["markers"] == [marker.kind for marker in patch.markers]
     assert found["seed"] == str(world.seed)
     picture = Image.open(io.BytesIO(base64.b64decode(url.split(",")[1])))
-    assert_looks_alike(np.array(picture.convert("RGBA")), world, FAR)
+    # A canvas rounds every blend down, which adds up where shadows overlap.
+    assert_looks_alike(np.array(picture.convert("RGBA")), world, FAR, levels=8)

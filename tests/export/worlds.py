@@ -54,11 +54,11 @@ def in_the_desert(preset):
     )
 
 
-def assert_looks_alike(picture, world, window):
+def assert_looks_alike(picture, world, window, levels=2):
     expected = tl.render(world, *window)
     seen = expected[..., 3:] > 0
-    assert_allclose(picture.astype(int) * seen, expected * seen, rtol=0, atol=2)
-    assert_allclose(picture[..., 3].astype(int), expected[..., 3], rtol=0, atol=2)
+    assert_allclose(picture.astype(int) * seen, expected * seen, rtol=0, atol=levels)
+    assert_allclose(picture[..., 3].astype(int), expected[..., 3], rtol=0, atol=levels)
 
 
 def assert_holds_the_world(loaded, world, window):

@@ -1,0 +1,49 @@
+import numpy as np
+from hypothesis import given, strategies as st
+from numpy.testing import assert_array_equal
+
+import tileloom as tl
+from tileloom.export.stacking import stacked
+
+CLEAR, FAINT, RED, BLUE, FADING = range(5)
+COLOURS = [(0, 0, 0, 0), (0, 200, 0, 90), (255, 0, 0, 255), (0, 0, 255, 255), (9, 9, 9, 255)]
+SHEET = tl.Sheet(
+    np.array(COLOURS, dtype=np.uint8).reshape(-1, 1, 1, 4).repeat(2, 1).repeat(2, 2),
+    animations={FADING: [(FADING, 100), (FAINT, 100)]},
+)
+
+
+def row(**layers):
+    scene = tl.Scene(
+        tl.Rect(0, 0, 3, 1),
+        SHEET,
+        tuple(tl.TileLayer(name.replace("_", "/"), [cells]) for name, cells in layers.items()),
+    )
+    return {layer.name: layer.cells[0].tolist() for layer in stacked(scene)}
+
+
+@given(st.integers(0, 2**32), st.lists(st.booleans(), max_size=30))
+def test_the_picture_stays_the_same(seed, duals):
+    rng = np.random.default_rng(seed)
+    layers = [
+        tl.TileLayer("any", rng.integers(-5, 4, (4 + dual, 5 + dual)).clip(-1), dual)
+        for dual in duals
+    ]
+    scene = tl.Scene(tl.Rect(0, 0, 5, 4), SHEET, tuple(layers))
+    fewer = tl.Scene(scene.window, SHEET, tuple(stacked(scene)))
+    assert_array_equal(tl.draw_scene(fewer), tl.draw_scene(scene))
+
+
+def test_layers_that_do_not_overlap_become_one_and_empty_ones_go():
+    merged = row(a=[RED, -1, -1], b=[-1, -1, -1], c=[CLEAR, BLUE, -1], d=[-1, -1, FAINT])
+    assert merged == {"ground 1": [RED, BLUE, FAINT]}
+
+
+def test_a_covered_cell_goes_unless_an_animation_uncovers_it():
+    merged = row(a=[RED, RED, RED], b=[BLUE, FAINT, FADING])
+    assert merged == {"ground 1": [BLUE, RED, RED], "ground 2": [-1, FAINT, FADING]}
+
+
+def test_the_ground_stays_whole_under_a_surface():
+    merged = row(a=[RED, RED, -1], surface_road=[BLUE, -1, BLUE])
+    assert merged == {"ground 1": [RED, RED, -1], "surface 1": [BLUE, -1, BLUE]}
