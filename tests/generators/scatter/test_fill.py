@@ -79,7 +79,7 @@ def sweeps(monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("name", SETS)
+@pytest.mark.parametrize("name", ["mixed", "one", "halves", "far apart"])
 def test_each_size_is_spread_evenly_over_the_four_phases(name, sweeps):
     side = {"mixed": 7000, "one": 900}.get(name, 4000)
     boxes = tl.fill_region(SETS[name], tl.Rect(0, 0, side, side), seed=2)

@@ -1,13 +1,11 @@
 """Fields to shape land with: plain or ridged noise, warps and formulas."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pydantic
 
 from tileloom.core.arrays import Floats
-from tileloom.core.noise import PerlinNoise
 from tileloom.engine.context import Context
 from tileloom.engine.field import Octaves, Sampler, Scale
 from tileloom.engine.kinds import Name
@@ -27,20 +25,8 @@ class PerlinField(ProbedField):
     ridged: bool = False
     """Give `1 - abs(noise)`, which rises to 1 along sharp, winding crests."""
 
-    def prepare(self, context: Context) -> PerlinNoise:
-        return PerlinNoise(context.seed)
-
     def compute(self, context: Context, probe: Probe) -> Floats:
-        noise: PerlinNoise = context.prepared
-        look: dict[str, Any] = {
-            "scale": self.scale,
-            "octaves": self.octaves,
-            "persistence": self.persistence,
-        }
-        if probe.grid:
-            values = noise.grid(*probe.grid[0], stride=probe.grid[1], **look)
-        else:
-            values = noise.at(probe.x, probe.y, **look)
+        values = probe.noise(context.key, self.scale, self.octaves, self.persistence)
         return 1 - abs(values) if self.ridged else values
 
 
@@ -57,8 +43,7 @@ class WarpField(ProbedField):
     def prepare(self, context: Context) -> list[Sampler]:
         context.field(self.field)
         push = PerlinField(scale=self.scale, octaves=self.octaves)
-        noises = (PerlinNoise(context.seed.derive(axis)) for axis in "xy")
-        return [Sampler(push, replace(context, prepared=noise)) for noise in noises]
+        return [Sampler(push, replace(context, seed=context.seed.derive(axis))) for axis in "xy"]
 
     def compute(self, context: Context, probe: Probe) -> Floats:
         dx, dy = (probe.read(push).astype(np.float64) * self.distance for push in context.prepared)

@@ -13,6 +13,7 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
+from tileloom.core.arrays import read_only
 from tileloom.core.errors import TileloomError, quote, real, unknown
 
 MAX_FORMULA_LENGTH = 1000
@@ -101,11 +102,14 @@ def _term(node: ast.expr, names: list[str], depth: int) -> _Term:
 
     def call(function: Callable[..., Any], *arguments: ast.expr) -> _Term:
         terms = [_term(argument, names, depth + 1) for argument in arguments]
+        if len(terms) == 2:  # The usual case. On a chunk, a list costs as much as the arithmetic.
+            left, right = terms
+            return lambda lookup: function(left(lookup), right(lookup))
         return lambda lookup: function(*[term(lookup) for term in terms])
 
     match node:
         case ast.Constant(value=int() | float() as value):
-            number = np.float32(real("a number", value, 0, _LARGEST_NUMBER))
+            number = read_only(np.array(real("a number", value, 0, _LARGEST_NUMBER), np.float32))
             return lambda _: number
         case ast.Name(id=name):
             names.append(name)

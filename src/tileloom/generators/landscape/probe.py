@@ -8,19 +8,26 @@ A field with a `step` is worked out on a coarse lattice and blended in between:
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from tileloom.core.arrays import Floats
-from tileloom.core.rect import Rect
+from tileloom.core import perlin
+from tileloom.core.arrays import Floats, Ints
+from tileloom.core.errors import real, whole
+from tileloom.core.jit import kernel
+from tileloom.core.rect import MAX_COORDINATE, Rect
 from tileloom.engine.context import Context
 from tileloom.engine.field import Field, Sampler
 from tileloom.generators.landscape.formula import parse
 
 _Blend = Callable[[Floats], Floats]
+
+# Stages and warps look past the last tile.
+_FURTHEST = 2 * MAX_COORDINATE
 
 
 class Probe:
@@ -30,15 +37,19 @@ class Probe:
         self, x: NDArray[Any], y: NDArray[Any], grid: tuple[Rect, int] | None = None
     ) -> None:
         self.x, self.y, self.grid = x, y, grid
+        self.step = 1
+        """The step of the lattice that these positions are the points of, if they are."""
         self.shape = np.broadcast(x, y).shape
         self._values: dict[Sampler, Floats] = {}
         self._lattices: dict[int, tuple[Probe, _Blend]] = {}
 
     @classmethod
     def on_grid(cls, samples: Rect, stride: int) -> "Probe":
-        x, y, w, h = samples
+        w, h = samples.w, samples.h
+        x = whole("x", samples.x, -_FURTHEST, _FURTHEST - (w - 1) * stride)
+        y = whole("y", samples.y, -_FURTHEST, _FURTHEST - (h - 1) * stride)
         rows = y + stride * np.arange(h)[:, np.newaxis]
-        return cls(x + stride * np.arange(w), rows, (samples, stride))
+        return cls(x + stride * np.arange(w), rows, (Rect(x, y, w, h), stride))
 
     def read(self, sampler: Sampler) -> Floats:
         if sampler not in self._values:
@@ -50,6 +61,23 @@ class Probe:
                 values = sampler.at(self.x, self.y)
             self._values[sampler] = values
         return self._values[sampler]
+
+    def noise(self, key: np.uint64, scale: float, octaves: int, persistence: float) -> Floats:
+        """What `PerlinNoise` gives here. On a chunk, its checks would cost more than the noise."""
+        values, look = np.zeros(self.shape, dtype=np.float32), (key, scale, octaves, persistence)
+        if self.grid:
+            (x, y, _, _), stride = self.grid
+            perlin.add_on_grid(values, x, y, stride, *look)
+        else:
+            perlin.add_at_points(values.reshape(-1), *self._points, *look)
+        return values
+
+    @cached_property
+    def _points(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        points = np.empty((2, *self.shape), dtype=np.float64)
+        points[0], points[1] = self.x, self.y
+        real("a position", float(abs(points).max(initial=0)), -_FURTHEST, _FURTHEST)
+        return points[0, ...].reshape(-1), points[1, ...].reshape(-1)
 
     def evaluate(self, context: Context, formula: str) -> NDArray[Any]:
         values = parse(formula).evaluate(lambda name: self.read(context.field(name)))
@@ -63,18 +91,18 @@ class Probe:
         if step not in self._lattices:
             dense = self.grid is not None and self.grid[1] < 2 * step
             self._lattices[step] = self._covering(step) if dense else self._corners(step)
+            self._lattices[step][0].step = step
         return self._lattices[step]
 
     def _covering(self, step: int) -> tuple["Probe", _Blend]:
         (cols, across), (rows, down) = _locate(self.x, step), _locate(self.y, step)
         col, row = int(cols[0]), int(rows[0, 0])
-        cols, rows = cols - col, rows[:, 0] - row
+        cols, rows, down = cols - col, rows.ravel() - row, down.ravel()
 
         def blend(values: Floats) -> Floats:
-            lines = _mix(values.take(cols, axis=1), values.take(cols + 1, axis=1), across)
-            blended: Floats = (lines[1:] - lines[:-1]).take(rows, axis=0)
-            blended *= down  # `_mix`, in place: these are the only passes over every sample.
-            blended += lines.take(rows, axis=0)
+            blended = np.empty(self.shape, dtype=np.float32)
+            lines = np.empty((len(values), len(cols)), dtype=np.float32)
+            _blend_grid(blended, lines, np.array(values, order="C"), cols, across, rows, down)
             return blended
 
         samples = Rect(col * step, row * step, int(cols[-1]) + 2, int(rows[-1]) + 2)
@@ -100,16 +128,34 @@ class ProbedField(Field):
     step: int = pydantic.Field(default=1, ge=1, le=256)
     """Work it out only every `step` tiles, and blend in between."""
 
+    @cached_property
+    def _last(self) -> list[tuple[Context | None, Rect, Floats]]:
+        """One entry, which threads replace whole."""
+        return [(None, Rect(0, 0, 0, 0), np.empty((0, 0), dtype=np.float32))]
+
     def compute(self, context: Context, probe: Probe) -> Floats:
         raise NotImplementedError
 
     def sample(self, context: Context, probe: Probe) -> Floats:
-        if self.step == 1:
+        if self.step in (1, probe.step):
             return self.compute(context, probe)
         lattice, blend = probe.lattice(self.step)
-        values = self.compute(context, lattice)
+        values = self._on_lattice(context, lattice)
         with np.errstate(all="ignore"):  # A formula may have divided by zero.
             return blend(values)
+
+    def _on_lattice(self, context: Context, lattice: Probe) -> Floats:
+        """Later stages ask for a part of what the first one did, so the last grid is kept."""
+        if lattice.grid is None:
+            return self.compute(context, lattice)
+        (x, y, w, h), step = lattice.grid
+        wanted = Rect(x // step, y // step, w, h)
+        owner, kept, values = self._last[0]
+        if owner is context and kept & wanted == wanted:
+            return values[wanted.within(kept)]
+        values = self.compute(context, lattice)
+        self._last[0] = context, wanted, values
+        return values
 
     def at(self, context: Context, x: NDArray[Any], y: NDArray[Any]) -> Floats:
         return self.sample(context, Probe(x, y))
@@ -133,3 +179,18 @@ def _locate(positions: NDArray[Any], step: int) -> tuple[NDArray[np.int64], Floa
 def _mix(start: Floats, end: Floats, share: Floats) -> Floats:
     mixed: Floats = (end - start) * share + start
     return mixed
+
+
+@kernel
+def _blend_grid(
+    out: Floats, lines: Floats, values: Floats, cols: Ints, across: Floats, rows: Ints, down: Floats
+) -> None:
+    """`_mix` along each lattice row into `lines`, and then between the lines."""
+    for row in range(len(lines)):
+        for x in range(len(cols)):
+            start = values[row, np.uint64(cols[x])]
+            lines[row, x] = (values[row, np.uint64(cols[x] + 1)] - start) * across[x] + start
+    for y in range(len(rows)):
+        upper, lower, share = np.uint64(rows[y]), np.uint64(rows[y] + 1), down[y]
+        for x in range(len(cols)):
+            out[y, x] = (lines[lower, x] - lines[upper, x]) * share + lines[upper, x]

@@ -25,7 +25,8 @@ Pair = tuple[int, int]
 _SHARE_COVER, _FILL_COVER = 0.42, 0.15
 # A class that fills first tops its share up, by this part of what the other classes were due.
 # At 0.8 the last phase got half as many of some sizes as the first; at 0, filling tips it over.
-_TOP_UP = 0.3
+# Boxes far smaller than the largest find more room between them, and take up to the second part.
+_TOP_UP, _TINY_TOP_UP = 0.3, 0.85
 # How much wider or taller than another a size of the same class may be.
 _CLASS_RATIO = 2.5
 # The side of a block, in its class's largest boxes. Larger blocks reach further.
@@ -85,7 +86,7 @@ class Packer:
             later = [sizes[clip] for others in classes[index + 1 :] for clip in others]
             own = (sizes[clip] for clip in clips)
             fills = self.fills and not all(any(a <= w and b <= h for a, b in later) for w, h in own)
-            top_up = _TOP_UP * _SHARE_COVER * (1 - part) * fills
+            top_up = self._top_up(clips) * _SHARE_COVER * (1 - part) * fills
             self._add(index, clips, _SHARE_COVER * part, top_up, fills=False)
             filling += [index] * fills
         for index in filling:
@@ -140,6 +141,10 @@ class Packer:
                     break
             taken = boxes[: len(taken) + placed]
         return taken[first:]
+
+    def _top_up(self, clips: list[int]) -> float:
+        own, longest = (max(max(self._spaced[c]) for c in each) for each in (clips, self._spaced))
+        return _TOP_UP + (_TINY_TOP_UP - _TOP_UP) * max(1 - 4 * own / longest, 0)
 
     def _weighted_area(self, clips: list[int]) -> float:
         return fsum(self._weights[clip] * prod(self._spaced[clip]) for clip in clips)
