@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import tileloom as tl
+from tileloom.engine.preview import preview_layers
 
 KINDS = ["grass", "sand", "water", "deep_water", "ice"]
 FILLS = [tl.Fill(kind=kind) for kind in KINDS]
@@ -98,3 +99,43 @@ def test_presets_have_no_seams(preset):
 def test_bad_infections_name_their_cause(parameters, message):
     with pytest.raises(tl.TileloomError, match=message):
         infected(**parameters)
+
+
+@pytest.mark.parametrize("bounds", [None, (-150, -150, 300, 300)])
+def test_where_keeps_only_the_outbreaks_that_the_fields_allow(bounds):
+    def patients(**where):
+        infection = tl.Infection(biomes=[FILLS[1], []], spacing=24, **where)
+        stage, fields = (
+            tl.Cells(size=4, infections=[infection]),
+            {"heat": tl.PerlinField(scale=0.01)},
+        )
+        world = tl.World([stage], seed=2, bounds=bounds, kinds=KINDS, fields=fields)
+        painted = world.read(-150, -150, 300, 300).layers["ground"] == 1
+        return painted, world.field("heat").grid(-150, -150, 300, 300)
+
+    (every, heat), (hot, _), (cold, _) = (
+        patients(**where) for where in ({}, {"where": "heat > 0"}, {"where": "heat <= 0"})
+    )
+    assert ((hot | cold) == every).all()
+    assert heat[hot].mean() > 0.05
+    assert heat[cold].mean() < -0.05
+
+
+@pytest.mark.parametrize("decay", [0.3, 1, 2])
+def test_skipping_what_is_far_from_landmarks_changes_no_tile(decay, monkeypatch):
+    def ground():
+        infection = tl.Infection(biomes=[*FILLS[1:3], []], decay=decay, spacing=150, on=["grass"])
+        world = tl.World([tl.Cells(size=5, warp=5, infections=[infection])], seed=1, kinds=KINDS)
+        pieces = tl.Rect(-160, -160, 320, 320).pieces(20, 20)
+        return np.array([world.read(*piece).layers["ground"] for piece in pieces])
+
+    skipping = ground()
+    monkeypatch.setattr(tl.Cells, "_may_paint", lambda *_: True)
+    assert skipping.any()
+    assert (ground() == skipping).all()
+
+
+def test_a_preview_samples_the_cells():
+    world = tl.load("islands", 1)
+    sampled = preview_layers(world.pipeline, tl.Rect(-90, -90, 60, 60), 3)["ground"]
+    assert (sampled == world.read(-90, -90, 180, 180).layers["ground"][::3, ::3]).all()

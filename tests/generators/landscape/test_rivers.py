@@ -60,7 +60,7 @@ def test_every_river_tile_is_4_connected_to_the_sea_or_a_lake(land):
 
 def test_fields_and_the_plan_tell_where_one_can_walk(land):
     world, window = land
-    patch = world.read(*window, until="ore")
+    patch = world.read(*window, until="rivers")
     wet = tl.wetness_grid(world.plan("rivers"), *window) >= tl.Wetness.RIVER
     sea, crags = world.field("elevation").grid(*window) < 0, world.field("crags").grid(*window) > 0
     free = ~(wet | sea | crags)
@@ -68,6 +68,7 @@ def test_fields_and_the_plan_tell_where_one_can_walk(land):
     assert not patch.walkable[wet].any()
     offshore = world.field("elevation").grid(*window) < -0.03  # Where sandbars and floes lie.
     assert patch.walkable[~free & ~offshore].mean() < 0.005, "only specks are cleared"
+    patch = world.read(*window)
     ore = patch.layers["surface"] == world.surfaces.value("ore")
     assert set(patch.layers["ground"][ore]) == {world.kinds.value("mountain")}
 

@@ -114,13 +114,16 @@ class CellMap:
         return sorted(found, key=lambda cell: cell.origin[::-1])
 
     def charts(self, rect: Rect) -> list[tuple[Chart, Rect]]:
-        """Cut the part of `rect` on the map into pieces, each with a chart that is right there."""
+        return [(self.chart(piece), piece) for piece in self.pieces(rect)]
+
+    def pieces(self, rect: Rect) -> list[Rect]:
+        """Cut the part of `rect` on the map into pieces that each lie in one chart's region."""
         side = self._regions.plan.size
         if side is None:
-            chart = self._regions.region(0, 0)
-            piece = rect & chart.sites.rect
-            return [(chart, piece)] if piece.area else []
-        return [
-            (self._regions.region(col, row), rect & Rect(col * side, row * side, side, side))
-            for col, row in rect.coarse(side).points()
-        ]
+            piece = rect & self._regions.region(0, 0).sites.rect
+            return [piece] if piece.area else []
+        return [rect & Rect(x * side, y * side, side, side) for x, y in rect.coarse(side).points()]
+
+    def chart(self, piece: Rect) -> Chart:
+        """The chart that is right for one of `pieces`."""
+        return self._regions.near(piece)[0]

@@ -10,6 +10,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -19,9 +20,11 @@ from tileloom.core.arrays import Ints
 from tileloom.core.errors import TileloomError
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.seed import Seed
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model, Share
+from tileloom.engine.plan import Regions
 from tileloom.generators.cells.chart import Chart, Warp
 from tileloom.generators.cells.diagram import steps_from
 from tileloom.generators.cells.modifiers import Biome
@@ -32,6 +35,7 @@ from tileloom.generators.landscape.probe import Probe
 MAX_ENDLESS_STEPS = 64
 
 _DEFAULT_SPACING_CELLS = 10
+_NOWHERE = np.empty((2, 0), np.int64)
 _Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 
 
@@ -68,8 +72,7 @@ class Infection(Model):
 
     @property
     def _rate(self) -> Fraction:
-        # As a float, 0.58 * 50 falls just short of 29.
-        return Fraction(self.decay).limit_denominator(10**9)
+        return _as_fraction(self.decay)
 
     def check(self, size: int, bounds: Rect | None) -> None:
         """Refuse what cannot work in this world."""
@@ -89,53 +92,65 @@ class Infection(Model):
                 raise TileloomError(f"at: tile {x},{y} lies outside the map, which is {bounds}")
 
     def scattered(self, rect: Rect, noise: DiscreteNoise, size: int | None) -> Ints:
-        """The x and y of the scattered outbreaks about `rect`, before `where` has its say."""
+        """The x and y of the scattered outbreaks in `rect`, before `where` has its say."""
         spacing = self.spacing or (_DEFAULT_SPACING_CELLS * size if size and not self.at else 0)
         if not spacing:
-            return np.empty((2, 0), np.int64)
+            return _NOWHERE
         squares = rect.coarse(spacing)
         grid = np.mgrid[squares.x : squares.right, squares.y : squares.bottom].reshape(2, -1)
         draws = noise.fractions(grid[0], grid[1], [[0], [1], [2]])
-        tiles: Ints = grid * spacing + (draws[:2] * spacing).astype(np.int64)
-        return tiles[:, draws[2] < self.chance]
-
-    def steps(self, chart: Chart, scattered: Ints, noise: DiscreteNoise, size: int | None) -> Ints:
-        """Each cell's steps from the nearest outbreak, up to `depth`. A whole map has no `size`."""
-        if size is None and not self.spacing and not self.at:
-            patient = int(noise.at(0, 0)) % len(chart.boxes)
-            return steps_from(chart.diagram, np.array([patient]), self.depth)
-        rect, pinned = chart.sites.rect, np.array(self.at, np.int64).reshape(-1, 2).T
-        x, y = np.hstack([pinned, scattered])
-        inside = (x >= rect.x) & (x < rect.right) & (y >= rect.y) & (y < rect.bottom)
-        patients = chart.locate(x[inside], y[inside]) if inside.any() else x[:0]
-        return steps_from(chart.diagram, patients, self.depth)
+        tiles = grid * spacing + (draws[:2] * spacing).astype(np.int64)
+        return _inside(tiles[:, draws[2] < self.chance], rect)
 
     def biome_after(self, steps: Ints) -> Ints:
         rate = self._rate
         return np.minimum(steps * rate.numerator // rate.denominator, len(self.biomes) - 1)
 
 
-def infected(
-    chart: Chart, infections: Sequence[Infection], context: Context, size: int | None
-) -> tuple[Chart, list[Ints]]:
-    """The chart with its biomes, and the steps that decided them."""
-    noises = [DiscreteNoise(context.seed.derive(f"infection {n}")) for n in range(len(infections))]
+def find_outbreaks(
+    region: Rect, infections: Sequence[Infection], context: Context, size: int | None
+) -> list[Ints]:
+    """For each infection, the x and y of its outbreaks in `region`. A whole map has no `size`."""
     tried = [
-        infection.scattered(chart.sites.rect, noise, size)
-        for infection, noise in zip(infections, noises, strict=True)
+        infection.scattered(region, _noise(context.seed, number), size)
+        for number, infection in enumerate(infections)
     ]
     # One probe serves them all, so that the fields behind each `where` are worked out once.
-    probe, start = Probe(*np.hstack([np.empty((2, 0), np.int64), *tried])), 0
-    steps = []
-    for infection, noise, tiles in zip(infections, noises, tried, strict=True):
+    x, y = np.hstack([_NOWHERE, *tried])
+    probe, start, found = Probe(x, y), 0, []
+    for infection, tiles in zip(infections, tried, strict=True):
         own, start = slice(start, start + tiles.shape[1]), start + tiles.shape[1]
         holds = probe.holds(context, infection.where)[own] if infection.where else slice(None)
-        steps.append(infection.steps(chart, tiles[:, holds], noise, size))
+        pinned = _inside(np.array(infection.at, np.int64).reshape(-1, 2).T, region)
+        found.append(np.hstack([pinned, tiles[:, holds]]))
+    return found
+
+
+def outbreaks_in(plan: Regions[list[Ints]], rect: Rect) -> list[Ints]:
+    """What a plan of `find_outbreaks` holds in `rect`."""
+    return [_inside(np.hstack(parts), rect) for parts in zip(*plan.near(rect), strict=True)]
+
+
+def infected(
+    chart: Chart, infections: Sequence[Infection], outbreaks: Regions[list[Ints]], seed: Seed
+) -> tuple[Chart, list[Ints]]:
+    """The chart with its biomes, and each cell's steps from the nearest outbreak, up to `depth`."""
+    steps = []
+    for number, (x, y) in enumerate(outbreaks_in(outbreaks, chart.sites.rect)):
+        infection, patients = infections[number], chart.locate(x, y) if len(x) else x.copy()
+        if outbreaks.plan.size is None and not infection.spacing and not infection.at:
+            patients = np.array([int(_noise(seed, number).at(0, 0)) % len(chart.boxes)])
+        steps.append(steps_from(chart.diagram, patients, infection.depth))
     return replace(chart, biomes=tuple(map(Infection.biome_after, infections, steps))), steps
 
 
 def endless_chart(
-    region: Rect, infections: Sequence[Infection], context: Context, size: int, warp: Warp
+    region: Rect,
+    infections: Sequence[Infection],
+    outbreaks: Regions[list[Ints]],
+    seed: Seed,
+    size: int,
+    warp: Warp,
 ) -> Chart:
     """A chart that is right about every cell near `region`.
 
@@ -145,8 +160,8 @@ def endless_chart(
     depth = max((infection.depth for infection in infections), default=0)
     margin = (4 + min(depth, _DEFAULT_SPACING_CELLS)) * size + 3 * warp.tiles
     while True:
-        sites = endless_sites(context.key, size, region.grown(margin))
-        chart, steps = infected(Chart.of(sites, warp), infections, context, size)
+        sites = endless_sites(seed.key, size, region.grown(margin))
+        chart, steps = infected(Chart.of(sites, warp), infections, outbreaks, seed)
         wanted = chart.near(region)
         to_doubt = steps_from(chart.diagram, _doubtful(chart), depth + 1)[wanted]
         if to_doubt.all() and all(
@@ -167,3 +182,18 @@ def _doubtful(chart: Chart) -> Ints:
     x, y = x + (sites.x - rect.x)[cell], y + (sites.y - rect.y)[cell]
     doubtful: Ints = cell[np.minimum(np.minimum(x, rect.w - x), np.minimum(y, rect.h - y)) < radius]
     return doubtful
+
+
+@lru_cache
+def _as_fraction(decay: float) -> Fraction:
+    # As a float, 0.58 * 50 falls just short of 29.
+    return Fraction(decay).limit_denominator(10**9)
+
+
+def _noise(seed: Seed, number: int) -> DiscreteNoise:
+    return DiscreteNoise(seed.derive(f"infection {number}"))
+
+
+def _inside(tiles: Ints, rect: Rect) -> Ints:
+    x, y = tiles
+    return tiles.compress((x >= rect.x) & (x < rect.right) & (y >= rect.y) & (y < rect.bottom), 1)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 import pydantic
 
-from tileloom.core.arrays import Bytes
+from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import TileloomError, about, unknown
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
@@ -20,7 +20,13 @@ from tileloom.engine.stage import MAX_REACH, Stage
 from tileloom.generators.cells.brush import NO_CELL, Brush, runs_of
 from tileloom.generators.cells.cell import CellMap
 from tileloom.generators.cells.chart import Chart, Warp
-from tileloom.generators.cells.infection import Infection, endless_chart, infected
+from tileloom.generators.cells.infection import (
+    Infection,
+    endless_chart,
+    find_outbreaks,
+    infected,
+    outbreaks_in,
+)
 from tileloom.generators.cells.modifiers import Biome, BuiltIn, Modifier
 from tileloom.generators.cells.sites import MAX_CELLS, MAX_SIZE, bounded_sites, square_side
 from tileloom.generators.landscape.probe import check_fields
@@ -28,7 +34,9 @@ from tileloom.generators.landscape.replace import among
 
 _DEFAULT_SIZE = 32
 # A chart's margin is wasted work, and its first read waits for all of it; this is between.
-_REGION_CELLS, _SMALLEST_REGION = 20, 128
+_REGION_CELLS, _SMALLEST_REGION = 32, 128
+# Landmarks need few charts, so theirs are small enough to draw within a frame.
+_SPARSE_REGION_CELLS, _OUTBREAK_CELLS = 12, 64
 # A preview costs the square of its stride.
 _FURTHEST_PREVIEW = 8
 
@@ -103,23 +111,30 @@ class Cells(Stage):
     def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
         size, warp = context.prepared.size, context.prepared.warp
 
-        def chart(_: Context, region: Rect) -> Chart:
-            if context.bounds is None:
-                return endless_chart(region, self.infections, context, size, warp)
-            sites = bounded_sites(context.key, self._count(region), region)
-            return infected(Chart.of(sites, warp), self.infections, context, None)[0]
+        def outbreaks(_: Context, region: Rect) -> list[Ints]:
+            return find_outbreaks(
+                region, self.infections, context, None if context.bounds else size
+            )
 
-        side = None if context.bounds else max(_REGION_CELLS * size, _SMALLEST_REGION)
-        return {self.name: Plan(chart, size=side)}
+        def chart(own: Context, region: Rect) -> Chart:
+            spread = self.infections, own.plan(self._outbreaks), context.seed
+            if context.bounds is None:
+                return endless_chart(region, *spread, size, warp)
+            sites = bounded_sites(context.key, self._count(region), region)
+            return infected(Chart.of(sites, warp), *spread)[0]
+
+        sparse = not any(infection.biomes[-1] for infection in self.infections)
+        side, wide = (
+            None if context.bounds else max(cells * size, _SMALLEST_REGION)
+            for cells in (_SPARSE_REGION_CELLS if sparse else _REGION_CELLS, _OUTBREAK_CELLS)
+        )
+        return {self._outbreaks: Plan(outbreaks, size=wide), self.name: Plan(chart, size=side)}
 
     def apply(self, area: Area) -> None:
         cells, earlier = CellMap(area.context, self.name), area["ground"].copy()
-        if all(infection.on for infection in self.infections):
-            wanted = {area.kind(name) for infection in self.infections for name in infection.on}
-            if not among(earlier, wanted).any():  # Then not even a chart is drawn.
-                return
-        for chart, piece in cells.charts(area.inner):
-            self._paint(area, earlier, cells, chart, piece)
+        for piece in cells.pieces(area.inner):
+            if self._may_paint(area, earlier, piece):
+                self._paint(area, earlier, cells, cells.chart(piece), piece)
 
     def preview(self, area: Area) -> None:
         """Paint every tile, over the samples spread out, and then sample that."""
@@ -130,6 +145,23 @@ class Cells(Stage):
         ground = area["ground"].repeat(stride, axis=1).repeat(stride, axis=0)
         self.apply(Area(area.context, rect, rect & (bounds or rect), {"ground": ground}, ()))
         area["ground"] = ground[::stride, ::stride]
+
+    def _may_paint(self, area: Area, earlier: Bytes, piece: Rect) -> bool:
+        """False only if nothing would change. Far from landmarks, not even a chart is drawn."""
+        ground = earlier[(piece.grown(self.reach) & area.rect).within(area.rect)]
+        # Neighbouring sites are under a cell's greatest width apart, and a tile half of that away.
+        step, outbreaks = self._widest_cell(area.context.prepared.size), None
+        for number, infection in enumerate(self.infections):
+            if infection.on and not among(ground, map(area.kind, infection.on)).any():
+                continue
+            if infection.biomes[-1] or not infection.decay or area.context.bounds:
+                return True
+            if outbreaks is None:
+                around = piece.grown(step * max(each.depth for each in self.infections) + self.warp)
+                outbreaks = outbreaks_in(area.context.plan(self._outbreaks), around)
+            if outbreaks[number].size:
+                return True
+        return False
 
     def _paint(self, area: Area, earlier: Bytes, cells: CellMap, chart: Chart, piece: Rect) -> None:
         prepared: _Prepared = area.context.prepared
@@ -164,6 +196,10 @@ class Cells(Stage):
                 _apply(infection.biomes[number], replace(brush, runs=runs[biome_of_run == number]))
         kept = piece & rect
         area["ground"][kept.within(area.rect)] = ground[kept.within(rect)]
+
+    @property
+    def _outbreaks(self) -> str:
+        return f"{self.name} outbreaks"
 
     def _modifiers(self) -> Iterator[Modifier]:
         for infection in self.infections:

@@ -69,7 +69,8 @@ class Probe:
             (x, y, _, _), stride = self.grid
             perlin.add_on_grid(values, x, y, stride, *look)
         else:
-            perlin.add_at_points(values.reshape(-1), *self._points, *look)
+            xs, ys = self._points
+            perlin.add_at_points(values.reshape(-1), xs, ys, *look)
         return values
 
     @cached_property
