@@ -127,6 +127,25 @@ def test_a_save_can_be_drawn_with_another_tileset(home, save):
         painted.save(save)
 
 
+def test_edits_keep_their_kinds_when_a_tileset_moves_the_bytes(save):
+    repair = tl.Repair(
+        drawable=tl.Drawable(type="corner", patterns=[(0, 0, 0, 0)], parents=[0]),
+        ground_terrains={},
+        becomes=[tl.Kind(name="moss", colour="#484")],
+    )
+    world = tl.World([tl.Terrain(), repair, tl.Replace(kind="snow", on=["ice"])], seed=1)
+    world.set(0, 0, "snow")
+    world.set(0, 1, "structure")
+    world.save(save)
+    painted = tl.load(save, tileset="painted")
+    assert painted.kinds.value("snow") != world.kinds.value("snow")
+    assert [ground(painted, 0, y) for y in (0, 1)] == ["snow", ground(world, 0, 1)]
+    world.set(0, 0, "moss")
+    world.save(save)
+    with pytest.raises(tl.TileloomError, match="only its own tileset has"):
+        tl.load(save, tileset="painted")
+
+
 def test_no_save_replaces_a_source(home):
     world = tl.load(home / "world.toml")
     for source in world.sources:
@@ -266,5 +285,8 @@ def test_commands_take_a_save_whatever_its_name(tileloom):
     assert tileloom("render", "slot1", "--window", "0,0,8,8", "-o", "a.png")[0] == 0
     assert_array_equal(tl.load_picture("a.png"), tl.render(world, 0, 0, 8, 8))
     assert "ice  16  100.0%" in tileloom("stats", "slot1", "--seed", 5, "--window", "0,0,4,4")[1]
+    assert tileloom("export", "slot1", "--window", "0,0,8,8", "-o", "a.npz")[0] == 0
+    with np.load("a.npz") as exported:
+        assert_array_equal(exported["ground"], world.read(0, 0, 8, 8).layers["ground"])
     status, _, error = tileloom("render", "slot1", "--seed", 6)
     assert (status, "slot1: it was saved with seed '5', got '6'" in error) == (2, True)

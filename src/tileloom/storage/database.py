@@ -1,6 +1,6 @@
 """The SQLite file under a save: its tables, its checksum, and errors that a player can act on."""
 
-import os
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
@@ -166,8 +166,8 @@ def writing(path: Path, *, create: bool = False) -> Iterator[Database]:
 
 def _connect(path: Path, timeout: float) -> sqlite3.Connection:
     # Even a reader asks to write, so that it can roll back what a killed writer left.
-    uri = f"{path.absolute().as_uri()}?mode=rw"
-    return sqlite3.connect(uri, timeout, isolation_level=None, uri=True)
+    uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri())  # A Windows share.
+    return sqlite3.connect(f"{uri}?mode=rw", timeout, isolation_level=None, uri=True)
 
 
 def _check_layout(connection: sqlite3.Connection, path: Path) -> None:
@@ -177,7 +177,7 @@ def _check_layout(connection: sqlite3.Connection, path: Path) -> None:
         raise UnreadableError(
             f"it is in format {version}, and this release reads up to {FORMAT}; upgrade Tileloom"
         )
-    if (size := os.path.getsize(path)) > MAX_SAVE_BYTES:  # noqa: PTH202
+    if (size := path.stat().st_size) > MAX_SAVE_BYTES:
         raise UnreadableError(f"it is larger than the limit of {MAX_SAVE_BYTES:,} bytes")
     if size < _size(connection):
         raise damaged(f"it has {size:,} of its {_size(connection):,} bytes")

@@ -93,11 +93,14 @@ class Overlay:
         if not self._chunks:
             return
         rect, props = layers.rect, layers.arrays["props"]
-        around = rect.grown(chunks.MAX_PROP_TILES) if len(props) else rect
+        covered = footprints_rect(props) if len(props) else rect
+        across = max(rect.x - covered.x, covered.right - rect.right)
+        down = max(rect.y - covered.y, covered.bottom - rect.bottom)
+        around = rect.grown(min(max(0, across, down), chunks.MAX_PROP_TILES))
         with self.ledger.lock:
             tiles = self._found(TILES, around)
             placed = self._found(PLACED, _corners(rect)) if self._has_placed else []
-            removed = self._found(REMOVED, footprints_rect(props)) if len(props) else []
+            removed = self._found(REMOVED, covered) if len(props) else []
 
         if removed:
             gone = chunks.props_of(chunk for _, chunk in removed)
