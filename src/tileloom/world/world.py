@@ -167,7 +167,8 @@ class World:
         )
         props = self.props_in(x // SIXTEENTHS, y // SIXTEENTHS, 1, 1)
         across, down = x - props["x"], y - props["y"]
-        return props[(across >= 0) & (across < props["w"]) & (down >= 0) & (down < props["h"])]
+        holds = (across >= 0) & (across < props["w"]) & (down >= 0) & (down < props["h"])
+        return props.compress(holds)
 
     def set(self, x: int, y: int, kind: str | None = None, *, surface: str | None = None) -> Rect:
         """Change a tile's ground, its surface or both. Like every edit, return the area to redraw.
@@ -247,7 +248,8 @@ class World:
         """
         if self._top:
             raise TileloomError("a floor has no entrances; the next floor is next in the tuple")
-        return self._game.floors(*checked_point("entrance", entrance))
+        point = (entrance.x, entrance.y) if isinstance(entrance, Marker) else entrance
+        return self._game.floors(*checked_point("entrance", point))
 
     def field(self, name: str) -> Sampler:
         """A field of the recipe or of one of its stages, such as `temperature`."""
