@@ -54,7 +54,10 @@ class Folder:
         return Picture(name, path.name, cell_w, cell_h, width // cell_w, height // cell_h)
 
     def write(self, chunks: Chunks) -> list[Path]:
-        """Write the map and whichever of its pictures are missing. Give the paths of them all."""
+        """Write the map and whichever of its pictures are missing. Give the paths of them all.
+
+        Making `chunks` may still add pictures.
+        """
         with replacing(self._map) as file:
             file.writelines(chunks)
             file.flush()

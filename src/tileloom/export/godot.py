@@ -47,11 +47,7 @@ metadata/marker_id = "%d"
 
 
 def encode(level: Level) -> Chunks:
-    tile_set = TileSet(level)  # Now, since it may add a picture to the folder.
-    return _scene(level, tile_set)
-
-
-def _scene(level: Level, tile_set: TileSet) -> Chunks:
+    tile_set = TileSet(level)
     pictures = tile_set.pictures | {f"props{n}": s.picture for n, s in enumerate(level.prop_sheets)}
     lines = ["[gd_scene format=4]", ""]
     for name, picture in pictures.items():

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from tileloom.apps.cli import floors, options
-from tileloom.export.formats import FORMATS, format_of
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
@@ -17,7 +16,8 @@ def export(
     seed: options.SeedOption = None,
     window: options.WindowOption = None,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help=f"The map: {', '.join(FORMATS)}.")
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help="A .tmx, .tmj, .ldtk, .tscn or .npz."),
     ] = Path("map.tmx"),
     infinite: Annotated[
         bool, typer.Option("--infinite", help="A TMX map that Tiled lets you paint beyond.")
@@ -28,6 +28,8 @@ def export(
     threads: options.ThreadsOption = None,
 ) -> None:
     """Write a window as a map for Tiled, Phaser, LDtk, Godot or NumPy, with its art beside it."""
+    from tileloom.export.formats import format_of
+
     format_of(output, infinite=infinite)
     rect = options.parse_window(window)
     world = options.open_world(recipe, seed, threads, art)
