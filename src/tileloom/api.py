@@ -57,6 +57,8 @@ from tileloom.recipe.writer import recipe_to_toml as recipe_to_toml
 from tileloom.world.census import stats as stats
 from tileloom.world.contact_sheet import contact_sheet as contact_sheet
 from tileloom.world.explanation import explain as explain
+from tileloom.world.exporting import export as export
+from tileloom.world.forest import *
 from tileloom.world.pictures import render as render, scene as scene
 from tileloom.world.preview import preview as preview
 from tileloom.world.seams import verify as verify

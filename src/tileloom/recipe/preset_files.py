@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tileloom.core.errors import unknown
 
-DEFAULT_PRESET = "terrain"
+DEFAULT_PRESET = "overworld"
 
 _FOLDER = Path(__file__).with_name("presets")
 
