@@ -124,11 +124,11 @@ def _new_kind(wang_set: WangSet, terrain: int, others: Sequence[Kind]) -> Kind:
 
 
 def _before_scatter(stages: Sequence[Stage]) -> int:
-    """The place of the first stage that only adds props, once the ground is settled."""
+    """The place of the first stage that scatters props, once the ground is settled."""
     place = len(stages)
     for number, stage in reversed(list(enumerate(stages))):
         parts = list(flattened([stage]))
-        writes = {n for n in ("ground", "surface", "props") if any(n in p.writes for p in parts)}
+        writes = {n for n in ("ground", "reserved", "props") if any(n in p.writes for p in parts)}
         if "ground" in writes:
             break
         if writes == {"props"}:

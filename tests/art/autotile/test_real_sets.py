@@ -122,4 +122,7 @@ def test_the_overworld_keeps_its_roads_and_its_promise():
     assert (before.layers["ground"] != after.layers["ground"]).any()
     assert (before.laid_surface == after.laid_surface).all()
     assert (before.walkable == after.walkable)[before.layers["reserved"]].all()
+    assert_seamless(world, (0, 0, 512, 512))
+    names = [stage.name for stage in world.recipe.stages]
+    assert all(names.index(clip.stage) > names.index("repair") for clip in world.clips)
     assert tl.verify(world, (0, 0, 64, 64)) is None

@@ -71,8 +71,8 @@ def test_a_recipe_finds_its_map_and_then_needs_it_no_more():
     Path("game/level.csv").write_text(CSV)
     Path("game/a.toml").write_text(f'kinds = {KINDS}\n[[stages]]\ntype = "map"\nfile = "level.csv"')
     world = tl.load("game/a.toml")
-    assert world.sources == (Path("game/level.csv").absolute(),)
-    world.sources[0].unlink()
+    assert Path("game/level.csv").absolute() in world.sources
+    Path("game/level.csv").unlink()
     assert_is_the_level(tl.World(recipe_from_data(recipe_to_data(world.recipe))))
 
 

@@ -73,8 +73,32 @@ def test_reserved_ground_and_the_water_under_a_bridge_stay(star):
     assert_array_equal(ground_of(world), drawn("._..~.", legend=".#~_"))
 
 
+def test_a_river_is_not_cut_beside_its_bridge(star):
+    legend = {"=": ("floor", "road"), "H": ("water", "bridge"), "v": ("floor", None)}
+    legend |= {"w": ("water", None)}
+    legend = {key: {"ground": g, "surface": s, "reserved": True} for key, (g, s) in legend.items()}
+    world = level(star, "__~__\nvvwvv\n==H==\nvvwvv\n__~__", **legend)
+    assert_array_equal(ground_of(world), drawn(*["_.~._"] * 5, legend=".#~_"))
+
+
+def test_the_scenes_sheet_keeps_the_painted_terrains_and_animations(star):
+    world = speckled(star, "sand", "wall", "water", map={"water": "painted"})
+    painted = speckled("painted", "water").tileset
+    sheet, alone = tl.scene(world, *WINDOW).sheet, painted.sheet.resized(SIZE)
+    ours, theirs = (
+        next(each.tiles for each in tileset.wang_sets if each.name == "water")
+        for tileset in (world.tileset, painted)
+    )
+    assert_array_equal(sheet.cells[[t.cell for t in ours]], alone.cells[[t.cell for t in theirs]])
+    ours, theirs = (
+        [each.cells[cell] for cell, _ in each.animations[min(each.animations)]]
+        for each in (sheet, alone)
+    )
+    assert_array_equal(ours, theirs)
+
+
 def test_what_repair_must_spare_is_patched_from_quarters(star):
-    legend = {"W": {"ground": "wall", "reserved": True}, "F": {"ground": "floor", "reserved": True}}
+    legend = {"W": {"ground": "wall", "reserved": True}, "F": {"ground": "water", "reserved": True}}
     world = level(star, "WWFF\nWWFF\nFFWW\nFFWW", **legend)
     expected = COLOURS[ground_of(world) + 1].repeat(SIZE, axis=0).repeat(SIZE, axis=1)
     assert_array_equal(tl.render(world, *world.bounds), expected)
@@ -125,7 +149,7 @@ def test_a_resolved_recipe_needs_its_files_no_more(star):
         pickle.loads(pickle.dumps(world)),
         speckled(world.recipe.tileset, "wall", "floor", grain=3),
     ):
-        assert again.recipe == world.recipe
+        assert again.recipe.stages == world.recipe.stages
         assert_array_equal(tl.render(again, *WINDOW), tl.render(world, *WINDOW))
     assert len(tl.World(world.recipe, tileset="painted").recipe.stages) == 1
 

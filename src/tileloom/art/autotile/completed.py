@@ -12,6 +12,7 @@ from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
 from tileloom.art.shore import ShoreTileset
 from tileloom.art.tileset import Tileset
+from tileloom.art.wang import WangSet
 from tileloom.core.arrays import Bytes
 from tileloom.core.rect import Rect
 from tileloom.engine.kinds import OFF_MAP, Kind, Kinds
@@ -37,7 +38,7 @@ class CompletedTileset(Tileset):
         sources: tuple[Path, ...],
     ) -> None:
         self._own, self.sources = own, sources
-        self.tile_size, self.wang_sets = own.tile_size, own.wang_sets
+        self.tile_size = own.tile_size
         self._is_under = isinstance(own, WangTileset) and own.has_clear_edges
         left = [kind for kind in kinds if kind.name not in binding.ground]
         left_on_top = [kind for kind in surfaces if kind.name not in binding.surfaces]
@@ -49,6 +50,8 @@ class CompletedTileset(Tileset):
         self._painted = PaintedTileset(Kinds([*left, stand_in]), Kinds(left_on_top))
         self.reach = self._painted.reach
         self.sheet = _joined(own.sheet, self._painted.sheet.resized(own.tile_size))
+        painted_sets = (each for each in self._painted.wang_sets if each.name != _STAND_IN)
+        self.wang_sets = (*own.wang_sets, *(_moved(each, len(own.sheet)) for each in painted_sets))
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         own = self._own.scene(self._near(ground), self._near(surface), window).layers
@@ -81,6 +84,10 @@ def _renumbering(kinds: Kinds, kept: list[Kind], otherwise: int) -> Bytes:
     table = np.full(256, otherwise, dtype=np.uint8)
     table[[kinds.value(kind.name) for kind in kept]] = range(len(kept))
     return table
+
+
+def _moved(wang_set: WangSet, first: int) -> WangSet:
+    return wang_set._replace(tiles=tuple(t._replace(cell=first + t.cell) for t in wang_set.tiles))
 
 
 def _joined(own: Sheet, painted: Sheet) -> Sheet:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pydantic
 
-from tileloom.core.arrays import Bytes
+from tileloom.core.arrays import Bytes, Mask
 from tileloom.core.errors import TileloomError
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
@@ -27,7 +27,8 @@ class _Tables(NamedTuple):
 class Repair(Stage):
     """Change the ground where a tileset could not draw it. Loading a tileset adds this stage.
 
-    It never changes a surface, a kind that has no terrain, or what shows of a reserved tile.
+    It spares surfaces, kinds that have no terrain, and reserved tiles. Of those, only walkable
+    ground may change, by a road, a door or reserved water or wall, and it stays walkable.
     """
 
     drawable: Drawable
@@ -52,7 +53,7 @@ class Repair(Stage):
 
     @property
     def reach(self) -> int:
-        return self.drawable.reach
+        return self.drawable.reach + 1
 
     @property
     def kinds(self) -> Sequence[Kind]:
@@ -73,9 +74,18 @@ class Repair(Stage):
         foreign, covered = terrains == _NONE, on_top != _NONE
         terrains[foreign] = 0
         np.copyto(terrains, on_top, where=covered)
-        # The floor under a door gives way, unseen, so that the walls beside it need not. The
-        # water under a bridge stays.
-        hidden = (area["surface"] != 0) & area.context.kinds.walkable.take(area["ground"])
-        spared = (area["reserved"] & ~hidden) | foreign | covered
+        walkable, reserved = area.context.kinds.walkable, area["reserved"]
+        # A verge or doorstep gives way, so that the river or wall beside it need not.
+        is_open = walkable.take(area["ground"])
+        verge = is_open & _near((area["surface"] != 0) | (reserved & ~is_open))
+        spared = (reserved & ~verge) | foreign | covered
         repaired = tables.rules.repaired(terrains, spared, area.rect.x, area.rect.y)
-        np.copyto(area["ground"], tables.becomes.take(repaired), where=repaired != terrains)
+        changed = np.nonzero(repaired != terrains)
+        kinds, before = tables.becomes[repaired[changed]], area["ground"][changed]
+        area["ground"][changed] = np.where(reserved[changed] & ~walkable[kinds], before, kinds)
+
+
+def _near(tiles: Mask) -> Mask:
+    around = np.pad(tiles, 1)
+    rows = around[:-2] | around[1:-1] | around[2:]
+    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
