@@ -12,9 +12,11 @@ from tileloom.art.painted.canvas import PLACES
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.scene import EMPTY, Scene
+from tileloom.art.wang import two_terrain_id
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
+from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import OFF_MAP, Kind, Kinds
 
 REACH = PaintedTileset.reach
@@ -189,3 +191,44 @@ def test_the_shore_sheet_has_a_bank_on_just_the_sides_in_its_mask() -> None:
     for mask, cell in enumerate(sheet.cells[:16]):
         sides = cell[0, 8], cell[8, 15], cell[15, 8], cell[8, 0]
         assert sum(int(red > blue) << bit for bit, (red, _, blue, _) in enumerate(sides)) == mask
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("as_surface", [False, True])
+def test_every_style_shows_and_follows_its_colour(style: str, as_surface: bool) -> None:
+    tiles = np.pad(np.ones((4, 5), dtype=np.uint8), REACH + 2)
+    layers = (tiles * 0, tiles) if as_surface else (tiles, tiles * 0)
+    pictures = []
+    for colour in "#c04030", "#3040c0":
+        kinds = Kinds([NOTHING, Kind(name="it", colour=colour, style=style)])
+        scene = PaintedTileset(kinds, kinds).scene(*layers, Rect(0, 0, 9, 8))
+        pictures.append(draw_scene(scene)[32:-32, 32:-32])
+    assert (pictures[0] != pictures[1]).any(axis=-1).mean() > 0.1
+
+
+def test_the_catalogue_names_only_styles_that_exist() -> None:
+    assert {entry.style for entry in CATALOGUE.values()} <= set(STYLES)
+
+
+def test_water_moves_and_its_first_frame_is_the_still_picture() -> None:
+    scene = bare_scene(terrain(), blobs(7, Rect(0, 0, 40, 40), 5, 4))
+    animations = scene.sheet.animations
+    for layer in scene.layers:
+        laid = set(layer.cells.flat) - {EMPTY}
+        moving = laid & animations.keys()
+        assert moving == (laid if layer.name in {"water/surf", "water/waves"} else set())
+    assert len(animations) > 100
+    for cell, frames in animations.items():
+        assert frames[0][0] == cell
+        assert len({scene.sheet.cells[shown].tobytes() for shown, _ in frames}) > 1
+
+
+def test_wang_sets_tell_the_corners_of_the_cells_that_are_laid() -> None:
+    ground = blobs(7, Rect(0, 0, 40, 40), 2, 1) * SAND
+    (body,) = (layer for layer in bare_scene(terrain(), ground).layers if layer.name == "sand/body")
+    (sand,) = (wang_set for wang_set in terrain().wang_sets if wang_set.name == "sand")
+    ids = {tile.cell: tile.wang_id for tile in sand.tiles}
+    masks = corner_masks(ground[REACH - 1 : 1 - REACH, REACH - 1 : 1 - REACH] == SAND)
+    for cell, mask in zip(body.cells[masks > 0], masks[masks > 0], strict=True):
+        assert ids[cell] == two_terrain_id("corner", mask, 1, 0)
+    assert len({tile.wang_id for tile in sand.tiles if tile.probability}) == 15

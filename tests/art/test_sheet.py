@@ -82,3 +82,24 @@ def test_only_the_last_size_is_kept():
     sheet = Sheet(noise(2, 4, 4))
     assert sheet.resized(8) is sheet.resized(8)
     assert sheet.resized(5).tile_size == 5
+
+
+def test_animations_are_none_by_default_and_survive_resizing() -> None:
+    cells = np.zeros((3, 4, 4, 4), dtype=np.uint8)
+    assert Sheet(cells).animations == {}
+    sheet = Sheet(cells, animations={1: [(1, 100), (2, 250)]})
+    assert sheet.resized(8).animations == sheet.resized(3).animations == {1: ((1, 100), (2, 250))}
+
+
+@pytest.mark.parametrize(
+    ("animations", "complaint"),
+    [
+        ({3: [(0, 100)]}, "an animated cell"),
+        ({0: [(3, 100)]}, "a frame of cell 0"),
+        ({0: [(1, 0)]}, "the time of a frame of cell 0"),
+        ({0: []}, "has no frames"),
+    ],
+)
+def test_a_broken_animation_is_refused(animations, complaint) -> None:
+    with pytest.raises(TileloomError, match=complaint):
+        Sheet(np.zeros((3, 4, 4, 4), dtype=np.uint8), animations=animations)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +45,12 @@ PLACES = SHAPES.searchsorted([_painted_as(shape) for shape in range(256)])
 
 def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
     """Paint each padded mask in its colour, later ones replacing earlier, and trim the margin."""
-    return coated(*coats)[WITHIN]
+    shape = coats[0][0].shape
+
+    def cropped(padded: NDArray[Any] | np.uint32) -> NDArray[Any]:
+        return np.broadcast_to(padded, shape)[WITHIN]
+
+    return coated(*((cropped(where), cropped(ink) if ink.ndim else ink) for where, ink in coats))
 
 
 def coated(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:
@@ -86,7 +92,8 @@ def strewn(pictures: Sequence[Pixels], copies: int = 3, play: float = 1) -> Pixe
     for index, (across, down) in enumerate(spots.tolist()):
         sprite = pictures[index // copies]
         h, w = sprite.shape
-        stamp(cells[index], sprite, int(across * (CELL + 1 - w)), int(down * (CELL + 1 - h)))
+        x, y = int(across * (CELL + 1 - w)), int(down * (CELL + 1 - h))
+        cells[index, y : y + h, x : x + w] = sprite
     return cells
 
 

@@ -38,15 +38,20 @@ class Plots:
         self.above, self.below = run(moved(south, 0, 1), 0, -1), run(south, 0, 1)
         self.wide = np.minimum(self.left + self.right, LONGEST) + np.uint8(1)
         self.deep = np.minimum(self.above + self.below, LONGEST) + np.uint8(1)
-        is_seen = (self.wide <= LONGEST) & (self.deep <= LONGEST)
-        self.luck = self.at_corner(luck) * is_seen
+        self.luck = self.at_corner(luck)
 
-    def at_corner(self, grid: Bytes, *, across: bool = True) -> Bytes:
-        """Spread over each plot the value at its bottom left, or else at each column's bottom."""
+    def at_corner(self, grid: Bytes) -> Bytes:
+        """Spread over each plot the value at its bottom left, or 0 if it is too long to see."""
+        is_seen = (self.wide <= LONGEST) & (self.deep <= LONGEST)
+        return self._fetched(grid, self.left) * is_seen
+
+    def at_foot(self, grid: Bytes) -> Bytes:
+        """Spread up each column of a plot the value at its bottom."""
+        return self._fetched(grid, np.zeros_like(grid))
+
+    def _fetched(self, grid: Bytes, left: Bytes) -> Bytes:
         tiles = np.flatnonzero(self.inside)
-        corners = tiles + self.below.take(tiles).astype(np.int64) * grid.shape[1]
-        if across:
-            corners -= self.left.take(tiles)
-        spread = np.zeros_like(grid)
-        spread.put(tiles, grid.take(corners, mode="clip"))
-        return spread
+        down = self.below.take(tiles).astype(np.int64)
+        fetched = np.zeros_like(grid)
+        fetched.put(tiles, grid.take(tiles + down * grid.shape[1] - left.take(tiles), mode="clip"))
+        return fetched

@@ -12,13 +12,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tileloom.art.painted.canvas import CELL, Pixels
 from tileloom.art.painted.chance import luck
 from tileloom.art.painted.masks import facing, rim, swept
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.core.arrays import Bytes, Ints, Mask
+from tileloom.core.arrays import Bytes, Floats, Ints, Mask
 from tileloom.core.rect import Rect
 
 TIMBER = Ramp((128, 96, 70))
@@ -98,14 +97,19 @@ def _grid(wide: int, deep: int) -> tuple[Ints, Ints, Ints]:
     return x, y, np.minimum(x, wide * CELL - 1 - x)
 
 
-def _shingles(along: Ints, down: Ints) -> NDArray[np.float64]:
-    """Courses of tiles in steps of light. Those that cross from cell to cell are never odd ones."""
-    course = down >> 2
-    along = along + (course & 1) * 2
+@cache
+def _courses() -> Floats:
+    """Rows of shingles in steps of light. Those that cross from cell to cell are never odd ones."""
     odd = luck("shingles", Rect(0, 0, 32, 32))
     tones = (odd > 222) * 0.7 - (odd < 30) * 0.6
     tones[:, ::4] = 0
-    light: NDArray[np.float64] = _SHINGLE[down & 3, along & 3] + tones[course & 31, along >> 2 & 31]
+    light = (tones[:, None, :, None] + _SHINGLE[:, None]).reshape(32, 4, 128)
+    light[1::2] = np.roll(light[1::2], -2, axis=2)
+    return np.asarray(light, dtype=np.float32).reshape(128, 128)
+
+
+def _shingles(along: Ints, down: Ints) -> Floats:
+    light: Floats = _courses().take((down & 127) * 128 + (along & 127))
     return light
 
 
@@ -127,8 +131,8 @@ def _long(deep: int, hip: int) -> Bytes:
     else:
         light = np.where(inset < 3, np.where(y < ridge, -0.6, 2) - ~is_west * 1.2, light)
         light = np.where(inset == 3, light - 1.4, light)
-    for row, step in enumerate((-3, 3.2, 1.6, -2.2), start=ridge - 2):
-        light[row + _PAD, inset >= hip] = step - (x % 8 == 7)[inset >= hip] * 1.2
+    cap = np.array([[-3], [3.2], [1.6], [-2.2]]) - (x % 8 == 7) * 1.2
+    np.copyto(light[ridge - 2 + _PAD :][:4], cap, where=inset >= hip)
     light[eaves - 2 + _PAD] = -2.6
     return _inked(roof, light, under=inset >= 2)
 
@@ -158,9 +162,9 @@ def _end_on(wide: int, deep: int, eaves: int, back: int, *, is_wing: bool = Fals
     return inks
 
 
-def _inked(roof: Mask, light: NDArray[np.float64], under: Mask) -> Bytes:
+def _inked(roof: Mask, light: Floats, under: Mask) -> Bytes:
     """Outline a roof, and let its eaves shade what is `under` them."""
-    light = np.where(rim(roof), -4.2, light)
+    light[rim(roof)] = -4.2
     light[facing(roof, 0, 1)] = -5.5
     tiles = ((light - _DARKEST) * 2 + 0.5).clip(0, 20).astype(np.uint8) + np.uint8(_TILES)
     inks: Bytes = np.where(roof, tiles, (swept(roof, 0, 3) & under) * np.uint8(_SHADE))

@@ -47,7 +47,7 @@ class Dune(Style):
         slant = ((2 * x + y) % (2 * _RIDGE_GAP)).astype(np.float32) / 2
         # A wide sea of sand has ridges of its own, which the swell bends and breaks.
         swell = site.land.swell
-        ridges = (slant + swell * 3) % _RIDGE_GAP < 3.2 - abs(swell) * 2
+        ridges = (slant + swell * 2.2) % _RIDGE_GAP < 2.7 - swell
         windward = moved(own, -1, 0) & moved(own, -2, 0) & moved(own, -3, -1)
         # Beneath a higher kind the sand is taken to run on level.
         level = moved(site.raised & ~own, -3, -1) | moved(site.raised & ~own, -2, 0)

@@ -129,12 +129,12 @@ class Facade(Style):
     def coats(self, site: Site) -> Coats:
         houses = site.land.houses
         mine = site.own | site.land.having(Trait.DOOR)
-        walled = site.own | (houses.at_corner(mine.view(np.uint8), across=False) > 0)
+        walled = site.own | (houses.at_foot(mine.view(np.uint8)) > 0)
         # Its shadow starts a row late, as the back of a roof is high above the ground.
         yield "shadow", site.squares(self._shadow, walled & (houses.above > 0))
         is_upper = ~site.own & (houses.below == 1) & (houses.deep >= FIRST_TALL)
         ends = (houses.left == 0) + (houses.right == 0) * np.uint8(2)
-        chance = houses.at_corner(site.land.luck("variant"), across=False)
+        chance = houses.at_foot(site.land.luck("variant"))
         bay = np.where(chance < 40, 3, 1 + houses.luck // 64 % 2)
         # Windows keep away from the corner posts, and leave room for the door.
         bay *= (ends == 0) & (chance < 225) & (site.own | is_upper & (houses.deep > FIRST_TALL))

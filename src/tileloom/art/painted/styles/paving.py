@@ -54,7 +54,8 @@ def _slabs(ramp: Ramp) -> Pixels:
     variants = shades[tones[:, slab]]
     variants[:, (along % 8 == 7) | (Y % 8 == 7)] = ramp(-0.9)
     variants[:, (along % 8 < 7) & (Y % 8 == 0)] = ramp(0.7)
-    return variants[(SHAPES + SHAPES // 16) % _VARIANTS]
+    slabs: Pixels = variants[(SHAPES + SHAPES // 16) % _VARIANTS]
+    return slabs
 
 
 def _apron(ramp: Ramp) -> Pixels:

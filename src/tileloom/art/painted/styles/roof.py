@@ -71,8 +71,8 @@ _PORCHES = """
     .olhblhhbdeddeos  ETTTTTTTTTT.  .TTTTTTTTTTEs.
     .olhllhhbdeddeos  EEEEEEEEEEE.  .EEEEEEEEEEEs.
 """
-# Roofs that are not of the kind's own colour: slate, shingle and verdigris.
-_ROOFING = (92, 112, 146), (172, 128, 76), (84, 128, 118)
+# Roofs that are not of the kind's own colour: slate, shingle, verdigris and, last, snow.
+_ROOFING = (92, 112, 146), (172, 128, 76), (84, 128, 118), (226, 236, 250)
 _ROOFING_BY_LUCK = np.array([0, 0, 0, 0, 1, 1, 2, 3])
 _FIRST_PORCH = 3
 
@@ -84,8 +84,8 @@ class Roof(Style):
     is_object = True
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        others = [ramp if atlas.thrifty else ramp.towards(rgb, 0.92) for rgb in _ROOFING]
-        tones = ramp, *others
+        others = [ramp.towards(rgb, 0.92) for rgb in _ROOFING]
+        tones = [ramp] * (len(others) + 1) if atlas.thrifty else [ramp, *others]
         self._tiles = np.stack([atlas.add(palette(tone).take(roofs().inks)) for tone in tones])
         self._fittings = np.stack([atlas.add(_fittings(tone)) for tone in tones])
 
@@ -94,12 +94,13 @@ class Roof(Style):
         # Eaves hang over the facade, and a door in the side or back is roofed like the rest.
         walls = houses.inside & ~site.land.having(Trait.ROOF)
         tiles = np.flatnonzero(site.own | walls & spread(site.own))
-        is_bare = houses.at_corner(site.own.view(np.uint8), across=False)
+        is_bare = houses.at_foot(site.own.view(np.uint8))
         measures = houses.left, houses.right, houses.above, houses.below, houses.luck, is_bare
         left, right, above, below, luck, bare = (m.take(tiles).astype(np.int64) for m in measures)
         # With no wall to show, the roof runs on down to the last row.
         below += bare * np.where(above + below < 2, 1, 2)
-        colour = _ROOFING_BY_LUCK[luck % 8]
+        is_snowy = houses.at_corner(site.land.frozen.view(np.uint8)).take(tiles)
+        colour = np.where(is_snowy, len(_ROOFING), _ROOFING_BY_LUCK[luck % 8])
         roof, wing, fitting = _pieces(left, right, above, below, luck)
         yield "tiles", site.only(tiles, self._tiles[colour, roof])
         on_top = np.where(wing > 0, self._tiles[colour, wing], self._fittings[colour, fitting])

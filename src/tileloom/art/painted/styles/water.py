@@ -5,7 +5,7 @@ from functools import cache
 from tileloom.art.painted.atlas import Atlas, Cells
 from tileloom.art.painted.canvas import Inks, Pixels, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import grown, shrunk, spread
-from tileloom.art.painted.outlines import outlines
+from tileloom.art.painted.outlines import FULL, outlines
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style, patch
@@ -57,7 +57,8 @@ def _tide(flood: int) -> tuple[Mask, Mask, Mask]:
     depth = outlines().depth
     lap, breaker = depth + grain("lap", 4, 4) * 0.9, flood * 0.7 - 4.6
     outer = (depth > breaker) & ~(depth > breaker + 1) & (grain("breakers", 8, 8) > -0.05)
-    return depth > -3.6, outer, (spread(depth > 0) | (lap > -1.7 - flood * 0.45)) & (lap < 2)
+    foam = (spread(depth > 0) | (lap > -1.7 - flood * 0.45)) & (lap < 2)
+    return (depth > -3.6) & ~FULL, outer, foam
 
 
 def _surf(ramp: Ramp, flood: int) -> Pixels:

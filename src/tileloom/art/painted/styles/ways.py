@@ -86,8 +86,9 @@ class Road(Style):
             yield "dirt", site.fill(self.body)
             return
         inside = (site.land.ways | site.land.having(Trait.DOOR)) & grown(site.own)
-        # The tiles in the crooks of a staircase give way, which draws it out into a slope.
-        firm = (inside & (crowding(inside) > 7)) | (crowding(inside) < 5)
+        # The tiles at each step of a staircase give way, which draws it out into a slope.
+        crowd = crowding(inside)
+        firm = (crowd > 11) | (crowd < 5) | inside & (crowd <= 8)
         yield "dirt", site.shapes(self.body, inside, firm, touching=site.own)
 
 
