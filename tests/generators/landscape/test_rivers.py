@@ -70,7 +70,7 @@ def test_fields_and_the_plan_tell_where_one_can_walk(land):
     assert patch.walkable[~free & ~offshore].mean() < 0.005, "only specks are cleared"
     patch = world.read(*window)
     ore = patch.layers["surface"] == world.surfaces.value("ore")
-    assert set(patch.layers["ground"][ore]) == {world.kinds.value("mountain")}
+    assert set(patch.layers["ground"][ore]) == set(map(world.kinds.value, ["mountain", "scree"]))
 
 
 @pytest.mark.parametrize("bank", [0, 9])
