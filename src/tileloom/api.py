@@ -30,6 +30,7 @@ from tileloom.core.noise import (
     PerlinNoise as PerlinNoise,
     UniformNoise as UniformNoise,
 )
+from tileloom.core.quadkeys import *
 from tileloom.core.rect import Rect as Rect
 from tileloom.core.rng import Xoroshiro128PP as Xoroshiro128PP
 from tileloom.core.seed import Seed as Seed
@@ -54,6 +55,7 @@ from tileloom.recipe.preset_files import presets as presets
 from tileloom.recipe.recipe import Recipe as Recipe
 from tileloom.recipe.tileset_file import TilesetFile as TilesetFile
 from tileloom.recipe.writer import recipe_to_toml as recipe_to_toml
+from tileloom.world.baking import bake as bake
 from tileloom.world.census import stats as stats
 from tileloom.world.contact_sheet import contact_sheet as contact_sheet
 from tileloom.world.explanation import explain as explain

@@ -1,5 +1,6 @@
-"""From a preset's name, a recipe file or a save to a world."""
+"""From a preset's name, a recipe file, a save or a baked store to a world."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tileloom.core.errors import TileloomError, about, quote
+from tileloom.core.extras import needs_extra
 from tileloom.core.files import PathLike
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.engine.edits.chunks import KEEP, TILES, tiles_of, with_grounds
@@ -34,6 +36,8 @@ class Source:
     file: Path | None
     """None for a preset."""
     saved: Saved | None = None
+    attach_store: Callable[["World"], None] | None = None
+    """For a baked store: make the saved world read from it."""
 
     def open(
         self,
@@ -54,6 +58,8 @@ class Source:
         world = make(self.recipe)
         Game.resume(world, self.saved, self.file)
         if tileset is None:
+            if self.attach_store:
+                self.attach_store(world)
             return world
         # Other art may repair the ground in another way, so this is a new game with the old edits.
         redrawn, edits = make(self.recipe, tileset=tileset), self.saved.edits
@@ -66,6 +72,13 @@ def read_source(source: PathLike, types: Own = ()) -> Source:
     if isinstance(source, str) and source.lower() in preset_names():
         return Source(source, read_recipe(source, types), None)
     path = Path(source).absolute()
+    if os.path.isfile(path / "zarr.json"):  # noqa: PTH113 - Path raises for a name too long.
+        with needs_extra("bake"):
+            from tileloom.world.baking.reader import open_store
+        with about(source):
+            save, attach = open_store(path)
+            saved = read_save(save, types)
+        return Source(source, saved.bundle, save, saved, attach)
     if not is_save(path):
         return Source(source, read_recipe(source, types), path)
     with about(source):

@@ -1,5 +1,6 @@
 """Probes: digests of a few unedited windows, by which a save knows its world again."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -7,6 +8,7 @@ import pydantic
 
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import checked_window
+from tileloom.engine.edits.ledger import Chunks
 from tileloom.storage.database import damaged
 
 if TYPE_CHECKING:
@@ -37,6 +39,16 @@ def spots(world: "World") -> Iterator[tuple[int, int]]:
 def digest_at(world: "World", x: int, y: int) -> str:
     window = checked_window(x, y, 1, 1).grown(SIDE // 2)
     return world.read_around(window, 0, until=world.recipe.stages[-1].name).digest()
+
+
+def fingerprint(world: "World", edits: Chunks) -> str:
+    bundle = world.bundle()
+    plates = sorted((name, sorted(files.items())) for name, files in bundle.plates.items())
+    probed = [digest_at(world, *spot) for spot in spots(world)]
+    digest = hashlib.sha256(repr((bundle.to_json(), plates, probed)).encode())
+    for key, chunk in sorted(edits.items()):
+        digest.update(f"{key} {len(chunk)}".encode() + chunk)
+    return digest.hexdigest()
 
 
 def check_probe(world: "World", probe: Probe) -> None:

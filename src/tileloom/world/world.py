@@ -14,6 +14,7 @@ from tileloom.art.plates import plate_names
 from tileloom.art.sprites import SpriteAtlas
 from tileloom.art.tileset import Tileset
 from tileloom.core.errors import TileloomError, about, real, whole
+from tileloom.core.extras import needs_extra
 from tileloom.core.files import PathLike
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect, checked_window
 from tileloom.core.seed import Seed, SeedLike
@@ -22,6 +23,7 @@ from tileloom.engine.evaluator import Evaluator, Progress, default_threads
 from tileloom.engine.features import SIXTEENTHS, Features, Marker, PropClip
 from tileloom.engine.field import Field, Sampler
 from tileloom.engine.kinds import Kind
+from tileloom.engine.layers import Layers
 from tileloom.engine.patch import Patch
 from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES, Pipeline
 from tileloom.engine.plan import Regions
@@ -38,6 +40,7 @@ from tileloom.world import travel
 from tileloom.world.editing import Editor, Legend, PropLike
 from tileloom.world.game import Game
 from tileloom.world.loading import Source, read_source
+from tileloom.world.probes import fingerprint
 from tileloom.world.travel.search import checked_point
 
 MAX_THREADS = 1024
@@ -147,13 +150,25 @@ class World:
         progress: Progress | None = None,
     ) -> Patch:
         """A checked window with a margin, which may lie past the last coordinate."""
-        evaluator = self._evaluator
+        layers = self.read_layers(window.grown(margin), until, progress)
+        return Patch(layers, self.kinds, self.surfaces)
+
+    def read_layers(
+        self, rect: Rect, until: str | None = None, progress: Progress | None = None
+    ) -> Layers:
+        """The layers as stages and edits left them, before a patch derives anything."""
         if until is not None:
             evaluator = Evaluator(self.pipeline, self.pipeline.until(until))
-        layers = evaluator.read(window.grown(margin), self.threads, progress)
-        if until is None:
-            self._overlay.lay_over(layers)
-        return Patch(layers, self.kinds, self.surfaces)
+            return evaluator.read(rect, self.threads, progress)
+        layers = self._evaluator.read(rect, self.threads, progress)
+        self._overlay.lay_over(layers)
+        return layers
+
+    def to_dask(self, x: int, y: int, w: int, h: int, *, block: int = 1024) -> dict[str, Any]:
+        """Each grid of a window of any size, and `walkable`, as a lazy Dask array."""
+        with needs_extra("bake"):
+            from tileloom.world.baking.lazy import lazy_layers
+        return lazy_layers(self, checked_rect(x, y, w, h), block)
 
     def props_in(self, x: int, y: int, w: int, h: int) -> Features:
         """The props whose footprints touch these tiles, back to front."""
@@ -226,6 +241,16 @@ class World:
         plates = self._plates.of(step.stage for step in self.pipeline.steps)
         files = {name: plate.files for name, plate in plates.items()}
         return Bundle.of(self.recipe, files)
+
+    def snapshot(self, *, threads: int | None = None) -> "World":
+        """This world with its own edits so far. Later edits to either leave the other alone."""
+        copy = World(self.bundle(), threads=threads, cache_bytes=self.pipeline.cache.budget)
+        copy._join(Game(copy, {TOP: self._overlay.chunks()}), TOP)
+        return copy
+
+    def fingerprint(self) -> str:
+        """A SHA-256, in hex, that differs with the recipe, seed, art, edits or the stages' code."""
+        return fingerprint(self, self._overlay.chunks())
 
     def spawn(self) -> tuple[int, int]:
         """A walkable tile to start a game on."""

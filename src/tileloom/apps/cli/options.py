@@ -14,7 +14,7 @@ from tileloom.apps.cli.feedback import announce_compiling
 from tileloom.art.autotile.layouts import LAYOUTS
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_writable
-from tileloom.core.rect import Rect, checked_window
+from tileloom.core.rect import Rect, checked_rect, checked_window
 
 if TYPE_CHECKING:
     from tileloom.world.world import World
@@ -130,7 +130,11 @@ def _chosen_tileset(own: Any, art: dict[str, Any]) -> Any:
 
 
 def open_world(
-    source: str, seed: str | None, threads: int | None = None, art: dict[str, Any] | None = None
+    source: str,
+    seed: str | None,
+    threads: int | None = None,
+    art: dict[str, Any] | None = None,
+    fresh_seed: str | None = None,
 ) -> "World":
     """Load a world. If the user gave no seed, print the one used."""
     announce_compiling()
@@ -140,7 +144,7 @@ def open_world(
     found = read_source(source)
     tileset = _chosen_tileset(found.recipe.tileset, art) if art else None
     # A fresh seed is short, so that it is easy to type again.
-    chosen = (found.recipe.seed or secrets.randbelow(10**9)) if seed is None else seed
+    chosen = (found.recipe.seed or fresh_seed or secrets.randbelow(10**9)) if seed is None else seed
     world = load(found, chosen, tileset=tileset, threads=threads)
     if seed is None:
         print(f"seed {world.seed}", flush=True)
@@ -161,6 +165,11 @@ def parse_window(text: str | None) -> Rect | None:
     return None if text is None else checked_window(*parse_numbers("--window", text, "X,Y,W,H"))
 
 
+def parse_far_window(text: str | None) -> Rect | None:
+    """A window of any size, for work that never holds it whole."""
+    return None if text is None else checked_rect(*parse_numbers("--window", text, "X,Y,W,H"))
+
+
 def default_window(world: "World", size: tuple[int, int] = SCREEN) -> Rect:
     """All of a modest bounded map, and otherwise `size` tiles around the spawn."""
     bounds, (w, h) = world.bounds, size
@@ -168,10 +177,7 @@ def default_window(world: "World", size: tuple[int, int] = SCREEN) -> Rect:
         return bounds
     try:
         x, y = world.spawn()
-    except (
-        TileloomError,
-        NotImplementedError,
-    ):  # A world with nowhere to stand can still be looked at.
+    except TileloomError:  # A world with nowhere to stand can still be looked at.
         x, y = bounds.centre if bounds else (0, 0)
     x, y = x - w // 2, y - h // 2
     if bounds:

@@ -11,7 +11,7 @@ from tileloom.apps.cli import floors, options
 from tileloom.apps.cli.feedback import progress
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import write_bytes
-from tileloom.core.rect import Rect, checked_rect
+from tileloom.core.rect import Rect
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def render(
     output = output or Path("world.png")
     if not text:
         options.check_png_output(output)
-    rect = _parse_far_window(window) if preview else options.parse_window(window)
+    rect = options.parse_far_window(window) if preview else options.parse_window(window)
     all_seeds = None if seeds is None else _parse_seeds(seeds)
     world = options.open_world(recipe, all_seeds[0] if all_seeds else seed, threads, art)
     options.check_not_source(output, world.sources)
@@ -112,12 +112,6 @@ def _check_modes(arguments: dict[str, Any]) -> None:
     for mode, unused in _UNUSED.items():
         if mode in given and (clash := given.intersection(unused)):
             raise TileloomError(f"{mode} does not go with {min(clash)}; leave one out")
-
-
-def _parse_far_window(text: str | None) -> Rect | None:
-    return (
-        None if text is None else checked_rect(*options.parse_numbers("--window", text, "X,Y,W,H"))
-    )
 
 
 def _parse_seeds(text: str) -> list[str]:

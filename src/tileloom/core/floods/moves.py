@@ -168,7 +168,7 @@ def _open_starts(entries: Bytes, points: Ints) -> Ints:
     """The numbers of the points that are on the grid and in no wall, each once."""
     h, w = entries[1:-1].shape
     x, y = points.view(np.uint64).T  # Unsigned, so that a negative one is past the far edge.
-    numbers = ((y + 1) * w + x)[(x < w) & (y < h)].view(np.int64)
+    numbers: Ints = ((y + 1) * w + x)[(x < w) & (y < h)].view(np.int64)
     if len(numbers) > 1:
         numbers.sort()
         numbers = numbers[np.diff(numbers, prepend=NO_GOAL) > 0]

@@ -46,6 +46,17 @@ class Overlay:
                 return None
             return list(islice(reversed(self._redraws), count))[::-1]
 
+    def chunks(self) -> Chunks:
+        """The edits as they stand."""
+        with self.ledger.lock:
+            return {key: chunk for key, chunk in self._chunks.items() if chunk}
+
+    def touches(self, rect: Rect) -> bool:
+        """Whether any edit lies near enough to `rect` to show in it."""
+        around = rect.grown(chunks.MAX_PROP_TILES)
+        with self.ledger.lock:
+            return any(self._found(layer, around) for layer in (TILES, PLACED, REMOVED))
+
     def paint_tile(self, x: int, y: int, paint: int, redraw: Rect) -> None:
         key = TILES, x // SIDE, y // SIDE
         with self.ledger.lock:

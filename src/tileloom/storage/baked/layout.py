@@ -1,0 +1,117 @@
+"""What a store holds and under which names. It touches no disk, so a worker can use it anywhere.
+
+world.zarr/
+    layers/ground/c/ROW/COL     a shard of a grid
+    props/ROW.COL/              that shard's table; markers likewise
+    written/c/ROW/COL           the bytes in all of the shard's files; it comes last
+    save/c/0                    the world, as a save file
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+import zarr
+
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import Rect
+from tileloom.engine.features import FEATURE_LAYERS
+from tileloom.engine.kinds import OFF_MAP
+from tileloom.engine.layers import Dtypes, Layers
+from tileloom.storage.baked.grids import CHUNK, SHARD, ZSTD, encode_shard
+from tileloom.storage.baked.tables import encode_table
+
+FORMAT = 1
+MAX_SHARDS = 2**20
+SAVE_KEY = "save/c/0"
+
+Files = dict[str, bytes]
+
+
+class Layout(NamedTuple):
+    window: Rect
+    dtypes: Dtypes
+    """The grids, and those of `props` and `markers` that the world can have."""
+
+    @property
+    def shard_counts(self) -> tuple[int, int]:
+        return -(-self.window.h // SHARD), -(-self.window.w // SHARD)
+
+    def check(self) -> None:
+        rows, cols = self.shard_counts
+        if rows * cols > MAX_SHARDS:
+            raise TileloomError(
+                f"window {self.window} spans {rows * cols:,} shards of {SHARD}x{SHARD} tiles and "
+                f"the limit is {MAX_SHARDS:,}; bake it as several stores"
+            )
+        for name, dtype in self.dtypes.items():
+            if name not in FEATURE_LAYERS and dtype.kind not in "biuf":
+                raise TileloomError(f"layer {name!r} holds {dtype}, and only numbers can be baked")
+
+    def shards(self) -> Iterator[Rect]:
+        return self.window.pieces(SHARD, SHARD)
+
+    def place(self, shard: Rect) -> tuple[int, int]:
+        """The row and column of a shard."""
+        return (shard.y - self.window.y) // SHARD, (shard.x - self.window.x) // SHARD
+
+    def key(self, layer: str, shard: Rect) -> str:
+        """The file of a grid's shard, or the folder of a table."""
+        row, col = self.place(shard)
+        if layer in FEATURE_LAYERS:
+            return f"{layer}/{row}.{col}"
+        return f"{_grid_path(layer)}/c/{row}/{col}"
+
+    def receipt_key(self, shard: Rect) -> str:
+        return "written/c/{}/{}".format(*self.place(shard))
+
+    def encode(self, layers: Layers) -> Files:
+        """A shard's files, in the order to write them. `ground` follows all but the receipt."""
+        files: Files = {}
+        shard = layers.rect
+        for name in sorted(self.dtypes, key=lambda name: name == "ground"):
+            key, array = self.key(name, shard), layers.arrays[name]
+            if name in FEATURE_LAYERS:
+                table = encode_table(name, array, shard)
+                files |= {f"{key}/{part}": data for part, data in table.items()}
+            else:
+                files[key] = encode_shard(array, fill_of(name))
+        total = sum(map(len, files.values()))
+        return files | {self.receipt_key(shard): total.to_bytes(8, "little")}
+
+    def metadata(self, save: bytes, attributes: Mapping[str, Any]) -> Files:
+        """The files of a store with no shard in it yet."""
+        files: dict[str, Any] = {}
+        own = {"format": FORMAT, "window": list(self.window), **attributes}
+        root = zarr.create_group(files, attributes={"tileloom": own})
+        for name, dtype in self.dtypes.items():
+            if name in FEATURE_LAYERS:
+                root.create_group(name)
+                continue
+            root.create_array(
+                _grid_path(name),
+                shape=self.window.shape,
+                dtype=dtype,
+                chunks=(CHUNK, CHUNK),
+                shards=(SHARD, SHARD),
+                compressors={"name": "zstd", "configuration": ZSTD},
+                fill_value=fill_of(name),
+                dimension_names=("y", "x"),
+            )
+        for name, shape, chunks, kind in (
+            ("written", self.shard_counts, (1, 1), np.uint64),
+            ("save", (len(save),), (len(save),), np.uint8),
+        ):
+            root.create_array(name, shape=shape, chunks=chunks, dtype=kind, compressors=None)
+        return {key: buffer.to_bytes() for key, buffer in files.items()} | {SAVE_KEY: save}
+
+
+def fill_of(layer: str) -> int:
+    """What a reader finds where nothing is written. For the ground that is no kind at all."""
+    return OFF_MAP if layer == "ground" else 0
+
+
+def _grid_path(layer: str) -> str:
+    # A stage may call its layer anything, and here that becomes the name of a folder.
+    return "layers/" + quote(layer, safe="").replace(".", "%2E")

@@ -1,0 +1,79 @@
+"""Open or make a store, and fill in the shards that it lacks."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from tileloom.core.errors import TileloomError, about
+from tileloom.core.files import PathLike
+from tileloom.core.rect import Rect
+from tileloom.engine.evaluator import Progress
+from tileloom.storage.baked.layout import Layout
+from tileloom.storage.baked.store import Store, create_store, read_attributes
+from tileloom.world.baking.shards import layout_of
+from tileloom.world.baking.workers import on_cluster, on_threads
+from tileloom.world.world import World
+
+
+def bake_window(
+    world: World, window: Rect, path: PathLike, scheduler: str | None, progress: Progress | None
+) -> tuple[int, int]:
+    if window & (world.bounds or window) != window:
+        raise TileloomError(f"window {window} sticks out of the map, which is {world.bounds}")
+    layout = layout_of(world, window)
+    layout.check()
+    frozen = world.snapshot(threads=1)  # Edits made meanwhile must not reach only some shards.
+    workers = (
+        on_threads(frozen, world.threads) if scheduler is None else on_cluster(frozen, scheduler)
+    )
+    written = kept = 0
+    with workers as encode:
+        with about(path):
+            store = _opened(Path(os.path.realpath(path)), frozen, layout)
+        missing = []
+        for shard in layout.shards():
+            if not store.has(shard):
+                missing.append(shard)
+                continue
+            kept += 1
+            if progress:
+                progress(shard.area)
+        for shard, files in encode(layout, missing):
+            store.add(files)
+            written += 1
+            if progress:
+                progress(shard.area)
+    return written, kept
+
+
+def _opened(path: Path, world: World, layout: Layout) -> Store:
+    fingerprint = world.fingerprint()
+    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+        with tempfile.TemporaryDirectory() as folder:
+            world.save(save := Path(folder, "world.tileloom"))
+            attributes = _legend(world) | {"fingerprint": fingerprint}
+            create_store(path, layout.metadata(save.read_bytes(), attributes))
+    try:
+        found = read_attributes(path)
+    except TileloomError as error:
+        raise TileloomError(f"{error}; choose another name") from None
+    way_out = "choose another name, or delete it"
+    if found.get("fingerprint") != fingerprint:
+        seed = found.get("seed")
+        differs = "recipe or edits differ" if seed == str(world.seed) else f"seed is {seed!r}"
+        raise TileloomError(f"it holds another world, whose {differs}; {way_out}")
+    if found["window"] != layout.window:
+        raise TileloomError(f"it holds window {found['window']}, not {layout.window}; {way_out}")
+    return Store(path, layout)
+
+
+def _legend(world: World) -> dict[str, Any]:
+    """What the numbers mean, for readers that have no Tileloom."""
+    return {
+        "seed": str(world.seed),
+        "kinds": [kind.model_dump() for kind in world.kinds],
+        "surfaces": [kind.model_dump() for kind in world.surfaces],
+        "labels": {layer: list(names) for layer, names in world.pipeline.context.labels.items()},
+        "clips": [clip._asdict() for clip in world.clips],
+    }
