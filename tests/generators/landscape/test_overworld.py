@@ -13,7 +13,7 @@ WINDOW = tl.Rect(-1024, -1024, 2048, 2048)
 
 @pytest.fixture(scope="module")
 def dressed():
-    world = tl.load("overworld", 1)
+    world = tl.load("overworld", 2)
     patch = world.read(*WINDOW)
     plates = np.array([clip.name.partition("/")[0] for clip in world.clips])
     return world, patch, plates[patch.props["clip"]]
