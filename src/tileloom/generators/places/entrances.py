@@ -113,7 +113,7 @@ class Entrances(Stage):
         paths = [entrance.path for entrance in entrances if entrance.path]
         stamp_roads(area, rect, paths, self.path, self.bridge)
         # A pin's clearing may reach into a shire that does not list it.
-        for x, y in [(place.x, place.y) for place in (*entrances, *self.pins)]:
+        for x, y in [each[:2] for each in entrances] + [(pin.x, pin.y) for pin in self.pins]:
             area["reserved"][(Rect(x, y, 1, 1).grown(_CLEARING) & rect).within(rect)] = True
             if rect.contains(x, y):
                 area["surface"][y - rect.y, x - rect.x] = area.surface(self.kind)

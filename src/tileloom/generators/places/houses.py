@@ -14,8 +14,9 @@ from tileloom.core.hashing import absorb, below, fraction, hash_at
 from tileloom.core.jit import inner, kernel
 from tileloom.generators.places.streets import PAVED_FROM, Plot
 
-_WILD, _PATH, _LANE, _SQUARE = map(int, (Plot.WILD, Plot.PATH, Plot.LANE, Plot.SQUARE))
-_FIELD, _FENCE, _ROOF, _WALL, _DOOR = range(Plot.FIELD, Plot.DOOR + 1)
+# Bytes, since Numba would compile `_fill` anew for each plain constant.
+_WILD, _PATH, _LANE, _SQUARE = map(np.uint8, (Plot.WILD, Plot.PATH, Plot.LANE, Plot.SQUARE))
+_FIELD, _FENCE, _ROOF, _WALL, _DOOR = map(np.uint8, range(Plot.FIELD, Plot.DOOR + 1))
 
 
 @inner
@@ -31,7 +32,7 @@ def _is_free(plots: Bytes, flat: Mask, left: int, top: int, right: int, bottom: 
 
 
 @inner
-def _fill(plots: Bytes, left: int, top: int, right: int, bottom: int, plot: int) -> None:
+def _fill(plots: Bytes, left: int, top: int, right: int, bottom: int, plot: np.uint8) -> None:
     for y in range(top, bottom):
         for x in range(left, right):
             plots[y, x] = plot
@@ -55,7 +56,7 @@ def build_houses(plots: Bytes, flat: Mask, key: np.uint64, radius: int) -> None:
                     if x != middle or plots[y, x] != _SQUARE:
                         continue
                     w, h = (9, 5) if radius >= PAVED_FROM else (7, 4)
-                elif fraction(bits) > max(1.5 - 1.5 * out, 0.16):
+                elif fraction(bits) > max(1.9 - 1.8 * out, 0.2):
                     continue
                 door = w // 2 if turn == 0 else 1 + below(absorb(bits, 3), w - 2)
                 if turn < 2:
@@ -65,11 +66,11 @@ def build_houses(plots: Bytes, flat: Mask, key: np.uint64, radius: int) -> None:
                 if not _is_free(plots, flat, left, bottom - h, left + w, max(bottom, y - 1)):
                     continue
                 door += left
-                _fill(plots, left, bottom - h, left + w, bottom, np.int64(_ROOF))
-                _fill(plots, left, bottom - 1, left + w, bottom, np.int64(_WALL))
+                _fill(plots, left, bottom - h, left + w, bottom, _ROOF)
+                _fill(plots, left, bottom - 1, left + w, bottom, _WALL)
                 plots[bottom - 1, door] = _DOOR
                 ends = min(door, x + 1), max(door + 1, x)
-                _fill(plots, ends[0], bottom, ends[1], max(y, bottom + 1), np.int64(_PATH))
+                _fill(plots, ends[0], bottom, ends[1], max(y, bottom + 1), _PATH)
 
 
 @kernel
@@ -79,14 +80,21 @@ def sow_fields(plots: Bytes, flat: Mask, key: np.uint64, radius: int, attempts: 
     middle = side // 2
     for attempt in range(attempts):
         bits = absorb(key, attempt)
-        w, h = 6 + below(absorb(bits, 1), 7), 5 + below(absorb(bits, 2), 4)
+        w, h = 7 + below(absorb(bits, 1), 7), 5 + below(absorb(bits, 2), 5)
         left, top = below(absorb(bits, 3), side - w), below(absorb(bits, 4), side - h)
         dx, dy = left + w // 2 - middle, top + h // 2 - middle
-        if not 0.6 * radius < np.sqrt(dx * dx + dy * dy) < radius + 5:
+        if not 0.55 * radius < np.sqrt(dx * dx + dy * dy) < radius + 5:
             continue
         if not _is_free(plots, flat, left, top, left + w, top + h):
             continue
+        # A field lies close to a street, a house or another field.
+        neighbours = 0
+        for y in range(max(top - 3, 0), min(top + h + 3, side)):
+            for x in range(max(left - 3, 0), min(left + w + 3, side)):
+                neighbours += plots[y, x] != _WILD
+        if not neighbours:
+            continue
         rim = below(bits, 2)
-        _fill(plots, left, top, left + w, top + h, np.int64(_FENCE))
-        _fill(plots, left + rim, top + rim, left + w - rim, top + h - rim, np.int64(_FIELD))
+        _fill(plots, left, top, left + w, top + h, _FENCE)
+        _fill(plots, left + rim, top + rim, left + w - rim, top + h - rim, _FIELD)
         plots[top if dy > 0 else top + h - 1, left + w // 2] = _FIELD

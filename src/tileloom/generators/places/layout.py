@@ -48,7 +48,7 @@ def lay_town(
         flat[max(row - 3, 0) : row + 5, max(col - 3, 0) : col + 5] = False
     key = seed.key
     build_houses(plots, flat, key, radius)
-    sow_fields(plots, flat, key, radius, int(fields * 6 * radius))
+    sow_fields(plots, flat, key, radius, int(fields * 16 * radius))
 
     yards = over_squares(np.maximum, plots, 2 * _YARD + 1) != 0
     inner = plots[_YARD:-_YARD, _YARD:-_YARD]

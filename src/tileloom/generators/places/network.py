@@ -26,7 +26,7 @@ _DIAGONAL_COST = 7
 _LONGEST_LEAP = 4
 _BRIDGE_COST, _WET_TILE_COST = 150, 8
 # Rounds of smoothing. A corner is rounded over about the square root of this many tiles.
-_ROUNDS = 64
+_ROUNDS = 36
 _DX, _DY = (1, 0, -1, 0, 1, -1, -1, 1), (0, 1, 0, -1, 1, 1, -1, -1)
 _NOWHERE = -1
 

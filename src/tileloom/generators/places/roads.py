@@ -1,7 +1,6 @@
 """Roads from town to town, around what cannot be crossed and over rivers."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from tileloom.engine.model import Share
 from tileloom.engine.plan import Plan
 from tileloom.engine.preview import draw_dots
 from tileloom.engine.stage import Stage
+from tileloom.generators.places.gates import gates_of
 from tileloom.generators.places.layout import Town
 from tileloom.generators.places.network import BLOCK, STEP_COST, UNREACHED, Network
 from tileloom.generators.places.shires import (
@@ -27,9 +27,7 @@ from tileloom.generators.places.shires import (
     covered,
     in_shires,
     inside,
-    neighbours,
     shire_plan,
-    shire_rect,
     size_of,
 )
 from tileloom.generators.places.streets import Plot
@@ -42,6 +40,7 @@ TILE_COST = EFFORT * STEP_COST / BLOCK
 # In tiles of road: roads leave by a main street unless another saves this much.
 _SIDE_STREET = 24
 _LOOSE_END = 48
+_SHY_BLOCKS = 5
 _BRUSH = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 
 
@@ -72,7 +71,7 @@ class Roads(Stage):
 
     towns: Name = "towns"
     """The name of that stage. Roads keep to its `land`, and bridge its `rivers`."""
-    links: Share = 0.6
+    links: Share = 0.75
     """About the share of neighbouring towns to join, the nearest first."""
     winding: Share = 0.7
     kind: Name = "road"
@@ -118,66 +117,32 @@ class Roads(Stage):
             plots, under = town.plots[seen.within(town.rect)], going[seen.within(rect)]
             np.minimum(under, Going.OPEN.value, out=under, where=plots != 0)
             under[plots > Plot.SQUARE.value] = Going.BLOCKED
-        gates = list(self._gates(context, Survey(rect, going), col, row))
+        hopes, dice = context.plan(f"{self.towns} hopes").region, DiscreteNoise(context.seed)
+        gates = list(gates_of(col, row, Survey(rect, going), hopes, dice, self.links))
         if not (towns or gates):
             return ShireRoads(rect, [], [], towns, None)
 
         side = rect.w // BLOCK
-        noise = context.prepared.grid(rect.x, rect.y, side, side, stride=BLOCK, scale=0.03)
+        noise = context.prepared.grid(
+            rect.x, rect.y, side, side, stride=BLOCK, scale=0.035, octaves=2
+        )
         efforts = np.maximum(EFFORT * (1 + 3 * self.winding * noise), 2).astype(np.int64)
         efforts += EFFORT * (going[1::BLOCK, 1::BLOCK] == Going.OPEN.value)
+        # Or roads would run along the border, and cross it at a sharp angle.
+        from_edge = np.minimum(np.arange(side), np.arange(side)[::-1]) - MARGIN // BLOCK
+        shyness = 2 * np.maximum(_SHY_BLOCKS - from_edge, 0)
+        efforts += shyness + shyness[:, np.newaxis]
+        for town in towns:  # Through a town, the streets serve.
+            streets = Rect(town.x - rect.x, town.y - rect.y, 1, 1).grown(town.radius * 2 // 3)
+            blocks = Rect(0, 0, side, side)
+            efforts[(streets.coarse(BLOCK) & blocks).within(blocks)] += 3 * EFFORT
         network = Network.over(going, efforts, MARGIN // BLOCK)
         roads, ends = _connect(network, towns, gates, np.array(rect[:2]))
         return ShireRoads(rect, roads, ends, towns, network)
 
-    def _gates(
-        self, context: Context, survey: Survey, col: int, row: int
-    ) -> Iterator[tuple[int, int, int]]:
-        """The block inside each of the shire's gates, and the point where the road crosses."""
-        hopes = context.plan(f"{self.towns} hopes")
-        size, dice = size_of(hopes), DiscreteNoise(context.seed)
-        if not hopes.region(col, row)[2]:
-            return
-        others = neighbours(col, row)
-        # The sums of two neighbours' places are the same from either side, and name their border.
-        sums = (
-            np.array([shire_rect(*other, size)[:2] for other in others])
-            + shire_rect(col, row, size)[:2]
-        )
-        for other, luck in zip(others, dice.fractions(*sums.T).tolist(), strict=True):
-            first, second = sorted([(row, col), other[::-1]])
-            (x0, y0, one), (x1, y1, two) = hopes.region(*first[::-1]), hopes.region(*second[::-1])
-            length = math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2) / size
-            if not (one and two) or self.links <= min(max(length - 1.1 + luck, 0), 0.999):
-                continue
-            shire, beyond = shire_rect(col, row, size), shire_rect(*other, size)
-            strip = shire.grown(MARGIN) & beyond.grown(MARGIN)
-            flat = survey.going[strip.within(survey.rect)] == Going.FLAT.value
-            if other[1] == row:
-                x = strip.x + MARGIN - 1
-                y = _crossing(flat.T, y0 + (y1 - y0) * (x - x0) // max(x1 - x0, 1) - strip.y)
-                point = None if y is None else (x, strip.y + y)
-            else:
-                y = strip.y + MARGIN - 1
-                x = _crossing(flat, x0 + (x1 - x0) * (y - y0) // max(y1 - y0, 1) - strip.x)
-                point = None if x is None else (strip.x + x, y)
-            if point:
-                x, y = point[0] - survey.rect.x, point[1] - survey.rect.y
-                across, down = (min(max(at, MARGIN), MARGIN + size - 1) // BLOCK for at in (x, y))
-                yield down * (survey.rect.w // BLOCK) + across, x, y
-
-
-def _crossing(flat: Mask, wish: int) -> int | None:
-    """The place nearest `wish` at which a strip along a border is flat from side to side."""
-    clear = flat.all(axis=0).reshape(-1, BLOCK).all(axis=1)
-    # Off the corners, where two gates could meet, and with a block to spare on either side.
-    blocks = np.flatnonzero(clear[4:-6] & clear[5:-5] & clear[6:-4]) + 5
-    places = blocks * BLOCK + 1
-    return int(places[abs(places - wish).argmin()]) if len(places) else None
-
 
 def _connect(
-    network: Network, towns: list[Town], gates: list[tuple[int, int, int]], origin: Ints
+    network: Network, towns: list[Town], crossings: list[tuple[int, int]], origin: Ints
 ) -> tuple[list[Road], list[tuple[int, int]]]:
     """Join every gate and town to the nearest road that it can reach, cheapest first."""
     roads, loose_ends = [], []
@@ -198,6 +163,9 @@ def _connect(
             build(int(blocks[nearest]), tuple(corners[nearest]))
         network.extend(corners, owner, (1 - main) * int(_SIDE_STREET * TILE_COST))
 
+    points = np.array(crossings, dtype=np.int64).reshape(-1, 2) - origin
+    inner = np.clip(points, MARGIN, len(network.wet) - MARGIN - 2)
+    gates = np.column_stack((network.blocks_of(inner), points)).tolist()
     owner = len(towns)
     while gates:
         gate = min(gates, key=lambda gate: network.costs.item(gate[0]))
@@ -253,4 +221,5 @@ def _tiles(points: Ints, brush: Ints, rect: Rect, shire: Rect) -> tuple[Ints, In
 def sketch_roads(area: Area, roads: list[Road], kind: str) -> None:
     if roads:
         points = np.concatenate([road.points for road in roads])
-        draw_dots(area, "surface", area.surface(kind), *points.T)
+        thick = points[:, np.newaxis] + _BRUSH * min(area.stride, 2)
+        draw_dots(area, "surface", area.surface(kind), *thick.T)

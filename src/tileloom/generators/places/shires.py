@@ -27,6 +27,9 @@ MARGIN = 8
 FURTHEST_PREVIEW = 8
 """Beyond this stride a preview holds too many shires to work each one out."""
 
+# Half a usual chunk. A chunk and its margin then seldom lie across a border.
+_SHIFT = 32
+
 _Features = TypeVar("_Features")
 
 
@@ -52,19 +55,25 @@ def shire_rect(col: int, row: int, size: int) -> Rect:
     """The tiles of a shire. Odd rows lie half a shire further east.
 
     >>> shire_rect(0, 1, 256)
-    Rect(x=128, y=256, w=256, h=256)
+    Rect(x=96, y=224, w=256, h=256)
     """
-    return Rect(col * size + row % 2 * (size // 2), row * size, size, size)
+    return Rect(*shire_corner(col, row, size), size, size)
+
+
+def shire_corner(col: Any, row: Any, size: int) -> tuple[Any, Any]:
+    """The top-left tile of a shire, or of each of an array of shires."""
+    return col * size + row % 2 * (size // 2) - _SHIFT, row * size - _SHIFT
 
 
 def shire_at(x: Any, y: Any, size: int) -> tuple[Any, Any]:
     """The column and row of the shire of a tile, or of each of an array of tiles."""
-    row = y // size
-    return (x - row % 2 * (size // 2)) // size, row
+    row = (y + _SHIFT) // size
+    return (x + _SHIFT - row % 2 * (size // 2)) // size, row
 
 
 def shires_touching(rect: Rect, size: int) -> Iterator[tuple[int, int]]:
-    for row in range(rect.y // size, (rect.bottom - 1) // size + 1):
+    top, bottom = (shire_at(0, y, size)[1] for y in (rect.y, rect.bottom - 1))
+    for row in range(top, bottom + 1):
         first, last = (shire_at(x, row * size, size)[0] for x in (rect.x, rect.right - 1))
         for col in range(first, last + 1):
             yield col, row

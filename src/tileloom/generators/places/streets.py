@@ -28,12 +28,13 @@ OUTSKIRTS = 12
 """How far past its radius a town's streets, houses and fields can lie."""
 
 # Houses face south, so rows of streets are one house apart and columns several.
-_COLUMN_SPANS, _ROW_SPANS = (13, 25), (9, 13)
+_COLUMN_SPANS, _ROW_SPANS = (12, 24), (9, 12)
 _LONGEST_BRIDGE = 8
+_HALL_ROOM = (11, 15)
 
 
 class Plot(IntEnum):
-    """What a tile of a town is used for. Those from `LANE` to `SQUARE` are ways to walk."""
+    """What a tile of a town is used for. Houses stand along those from `LANE` to `SQUARE`."""
 
     WILD = 0
     YARD = 1
@@ -65,6 +66,8 @@ def lay_streets(
     across = GridLines(seed, *_COLUMN_SPANS).xs(0, cells.w)
     down = GridLines(seed, *_ROW_SPANS).ys(0, cells.h)
     xs, ys = on_tiles(across - across[cols] + middle), on_tiles(down - down[rows] + middle)
+    # The streets north of the square stand back, to leave room for the hall.
+    ys[:rows] = [y - (ys[rows - 1] - middle + _HALL_ROOM[radius >= PAVED_FROM]) for y in ys[:rows]]
     east, south = (links.tolist() for links in thinned_links(seed, cells, thin))
     luck = DiscreteNoise(seed).fractions(np.arange(cells.w), np.c_[: cells.h]).tolist()
 
@@ -78,14 +81,15 @@ def lay_streets(
                 continue
             main = top == bottom == rows or left == right == cols
             away = _length(xs[there[0]] - middle, ys[there[1]] - middle)
-            outline = radius + 6 if main else radius * (0.65 + 0.55 * luck[there[1]][there[0]])
-            linked = main or (east if top == bottom else south)[top][left]
+            outline = radius + 6 if main else radius * (0.75 + 0.45 * luck[there[1]][there[0]])
+            by_hall = (top, bottom) == (rows - 1, rows) and abs(left - cols) == 1
+            linked = main or by_hall or (east if top == bottom else south)[top][left]
             # Without some gaps in the outer streets, a town would look fenced in by them.
             ring = there in reached and away > radius * (0.4 + 0.7 * luck[top][left])
             if not linked or ring or away > min(outline, radius + 6):
                 continue
             plot = Plot.LANE
-            if radius >= PAVED_FROM and (main or away < 0.8 * radius):
+            if radius >= PAVED_FROM and away < (0.9 if main else 0.75) * radius:
                 plot = Plot.MAIN_STREET if main else Plot.STREET
             index = np.s_[ys[top] : ys[bottom] + STREET_WIDTH, xs[left] : xs[right] + STREET_WIDTH]
             street, under = plots[index], going[index]

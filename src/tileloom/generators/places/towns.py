@@ -7,7 +7,7 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Ints, Mask
+from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.errors import TileloomError
 from tileloom.core.noise import DiscreteNoise, PerlinNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect
@@ -30,7 +30,9 @@ from tileloom.generators.places.shires import (
     Survey,
     covered,
     in_shires,
+    over_squares,
     shire_at,
+    shire_corner,
     shire_plan,
     shire_rect,
 )
@@ -80,6 +82,8 @@ class Towns(Stage):
     """Where the earlier stages leave walkable ground, rivers apart."""
     where: Formula | None = None
     """The part of that land which is fit to build on."""
+    step: int = pydantic.Field(default=1, ge=1, le=8)
+    """Test both only every `step` tiles. It is quicker, but overlooks smaller ponds and rocks."""
     rivers: Name | None = None
     """The name of an earlier `rivers` stage."""
     spacing: int = pydantic.Field(default=256, ge=64, le=1024, multiple_of=8)
@@ -92,6 +96,8 @@ class Towns(Stage):
     thin: Share = 0.15
     """The share of side streets to drop."""
     farmland: Share = 0.5
+    fertile: Formula | None = None
+    """A town has fields only if this holds at its centre."""
     pins: Sequence[TownPin] = pydantic.Field(default=(), max_length=MAX_PINS)
     """Towns at chosen places. Where there is no land for one, it makes some of `grass`."""
     marker: MarkerKind = "town"
@@ -134,7 +140,7 @@ class Towns(Stage):
         return *ways, self.fence, self.roof, self.house_wall, self.door
 
     def prepare(self, context: Context) -> _Prepared:
-        check_fields(context, self.land, self.where)
+        check_fields(context, self.land, self.where, self.fertile)
         check_pins(context, self.pins)
         if self.rivers:
             context.plan(self.rivers)
@@ -212,7 +218,7 @@ class Towns(Stage):
         centres = [(town.x, town.y) for town in self.towns_in(context, rect)]
         return [centre for centre in centres if rect.contains(*centre)]
 
-    def suits(self, context: Context, probe: Probe) -> NDArray[np.uint8]:
+    def suits(self, context: Context, probe: Probe) -> Bytes:
         """The `Going` by the fields alone."""
         land = probe.holds(context, self.land)
         flat = land & probe.holds(context, self.where) if self.where else land
@@ -223,8 +229,9 @@ class Towns(Stage):
         col, row, size = np.asarray(col), np.asarray(row), self.spacing
         draws = np.arange(3).reshape(-1, *[1] * col.ndim)
         across, down, luck = context.prepared.dice.fractions(col, row, draws)
-        x = col * size + row % 2 * (size // 2) + ((0.2 + 0.6 * across) * size).astype(np.int64)
-        y = row * size + ((0.2 + 0.6 * down) * size).astype(np.int64)
+        left, top = shire_corner(col, row, size)
+        x = left + ((0.2 + 0.6 * across) * size).astype(np.int64)
+        y = top + ((0.2 + 0.6 * down) * size).astype(np.int64)
         return x, y, luck < self.chance
 
     def _hope(self, context: Context, col: int, row: int) -> tuple[int, int, bool]:
@@ -236,10 +243,10 @@ class Towns(Stage):
         return self._survey(context, shire_rect(col, row, self.spacing).grown(MARGIN))
 
     def _survey(self, context: Context, rect: Rect) -> Survey:
-        going = self.suits(context, Probe.on_grid(rect, 1))
+        going = self._sampled(context, rect)
         if self.rivers and going.any():
             wetness = wetness_grid(context.plan(self.rivers), *rect)
-            np.copyto(going, (wetness == Wetness.RIVER.value) & (going != 0), where=wetness != 0)
+            going = np.minimum(going, wetness == Wetness.RIVER.value) + going * (wetness == 0)
         for pin in self.pins:
             own = town_rect(pin.x, pin.y, pin.radius)
             if (seen := own & rect).area:
@@ -250,6 +257,17 @@ class Towns(Stage):
             on_map[index] = going[index]
             going = on_map
         return Survey(rect, going)
+
+    def _sampled(self, context: Context, rect: Rect) -> Bytes:
+        """Each tile takes the worst of the four samples around it."""
+        step = self.step
+        if step == 1:
+            return self.suits(context, Probe.on_grid(rect, 1))
+        col, row, cols, rows = rect.coarse(step)
+        tiles = Rect(col * step, row * step, cols * step, rows * step)
+        samples = self.suits(context, Probe.on_grid(Rect(*tiles[:2], cols + 1, rows + 1), step))
+        worst: Bytes = over_squares(np.minimum, samples, 2)
+        return worst.repeat(step, axis=1).repeat(step, axis=0)[rect.within(tiles)]
 
     def _towns(self, context: Context, col: int, row: int) -> list[Town]:
         """The shire's own town, or else the pinned ones that touch it."""
@@ -274,7 +292,10 @@ class Towns(Stage):
 
     def _lay(self, context: Context, survey: Survey, x: int, y: int, radius: int) -> Town:
         seed = context.seed.derive(f"town {x},{y}")
-        return lay_town(survey, x, y, radius, seed, thin=self.thin, fields=self.farmland)
+        farms = not self.fertile or Probe.on_grid(Rect(x, y, 1, 1), 1).holds(context, self.fertile)
+        return lay_town(
+            survey, x, y, radius, seed, thin=self.thin, fields=self.farmland if farms else 0
+        )
 
 
 def _made_land(pin: TownPin) -> Mask:

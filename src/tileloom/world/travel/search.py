@@ -46,7 +46,7 @@ def find(world: "World", kind: str, near: Point, radius: int) -> Marker | None:
     return best
 
 
-def checked_point(name: str, point: Point) -> Point:
+def checked_point(name: str, point: Point | Marker) -> Point:
     """Take `(x, y)`, or a marker."""
     if isinstance(point, Marker):
         point = point.x, point.y
@@ -83,6 +83,7 @@ def stages_of(world: "World", sort: type[_Stage]) -> Iterator[tuple[_Stage, Cont
 
 def _finder(world: "World", kind: str) -> Callable[[Rect, Point], list[Marker]]:
     """The quickest way to list a piece's candidates."""
+    planners: list[tuple[Towns | Entrances, Context]]
     planners = [*stages_of(world, Towns), *stages_of(world, Entrances)]
     if planned := [(stage, context) for stage, context in planners if stage.marker == kind]:
         return lambda piece, _: [
