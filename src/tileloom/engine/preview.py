@@ -23,10 +23,17 @@ from tileloom.engine.layers import blank
 from tileloom.engine.pipeline import Pipeline, Step
 
 
-def preview_layers(pipeline: Pipeline, samples: Rect, stride: int) -> dict[str, NDArray[Any]]:
-    """Every layer at `samples.h` rows of `samples.w` tiles that lie `stride` apart."""
-    layers = _blank_layers(pipeline, samples)
-    _run(pipeline.steps, layers, samples, stride)
+def preview_layers(
+    pipeline: Pipeline, samples: Rect, stride: int, *, draft: bool = False
+) -> dict[str, NDArray[Any]]:
+    """Every layer at `samples.h` rows of `samples.w` tiles that lie `stride` apart.
+
+    A `draft` leaves out the stages that make plans, whose cost grows with the land in view.
+    """
+    layers, steps = _blank_layers(pipeline, samples), pipeline.steps
+    if draft:
+        steps = [step for step in steps if not step.stage.plans(step.context)]
+    _run(steps, layers, samples, stride)
     return layers
 
 

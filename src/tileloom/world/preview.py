@@ -4,14 +4,14 @@ import numpy as np
 
 from tileloom.core.arrays import Bytes, Floats, Mask
 from tileloom.core.errors import whole
-from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect
+from tileloom.core.rect import Rect, checked_rect
 from tileloom.engine.field import Sampler
 from tileloom.engine.preview import coarsening, lays_ground, preview_layers
+from tileloom.world.editing import EVERYWHERE
 from tileloom.world.overlays import tint_biomes
 from tileloom.world.world import World
 
 MAX_PREVIEW_SIZE = 4096
-EVERYWHERE = Rect(0, 0, 1, 1).grown(MAX_COORDINATE)
 
 _PIECE = 256
 _SURVEYED, _SURVEY_SIDE = Rect(0, 0, 10**6, 10**6), 32
@@ -51,13 +51,16 @@ def has_preview(world: World, stride: int) -> bool:
     )
 
 
-def sketch(world: World, samples: Rect, stride: int, *, biomes: bool = False) -> Bytes:
+def sketch(
+    world: World, samples: Rect, stride: int, *, biomes: bool = False, draft: bool = False
+) -> Bytes:
     """A preview without its label, a pixel a sample. Neighbouring sketches fit together."""
     frame = Rect(0, 0, samples.w, samples.h)
     picture = np.zeros((*frame.shape, 4), dtype=np.uint8)
     for piece in (_on_map(world, samples, stride) & frame).pieces(_PIECE, _PIECE):
         part = piece._replace(x=samples.x + piece.x * stride, y=samples.y + piece.y * stride)
-        picture[piece.within(frame)] = _map(world, part, stride, biomes)
+        layers = preview_layers(world.pipeline, part, stride, draft=draft)
+        picture[piece.within(frame)] = _map(world, layers, part, stride, biomes)
     return picture
 
 
@@ -69,8 +72,7 @@ def _on_map(world: World, samples: Rect, stride: int) -> Rect:
     return Rect(left, top, right - left, bottom - top)
 
 
-def _map(world: World, samples: Rect, stride: int, biomes: bool) -> Bytes:
-    layers = preview_layers(world.pipeline, samples, stride)
+def _map(world: World, layers: dict[str, Bytes], samples: Rect, stride: int, biomes: bool) -> Bytes:
     ground, surface = layers["ground"], layers["surface"]
     colours: Bytes = world.kinds.colours[ground]
     colours[surface != 0] = world.surfaces.colours[surface[surface != 0]]

@@ -13,8 +13,8 @@ from tileloom.core.errors import TileloomError
 from tileloom.core.quadkeys import quadkey_rect
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.generators.cells import cells_of
+from tileloom.world.editing import EVERYWHERE
 from tileloom.world.explanation import Explanation, explain as explain_tile
-from tileloom.world.preview import EVERYWHERE
 
 MAX_CHUNK_SIDE = 256
 MAX_RECT_SIDE = 512
@@ -117,9 +117,14 @@ async def picture_tile(
     overlay: Annotated[
         tuple[str, ...], Query(description="biomes, cells, footprints or walkable; repeat it.")
     ] = (),
+    draft: Annotated[
+        bool, Query(description="A quicker preview, without rivers, towns and other plans.")
+    ] = False,
 ) -> Response:
     """A picture of 256 pixels a side, at 2^z pixels a tile. All three numbers may be negative."""
-    return await reply(lambda world: encode_png(tiles.picture(world, z, x, y, overlay)), PNG)
+    return await reply(
+        lambda world: encode_png(tiles.picture(world, z, x, y, overlay, draft=draft)), PNG
+    )
 
 
 async def _chunk(reply: Replier, rect: Rect, format: Format) -> Response:

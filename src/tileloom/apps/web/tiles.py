@@ -17,10 +17,10 @@ from tileloom.core.errors import TileloomError, unknown, whole
 from tileloom.core.rect import Rect
 from tileloom.engine.features import Marker
 from tileloom.generators.places import Entrances, Towns
-from tileloom.generators.places.shires import FURTHEST_PREVIEW
+from tileloom.world.editing import EVERYWHERE
 from tileloom.world.overlays import overlay_names
 from tileloom.world.pictures import render
-from tileloom.world.preview import EVERYWHERE, has_preview, sketch
+from tileloom.world.preview import has_preview, sketch
 from tileloom.world.world import World
 
 PICTURE_SIDE = 256
@@ -28,7 +28,9 @@ MIN_ZOOM, MAX_ZOOM = -8, 7
 
 # A map this small is quick to draw whole, so it is shrunk and never sketched.
 _SMALL_MAP_TILES = 1024 * 1024
-_ALL_MARKERS_ZOOM = 2
+_ALL_MARKERS_ZOOM, _PLANNED_MARKERS_ZOOM = 2, -2
+# Nearer, a view holds few plans. Further, stages no longer sketch theirs.
+_PLAN_HEAVY_ZOOMS = (-4, -3, -2)
 
 
 def is_sketched(world: World) -> bool:
@@ -39,6 +41,11 @@ def is_sketched(world: World) -> bool:
 def min_zoom(world: World) -> int:
     # Each level of shrinking reads four times the tiles.
     return MIN_ZOOM if _is_small(world) or is_sketched(world) else -1
+
+
+def draft_zooms(world: World) -> tuple[int, ...]:
+    """The zooms at which a draft is worth showing first."""
+    return _PLAN_HEAVY_ZOOMS if is_sketched(world) and world.pipeline.context.plans else ()
 
 
 def art_zoom(world: World) -> int:
@@ -62,7 +69,9 @@ def square(world: World, z: int, col: int, row: int) -> Rect:
     return rect
 
 
-def picture(world: World, z: int, col: int, row: int, overlays: Sequence[str] = ()) -> Bytes:
+def picture(
+    world: World, z: int, col: int, row: int, overlays: Sequence[str] = (), *, draft: bool = False
+) -> Bytes:
     """One picture of the pyramid. Off the map it is transparent."""
     rect, known = square(world, z, col, row), overlay_names(world)
     if strays := [name for name in overlays if name not in known]:
@@ -71,7 +80,7 @@ def picture(world: World, z: int, col: int, row: int, overlays: Sequence[str] = 
     scale, stride = spacing(world, z)
     if stride > 1 and is_sketched(world):
         samples = rect._replace(w=PICTURE_SIDE, h=PICTURE_SIDE)
-        return sketch(world, samples, stride, biomes="biomes" in overlays)
+        return sketch(world, samples, stride, biomes="biomes" in overlays, draft=draft)
 
     pixels = np.zeros((PICTURE_SIDE, PICTURE_SIDE, 4), np.uint8)
     shown = rect & (world.bounds or EVERYWHERE)
@@ -88,7 +97,7 @@ def picture(world: World, z: int, col: int, row: int, overlays: Sequence[str] = 
 def markers(world: World, z: int, col: int, row: int) -> list[Marker]:
     """The markers to pin on a picture. From afar, only those that plans know without the tiles."""
     rect = square(world, z, col, row) & (world.bounds or EVERYWHERE)
-    if not rect.area or 2**-z > FURTHEST_PREVIEW:
+    if not rect.area or z < _PLANNED_MARKERS_ZOOM:
         return []
     if z >= _ALL_MARKERS_ZOOM:
         return world.read(*rect).markers

@@ -100,6 +100,7 @@ def _described(variation: Variation, original: Original) -> dict[str, Any]:
         "stages": original.controls.stages,
         "fields": original.controls.fields,
         "recipe_seed": str(original.world.seed),
+        "drafts": tiles.draft_zooms(world),
         "overlays": overlay_names(world),
         "biomes": [{"name": name, "colour": f"#{rgba.tobytes().hex()}"} for name, rgba in biomes],
         "markers": any("markers" in step.writes for step in world.pipeline.steps),

@@ -25,8 +25,9 @@ from tileloom.world.pictures import render
 from tileloom.world.world import World, load
 
 # Enough for a few tabs, each with the world that it shows and the one that it is leaving.
-_KEPT_WORLDS = 6
-_CACHE_BYTES = 64 * 2**20
+_KEPT_WORLDS = 8
+# Caches are most of a world's memory, so only the latest keep theirs as another opens.
+_WARM_WORLDS = 2
 
 ChooseTileset = Callable[[str | TilesetFile], str | TilesetFile | None]
 """Given a recipe's own tileset, the one to draw with in its place, if any."""
@@ -99,7 +100,7 @@ class Workshop:
         seed = plain.seed if settings.seed is None else Seed(settings.seed)
         if settings.changes or settings.off or seed != plain.seed:
             recipe = original.controls.applied(settings.changes, settings.off)
-            world = World(recipe, seed=seed, threads=1, cache_bytes=_CACHE_BYTES)
+            world = World(recipe, seed=seed, threads=1)
             if settings.changes:
                 check_cost(world, plain)
             variation = _tried(recipe, world)
@@ -107,8 +108,10 @@ class Workshop:
             # One that is open already has a warm cache.
             variation = self._variations.setdefault(variation.served.id, variation)
             self._variations.move_to_end(variation.served.id)
-            while len(self._variations) > _KEPT_WORLDS:
-                self._variations.popitem(last=False)[1].served.world.clear_cache()
+            for older in list(self._variations.values())[:-_WARM_WORLDS]:
+                older.served.world.clear_cache()
+            if len(self._variations) > _KEPT_WORLDS:
+                self._variations.popitem(last=False)
         return variation, original
 
     def find(self, id: str | None) -> Variation | None:
@@ -128,7 +131,7 @@ class Workshop:
 
     def _original(self, found: Source, tileset: str | TilesetFile | None) -> Original:
         seed = (found.recipe.seed or self._spare_seed) if self._seed is None else self._seed
-        world = load(found, seed, tileset=tileset, threads=1, cache_bytes=_CACHE_BYTES)
+        world = load(found, seed, tileset=tileset, threads=1)
         recipe = found.recipe
         if tileset is not None:
             recipe = without_tileset(recipe).model_copy(update={"tileset": tileset})

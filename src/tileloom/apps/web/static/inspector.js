@@ -18,7 +18,7 @@ export async function inspect(world, tile, onClose) {
     element("dl", { className }, rows.map(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]));
   const steps = Object.entries(stages)
     .filter(([, text]) => text !== "no change")
-    .map(([name, text]) => [name, text.replaceAll("->", "→")]);
+    .map(([name, text]) => [name, text.replaceAll("->", "→").replaceAll("; ", "\n")]);
   const numbers = Object.entries(fields).map(([name, value]) => [name, value?.toFixed(3) ?? "none"]);
   card.replaceChildren(
     element("button", { className: "icon", "aria-label": "Close", onclick: onClose }, "×"),
@@ -28,7 +28,7 @@ export async function inspect(world, tile, onClose) {
     table("", steps),
     ...(numbers.length ? [element("h3", {}, "Fields"), table("numbers", numbers)] : []),
     element("h3", {}, "Art"),
-    element("p", {}, art.join("\n")),
+    element("pre", {}, art.join("\n")),
   );
   card.hidden = false;
 }

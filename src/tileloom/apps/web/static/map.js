@@ -8,6 +8,9 @@ import { ask, askJson } from "./requests.js";
 
 const FADE_MILLISECONDS = 140;
 const COARSEST_STAND_IN = 6;
+const STALE_WORLDS = 4;
+
+const close = (worlds) => worlds.flat().forEach((pyramid) => pyramid.close());
 
 export class WorldMap {
   camera = new Camera(() => this.redraw());
@@ -17,7 +20,8 @@ export class WorldMap {
   #world = null;
   #source = null;
   #pictures = null;
-  /** The pictures of earlier worlds, oldest first, which show until the new ones are in. */
+  #drafts = null;
+  /** The pictures and drafts of earlier worlds, oldest first, which show until the new ones are in. */
   #stale = [];
   #markers = null;
   #frame = null;
@@ -49,11 +53,11 @@ export class WorldMap {
     this.camera.confine(world.bounds, world.zooms.min);
     if (afresh || JSON.stringify(query) !== this.#source) {
       this.#source = JSON.stringify(query);
-      this.#pictures?.want([]);
-      if (this.#pictures) this.#stale.push(this.#pictures);
-      if (this.#stale.length > 4) this.#stale.splice(1, 1)[0].close();
-      const load = async (key, signal) => (await ask(`tiles/${key}.png`, query, { signal })).blob();
-      this.#pictures = new Pyramid((...request) => load(...request).then(createImageBitmap), settled);
+      this.#retire();
+      [this.#pictures, this.#drafts] = [query, { ...query, draft: true }].map((asked) => {
+        const load = async (key, signal) => createImageBitmap(await (await ask(`tiles/${key}.png`, asked, { signal })).blob());
+        return new Pyramid(load, settled);
+      });
     }
     const loadMarkers = (key, signal) => askJson(`view/markers/${key}`, { world: world.id }, { signal });
     this.#markers?.close();
@@ -66,6 +70,15 @@ export class WorldMap {
       this.#frame = null;
       this.#draw(now);
     });
+  }
+
+  #retire() {
+    if (!this.#pictures) return;
+    const pyramids = [this.#pictures, this.#drafts];
+    for (const pyramid of pyramids) pyramid.want([]);
+    this.#stale.push(pyramids);
+    // The oldest stays, since it alone is sure to cover the view.
+    if (this.#stale.length > STALE_WORLDS) close(this.#stale.splice(1, 1));
   }
 
   #levelAt(zoom) {
@@ -84,7 +97,7 @@ export class WorldMap {
     const squares = squaresOver(camera.window, this.level);
     const fading = squares.filter((square) => this.#drawSquare(square, now)).length > 0;
     const arrived = squares.every((square) => this.#pictures.get(square));
-    if (arrived && !fading) for (const pyramid of this.#stale.splice(0)) pyramid.close();
+    if (arrived && !fading) close(this.#stale.splice(0));
     this.#fetch(squares, arrived);
 
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -95,13 +108,18 @@ export class WorldMap {
     this.onDraw(arrived && marked && !fading && !camera.moving);
   }
 
+  /** Drafts come first where there are any, so that the whole view is there in a moment. */
   #fetch(squares, arrived) {
     const { camera, level } = this;
+    const isDrafted = ({ z }) => this.#world.drafts.includes(z);
     // The levels that a quick zoom only passes through are not worth starting.
-    if (this.#levelAt(camera.goalZoom) !== level) return this.#pictures.want([]);
-    if (!arrived || camera.moving) return this.#pictures.want(squares);
+    const wanted = this.#levelAt(camera.goalZoom) === level ? squares : [];
     // With nothing else to do, get stand-ins for the next pan or zoom out.
-    this.#pictures.want([...squares, ...squaresOver(camera.window, this.#levelAt(level - 2))]);
+    const ahead = arrived && !camera.moving ? squaresOver(camera.window, this.#levelAt(level - 2)) : [];
+    const drafts = [...wanted, ...ahead].filter((square) => isDrafted(square) && !this.#pictures.get(square));
+    const drafted = arrived || drafts.every((square) => this.#drafts.get(square));
+    this.#drafts.want(drafts);
+    this.#pictures.want(drafted ? [...wanted, ...ahead.filter((square) => !isDrafted(square))] : []);
   }
 
   /** Return whether the square is still fading in. */
@@ -109,29 +127,32 @@ export class WorldMap {
     const { value, since } = this.#pictures.get(square) ?? {};
     const opacity = value ? clamp((now - since) / FADE_MILLISECONDS, 0, 1) : 0;
     if (opacity < 1) {
-      for (const pyramid of this.#stale) this.#drawStandIns(pyramid, square, 0);
-      this.#drawStandIns(this.#pictures, square, 1);
+      for (const pyramids of [...this.#stale, [this.#pictures, this.#drafts]]) {
+        this.#drawStandIns(square, ...pyramids);
+      }
     }
     if (value) this.#paint(value, square, square, opacity);
     return Boolean(value) && opacity < 1;
   }
 
-  /** The nearest coarser picture from `nearest` levels up, and any finer ones over it. */
-  #drawStandIns(pyramid, square, nearest) {
+  /** The square as an earlier world had it; or else the nearest coarser picture, then finer ones. */
+  #drawStandIns(square, pictures, drafts) {
     const { z, col, row } = square;
-    for (let up = nearest; up <= COARSEST_STAND_IN; up++) {
+    const earlier = pictures !== this.#pictures && pictures.get(square)?.value;
+    if (earlier) return this.#paint(earlier, square, square);
+    const best = (other) => (other.z !== z && pictures.get(other)?.value) || drafts.get(other)?.value;
+    for (let up = 0; up <= COARSEST_STAND_IN; up++) {
       const coarser = { z: z - up, col: Math.floor(col / 2 ** up), row: Math.floor(row / 2 ** up) };
-      const picture = pyramid.get(coarser)?.value;
-      if (!picture) continue;
-      this.#paint(picture, coarser, square);
-      if (up === 0) return;
-      break;
+      if (best(coarser)) {
+        this.#paint(best(coarser), coarser, square);
+        break;
+      }
     }
-    for (const across of [8, 4, 2]) {
+    for (const down of [3, 2, 1]) {
+      const across = 2 ** down;
       for (let n = 0; n < across * across; n++) {
-        const finer = { z: z + Math.log2(across), col: col * across + (n % across), row: row * across + Math.floor(n / across) };
-        const picture = pyramid.get(finer)?.value;
-        if (picture) this.#paint(picture, finer, finer);
+        const finer = { z: z + down, col: col * across + (n % across), row: row * across + Math.floor(n / across) };
+        if (best(finer)) this.#paint(best(finer), finer, finer);
       }
     }
   }

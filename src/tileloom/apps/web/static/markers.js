@@ -19,9 +19,9 @@ export function drawMarkers(pen, camera, markers) {
     .filter(({ at: [left, top] }) => left > 0 && top > 0 && left < camera.width && top < camera.height);
   const kinds = [...Map.groupBy(pins, (pin) => pin.kind)].sort(([, a], [, b]) => b.length - a.length);
   const labels = [];
-  for (const [kind, { length }] of kinds) {
-    const crowded = length > CROWD || kind === "door";
-    for (const { at } of pins.filter((pin) => pin.kind === kind)) {
+  for (const [kind, alike] of kinds) {
+    const crowded = alike.length > CROWD || kind === "door";
+    for (const { at } of alike) {
       drawPin(pen, ...at, crowded ? 2.5 : 4.5, colourOf(kind));
       if (!crowded) labels.unshift([kind, ...at]);
     }

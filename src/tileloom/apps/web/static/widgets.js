@@ -6,6 +6,7 @@ const SLIDER_STEPS = 400;
 // Limits further apart than this make a useless slider, so it spans the recipe's value instead.
 const WIDEST_SLIDER = 128;
 const SLIDER_FACTOR = 8;
+const NO_REAL_LIMIT = 1e9;
 
 const INPUTS = { integer: number, number, boolean, formula, choice, choices };
 
@@ -26,9 +27,7 @@ export function controlRow(control, value, set) {
 }
 
 function limits({ minimum, maximum }) {
-  const [low, high] = [minimum, maximum].map((limit) =>
-    Math.abs(limit) > 1e6 ? limit.toPrecision(2).replace(/\.0|\+/g, "") : limit,
-  );
+  const [low, high] = [minimum, maximum].map((limit) => (Math.abs(limit) < NO_REAL_LIMIT ? limit : null));
   if (low === null && high === null) return null;
   const text = low === null ? `Up to ${high}` : high === null ? `From ${low}` : `${low} to ${high}`;
   return element("span", { className: "limits" }, text);
