@@ -52,6 +52,12 @@ def test_tiled_draws_a_far_window(name, infinite, tmp_path):
     assert_tiled_draws(littered(), FAR, tmp_path / name, infinite=infinite)
 
 
+def test_rounding_does_not_add_up_under_a_whole_screen_of_shadows(tmp_path):
+    world = tl.load("mushrooms", seed=2)
+    x, y = world.spawn()
+    assert_tiled_draws(world, tl.Rect(x - 60, y - 34, 120, 68), tmp_path / "map.tmx")
+
+
 def test_nothing_is_lost_when_tiled_saves_the_map_again(tmp_path):
     path = export(littered(), *FAR, tmp_path / "ours.tmj")[0]
     run_tiled("tiled", "--export-map", "tmx", path, tmp_path / "saved.tmx")

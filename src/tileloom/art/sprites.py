@@ -187,7 +187,7 @@ def _bake(drawing: Drawing, scale: int) -> tuple[SpriteImage, ...]:
     pixels, corner = drawing.plate.raster(drawing.clip, zoom, look.outline, look.pastel)
     x, y = (round((foot - start) * zoom) for foot, start in zip(drawing.foot, corner, strict=True))
     gains = [np.array([1 + look.tint * gain for gain in (*tint, 0)]) for tint in TINTS]
-    tinted = [np.minimum(pixels * gain + 0.5, 255).astype(np.uint8) for gain in gains]
+    tinted = [_snapped(np.minimum(pixels * gain + 0.5, 255).astype(np.uint8)) for gain in gains]
     return (
         *(SpriteImage(each, (x, y)) for each in tinted),
         *(SpriteImage(each[:, ::-1].copy(), (pixels.shape[1] - x, y)) for each in tinted),
@@ -201,7 +201,15 @@ def _shadow(box: Box, opacity: float, scale: int) -> SpriteImage:
     depth = np.clip(1.6 * (1 - across * across - (down * down)[:, np.newaxis]), 0, 1)
     pixels = np.full((h, w, 4), (*SHADOW_COLOUR, 0), dtype=np.uint8)
     pixels[..., 3] = 255 * opacity * depth * depth * (3 - 2 * depth) + 0.5
-    return SpriteImage(pixels, (round(-box.x * scale), round(-box.y * scale)))
+    return SpriteImage(_snapped(pixels), (round(-box.x * scale), round(-box.y * scale)))
+
+
+def _snapped(pixels: Bytes) -> Bytes:
+    """Colours that multiplying by alpha leaves whole, so that Tiled rounds a blend as we do."""
+    wide = pixels.astype(np.int32)
+    alpha = wide[..., 3:]
+    wide[..., :3] = ((wide[..., :3] * alpha + 127) // 255 * 255 + alpha // 2) // alpha.clip(1)
+    return wide.astype(np.uint8)
 
 
 @kernel
