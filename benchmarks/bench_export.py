@@ -11,7 +11,7 @@ import pytmx
 
 import tileloom as tl
 from harness import Row
-from tileloom.export.formats import FORMATS
+from tileloom.exporters.formats import FORMATS
 from tileloom.world.exporting import export
 
 SIDE = 1024

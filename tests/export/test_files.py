@@ -10,8 +10,8 @@ from export.worlds import assert_holds_the_world
 
 import tileloom as tl
 from support import data
-from tileloom.export import folder, tmx
-from tileloom.export.formats import FORMATS
+from tileloom.exporters import folder, tmx
+from tileloom.exporters.formats import FORMATS
 from tileloom.world.exporting import export
 
 WINDOW = tl.Rect(0, 0, 12, 8)

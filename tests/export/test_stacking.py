@@ -3,7 +3,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
-from tileloom.export.stacking import stacked
+from tileloom.exporters.stacking import stacked
 
 CLEAR, FAINT, RED, BLUE, FADING = range(5)
 COLOURS = [(0, 0, 0, 0), (0, 200, 0, 90), (255, 0, 0, 255), (0, 0, 255, 255), (9, 9, 9, 255)]

@@ -5,9 +5,9 @@ from pathlib import Path
 from tileloom.core.errors import TileloomError, about
 from tileloom.core.files import PathLike
 from tileloom.core.rect import checked_rect
-from tileloom.export.folder import Folder
-from tileloom.export.formats import format_of
-from tileloom.export.level import Level
+from tileloom.exporters.folder import Folder
+from tileloom.exporters.formats import format_of
+from tileloom.exporters.level import Level
 from tileloom.world.pictures import on_map, scene
 from tileloom.world.world import World
 

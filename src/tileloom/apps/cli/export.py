@@ -28,7 +28,7 @@ def export(
     threads: options.ThreadsOption = None,
 ) -> None:
     """Write a window as a map for Tiled, Phaser, LDtk, Godot or NumPy, with its art beside it."""
-    from tileloom.export.formats import format_of
+    from tileloom.exporters.formats import format_of
 
     format_of(output, infinite=infinite)
     rect = options.parse_window(window)

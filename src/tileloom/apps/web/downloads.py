@@ -10,7 +10,7 @@ from tileloom.apps.web import tiles
 from tileloom.art.pixels import encode_png
 from tileloom.core.errors import TileloomError, unknown
 from tileloom.core.rect import Rect
-from tileloom.export.formats import FORMATS
+from tileloom.exporters.formats import FORMATS
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.writer import recipe_to_toml
 from tileloom.world import exporting

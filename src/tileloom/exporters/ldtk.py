@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from tileloom.art.scene import EMPTY, TileLayer
 from tileloom.engine.kinds import OFF_MAP, Kind
-from tileloom.export.ldtk_defs import COLOUR, Definitions, filled
-from tileloom.export.ldtk_entities import Entities, field_value, for_editor
-from tileloom.export.level import Level
-from tileloom.export.text import (
+from tileloom.exporters.ldtk_defs import COLOUR, Definitions, filled
+from tileloom.exporters.ldtk_entities import Entities, field_value, for_editor
+from tileloom.exporters.level import Level
+from tileloom.exporters.text import (
     Chunks,
     Json,
     identifiers,

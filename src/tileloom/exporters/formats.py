@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tileloom.core.errors import TileloomError, about, unknown
 from tileloom.core.files import PathLike, check_writable
 from tileloom.core.rect import Rect
-from tileloom.export import godot, ldtk, npz, tmj, tmx
-from tileloom.export.level import Level
-from tileloom.export.text import Chunks
+from tileloom.exporters import godot, ldtk, npz, tmj, tmx
+from tileloom.exporters.level import Level
+from tileloom.exporters.text import Chunks
 
 # Godot's cells are int16, and a dual layer has one more than the window.
 MAX_SIDE = 2**15 - 1

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from tileloom.art.scene import TileLayer
 from tileloom.art.wang import WangSet
-from tileloom.export.folder import Picture
-from tileloom.export.level import Level
-from tileloom.export.props import NONE, frames
-from tileloom.export.text import Json, legible, texts
+from tileloom.exporters.folder import Picture
+from tileloom.exporters.level import Level
+from tileloom.exporters.props import NONE, frames
+from tileloom.exporters.text import Json, legible, texts
 
 Columns = dict[str, NDArray[Any]]
 

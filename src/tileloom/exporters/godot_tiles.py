@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from tileloom.art.sheet import Sheet
 from tileloom.art.wang import NOTHING, WangSet
-from tileloom.export.folder import Picture
-from tileloom.export.level import Level
-from tileloom.export.text import legible
+from tileloom.exporters.folder import Picture
+from tileloom.exporters.level import Level
+from tileloom.exporters.text import legible
 
 _TILES, _KINDS, _ANIMATED = range(3)
 _SOURCES = "tiles", "kinds", "animated"

@@ -15,7 +15,7 @@ from tileloom.art.pixels import encode_png, load_picture, pixel_digest
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError
 from tileloom.core.files import PathLike, replacing, write_bytes
-from tileloom.export.text import Chunks
+from tileloom.exporters.text import Chunks
 
 
 class Picture(NamedTuple):

@@ -19,8 +19,8 @@ from tileloom.art.scene import Facts, Scene
 from tileloom.art.sprites import IMAGES_PER_CLIP, SpriteImage
 from tileloom.core.errors import TileloomError, quote
 from tileloom.engine.features import SIXTEENTHS
-from tileloom.export.folder import Folder, Picture
-from tileloom.export.text import identifiers
+from tileloom.exporters.folder import Folder, Picture
+from tileloom.exporters.text import identifiers
 
 NONE = -1
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.export.level import Level
-from tileloom.export.text import (
+from tileloom.exporters.level import Level
+from tileloom.exporters.text import (
     Chunks,
     Json,
     Spliced,
@@ -16,7 +16,7 @@ from tileloom.export.text import (
     json_numbers,
     json_rows,
 )
-from tileloom.export.tiled import Objects, TiledMap
+from tileloom.exporters.tiled import Objects, TiledMap
 
 # Loaders insist on these, even where they say nothing.
 _OBJECT: Json = {"name": "", "type": "", "width": 0, "height": 0, "rotation": 0, "visible": True}

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.export.ldtk_defs import COLOUR, Definitions
-from tileloom.export.level import Level
-from tileloom.export.props import NONE, frames
-from tileloom.export.text import Chunks, Json, Spliced, json_array, json_rows, texts
+from tileloom.exporters.ldtk_defs import COLOUR, Definitions
+from tileloom.exporters.level import Level
+from tileloom.exporters.props import NONE, frames
+from tileloom.exporters.text import Chunks, Json, Spliced, json_array, json_rows, texts
 
 _Value = tuple[Any, Any]
 """A field's value for games, and for the editor."""

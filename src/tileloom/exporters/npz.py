@@ -7,8 +7,8 @@ import numpy as np
 
 from tileloom.art.scene import EMPTY
 from tileloom.engine.features import FEATURE_LAYERS
-from tileloom.export.level import Level
-from tileloom.export.text import Chunks, identifiers
+from tileloom.exporters.level import Level
+from tileloom.exporters.text import Chunks, identifiers
 
 
 def encode(level: Level) -> Chunks:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
-from tileloom.export.folder import Picture
-from tileloom.export.text import Json
+from tileloom.exporters.folder import Picture
+from tileloom.exporters.text import Json
 
 COLOUR = "#94d9b3"
 

@@ -8,9 +8,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.export.level import Level
-from tileloom.export.text import Chunks, Json, rows
-from tileloom.export.tiled import Objects, TiledMap
+from tileloom.exporters.level import Level
+from tileloom.exporters.text import Chunks, Json, rows
+from tileloom.exporters.tiled import Objects, TiledMap
 
 _Gids = NDArray[np.uint32]
 

@@ -12,10 +12,10 @@ from tileloom.art.sheet import Sheet
 from tileloom.core.errors import TileloomError
 from tileloom.core.seed import Seed
 from tileloom.engine.kinds import OFF_MAP
-from tileloom.export.folder import Folder, Picture
-from tileloom.export.props import placed_props
-from tileloom.export.stacking import stacked
-from tileloom.export.text import legible, texts
+from tileloom.exporters.folder import Folder, Picture
+from tileloom.exporters.props import placed_props
+from tileloom.exporters.stacking import stacked
+from tileloom.exporters.text import legible, texts
 
 _MAX_TEXTURE_SIDE = 4096  # What any graphics card takes.
 _BLOCKED_COLOUR = 224, 48, 64, 255

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.art.scene import EMPTY, TileLayer
-from tileloom.export.godot_tiles import TileSet, quoted
-from tileloom.export.level import Level
-from tileloom.export.props import NONE, frames
-from tileloom.export.text import Chunks, rows, texts
+from tileloom.exporters.godot_tiles import TileSet, quoted
+from tileloom.exporters.level import Level
+from tileloom.exporters.props import NONE, frames
+from tileloom.exporters.text import Chunks, rows, texts
 
 _SPRITE = """texture = ExtResource("props%d")
 centered = false
