@@ -59,7 +59,9 @@ def sample(style):
     rows = [[values[letter] for letter in row] for row in drawing.split()]
     tiles = np.pad(np.array(rows, dtype=np.uint8), tileset.reach, mode="edge")
     layers = (tiles * 0, tiles) if style in SURFACES else (tiles, tiles * 0)
-    picture = tl.draw_scene(tileset.scene(*layers, tl.Rect(3 * STYLES.index(style), 0, 7, 6)))
+    scenes = (tileset.scene(*layers, tl.Rect(7 * n, STYLES.index(style), 7, 6)) for n in range(12))
+    busiest = max(scenes, key=lambda scene: sum((part.cells >= 0).sum() for part in scene.layers))
+    picture = tl.draw_scene(busiest)
     card = Image.new("RGBA", (116, 116), "#262033")
     card.paste(Image.fromarray(picture), (2, 2))
     ImageDraw.Draw(card).text((58, 107), style, "#f4eedd", ImageFont.load_default(12), anchor="mm")

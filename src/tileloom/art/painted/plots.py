@@ -43,7 +43,7 @@ class Plots:
     def at_corner(self, grid: Bytes) -> Bytes:
         """Spread over each plot the value at its bottom left, or 0 if it is too long to see."""
         is_seen = (self.wide <= LONGEST) & (self.deep <= LONGEST)
-        return self._fetched(grid, self.left) * is_seen
+        return np.where(is_seen, self._fetched(grid, self.left), np.uint8(0))
 
     def at_foot(self, grid: Bytes) -> Bytes:
         """Spread up each column of a plot the value at its bottom."""

@@ -59,7 +59,10 @@ class Coat(NamedTuple):
 
     def under(self, other: "Coat") -> "Coat":
         """This layer with another's cells in place of its own, wherever that has any."""
-        return self._replace(cells=np.where(other.cells == EMPTY, self.cells, other.cells))
+        cells = np.where(other.cells == EMPTY, self.cells, other.cells)
+        if self.corners is None or other.corners is None:
+            return Coat(cells)
+        return Coat(cells, self.corners | other.corners)
 
 
 class Land:
@@ -157,6 +160,11 @@ class Site:
         """Lay outlines over part of the kind's core, less any specks: they would be polka dots."""
         inside = where & self.core
         return self.outline(cells, inside & (crowding(inside) > 6))
+
+    def patches(self, first: tuple[Cells, Mask], second: tuple[Cells, Mask]) -> Coat:
+        """Lay two sorts of patch in one layer. The second keeps a tile away from the first."""
+        cells, where = second
+        return self.patch(*first).under(self.patch(cells, where & ~grown(first[1])))
 
     def shapes(self, cells: Cells, inside: Mask, firm: Mask, touching: Mask | None = None) -> Coat:
         """Like `outline`, for an outline that must bend as another does."""

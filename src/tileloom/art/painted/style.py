@@ -22,7 +22,7 @@ class Style(ABC):
 
     trait: ClassVar[Trait] = Trait.NONE
     is_object: ClassVar[bool] = False
-    """An object leaves gaps, so as a kind of ground it is given plain ground to stand on."""
+    """An object leaves gaps, so as a kind of ground it is given a flat bed to stand on."""
     body: Cells = np.empty(0, dtype=np.int16)
     """The outline shapes of the kind's lowest layer, if it has any: what editors paint with."""
 

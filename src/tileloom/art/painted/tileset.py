@@ -11,7 +11,7 @@ from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import REACH, Coat, Land, Site
 from tileloom.art.painted.style import Style
 from tileloom.art.painted.styles import style_of
-from tileloom.art.painted.styles.earth import Plain
+from tileloom.art.painted.styles.masonry import Bed
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.tileset import Tileset
 from tileloom.art.wang import NOTHING, WangSet, WangTerrain, WangTile, two_terrain_id
@@ -130,7 +130,7 @@ class _Stack:
 
     def _paint(self, kind: Kind, atlas: Atlas) -> list[Style]:
         style = style_of(kind)
-        layers = (Plain, style) if self._is_ground and style.is_object else (style,)
+        layers = (Bed, style) if self._is_ground and style.is_object else (style,)
         return [layer(Ramp(kind.rgb), atlas) for layer in layers]
 
 

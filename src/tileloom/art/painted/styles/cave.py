@@ -52,8 +52,8 @@ class CaveFloor(Plain):
         swell, walls = site.land.swell, site.raised & ~site.own
         near, nearer = spread(grown(walls)), spread(walls)
         yield "body", site.fill(self.body)
-        yield "gloom", site.patch(self._patches, nearer | near & (swell > -0.2))
-        yield "worn", site.patch(self._worn, ~grown(near) & (swell < 0.2))
+        gloomy, worn = nearer | near & (swell > -0.2), ~grown(near) & (swell < 0.2)
+        yield "light", site.patches((self._patches, gloomy), (self._worn, worn))
         yield (
             "details",
             site.scatter(

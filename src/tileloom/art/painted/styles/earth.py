@@ -7,7 +7,7 @@ from tileloom.art.painted.canvas import Pixels, flecked, grain, painted, sprites
 from tileloom.art.painted.masks import facing, grown, rim, swept
 from tileloom.art.painted.outlines import outlines
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.art.painted.site import Site
+from tileloom.art.painted.site import Coat, Site
 from tileloom.art.painted.style import Coats, Style, patch
 
 MARKS = """
@@ -106,9 +106,12 @@ class Plain(Style):
 
     def coats(self, site: Site) -> Coats:
         yield "body", site.fill(self.body)
-        yield "patches", site.patch(self._patches, site.land.swell > 0.1)
-        yield "worn", site.patch(self._worn, site.land.swell < -0.3)
-        yield "marks", site.scatter((self._marks, site.open, 0.25))
+        swell = site.land.swell
+        yield "patches", site.patches((self._patches, swell > 0.1), (self._worn, swell < -0.3))
+        yield "marks", self._details(site)
+
+    def _details(self, site: Site) -> Coat:
+        return site.scatter((self._marks, site.open, 0.25))
 
 
 class Soil(Plain):
@@ -116,9 +119,8 @@ class Soil(Plain):
         super().__init__(ramp, atlas)
         self._pebbles = atlas.add(pebbles(ramp))
 
-    def coats(self, site: Site) -> Coats:
-        yield from super().coats(site)
-        yield "pebbles", site.scatter((self._pebbles, site.open, 0.12))
+    def _details(self, site: Site) -> Coat:
+        return site.scatter((self._marks, site.open, 0.25), (self._pebbles, site.open, 0.12))
 
 
 class Sand(Style):
@@ -145,8 +147,7 @@ class Sand(Style):
     def coats(self, site: Site) -> Coats:
         swell, water = site.land.swell, site.land.water
         yield "body", site.fill(self.body)
-        yield "drifts", site.patch(self._drifts, swell > 0.2)
-        yield "hollows", site.patch(self._hollows, swell < -0.3)
+        yield "patches", site.patches((self._drifts, swell > 0.2), (self._hollows, swell < -0.3))
         yield (
             "wet",
             site.shapes(self._wet, site.cover, site.firm, water & ~site.raised & grown(site.own)),

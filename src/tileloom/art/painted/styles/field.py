@@ -13,18 +13,17 @@ from tileloom.art.painted.style import Coats, Style
 from tileloom.art.painted.styles.masonry import squares
 from tileloom.core.rect import Rect
 
-# Three plants of each crop: grain, cabbages, seedlings and pumpkins.
+# Ears of grain on their stalks, which stand close enough to hide the ground.
+_EARS = """
+    .H.  H..  ..H
+    HY.  YH.  .HY
+    YH.  HY.  .YH
+    HYz  YYz  zHY
+    .Yz  .zz  zY.
+    .Z.  .Z.  .Z.
+"""
+# Three plants of each other crop: cabbages, seedlings and pumpkins.
 _CROPS = (
-    """
-    .H...H..  ...H..H.  H...H...
-    yHyYyHyY  YyyHyYHy  HyYyHyyY
-    YYyHYYyH  HyYYyHYy  YyHYYyHY
-    yYyYyYzY  YyYyyYyY  yYYyYzYy
-    YyzYyzYy  yYzYzYyz  YzyYyYyz
-    yzyyzyyz  zyyzyyzy  yyzyzyyz
-    zyzzyzzy  yzzyzzyz  zzyzzyzy
-    zZzzzZzz  zzZzzzZz  ZzzzZzzz
-    """,
     """
     ..ggg..  .......  ..ggg..
     .glhlg.  ..ggg..  .ghhlg.
@@ -56,6 +55,17 @@ _LEAF = Ramp((112, 170, 84))
 _PUMPKIN = Ramp((230, 138, 56))
 
 
+def _grain(straw: np.uint32, ears: list[Pixels]) -> Pixels:
+    """Variants of a cell full of ears, in rows too ragged to show as stripes."""
+    cells = np.full((_VARIANTS, CELL, CELL), straw)
+    for cell, rolls in zip(cells, luck("ears", Rect(0, 0, 12, _VARIANTS)).tolist(), strict=True):
+        for spot, roll in enumerate(rolls):
+            row, column = divmod(spot, 4)
+            y = row * 5 + (roll // 3 % 3 - 2 if row else 0) + column % 2 * (row < 2) * 2
+            stamp(cell, ears[roll % 3], column * 4 + row % 2, y)
+    return cells
+
+
 def _planted(plants: list[Pixels]) -> Pixels:
     """Variants of a cell with two rows of two plants."""
     cells = np.zeros((_VARIANTS, CELL, CELL), dtype=np.uint32)
@@ -63,7 +73,7 @@ def _planted(plants: list[Pixels]) -> Pixels:
         for spot, roll in enumerate(rolls):
             plant = plants[roll % len(plants)]
             h, w = plant.shape
-            stamp(cell, plant, spot % 2 * 8 + (8 - w) // 2, spot // 2 * 8 + max(7 - h, 0))
+            stamp(cell, plant, spot % 2 * 8 + (8 - w) // 2, spot // 2 * 8 + 7 - h)
     return cells
 
 
@@ -77,10 +87,12 @@ class Farmland(Style):
         inside = spread(squares()) | grown(squares(), 2) & (grain("verge", 2, 2, 16) > 0)
         furrows = np.array([loam(step) for step in (-1.2, -0.4, 0.8, 0.8, 0.2, 0, -0.6, -1.8)])
         self._furrows = atlas.add(painted((inside, furrows[Y % 8]), (rim(inside), loam(-1))))
-        inks = {"H": ramp(3.6), "Y": ramp(1.6), "y": ramp(0.3), "z": ramp(-0.7), "Z": ramp(-1.6)}
+        inks = {"H": ramp(3.6), "Y": ramp(1.6), "z": ramp(-1), "Z": ramp(-1.8)}
         inks |= {"h": _LEAF(4), "l": _LEAF(2), "g": _LEAF(0), "d": _LEAF(-2.4), "o": loam(-3)}
         inks |= {"P": _PUMPKIN(2), "p": _PUMPKIN(0), "q": _PUMPKIN(-2)}
-        self._crops = atlas.add(np.concatenate([_planted(sprites(crop, inks)) for crop in _CROPS]))
+        crops = [_grain(ramp(-0.2), sprites(_EARS, inks))]
+        crops += [_planted(sprites(crop, inks)) for crop in _CROPS]
+        self._crops = atlas.add(np.concatenate(crops))
 
     def coats(self, site: Site) -> Coats:
         yield "furrows", site.squares(self._furrows, site.own)

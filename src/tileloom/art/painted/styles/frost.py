@@ -84,8 +84,7 @@ class Ice(Style):
     def coats(self, site: Site) -> Coats:
         swell, firm = site.land.swell, site.open & (site.land.swell < 0.2)
         yield "shelf", site.fill(self.body)
-        yield "frost", site.patch(self._frost, swell > 0.2)
-        yield "clear", site.patch(self._clear, swell < -0.12)
+        yield "patches", site.patches((self._frost, swell > 0.2), (self._clear, swell < -0.12))
         yield (
             "details",
             site.scatter((self._cracks, firm, 0.16), (self._glints, firm & (swell < 0), 0.2)),

@@ -144,8 +144,7 @@ class Grass(Turf):
     def coats(self, site: Site) -> Coats:
         swell, meadow = site.land.swell, site.open
         yield from super().coats(site)
-        yield "sun", site.patch(self._sun, swell > 0.15)
-        yield "shade", site.patch(self._shade, swell < -0.2)
+        yield "light", site.patches((self._sun, swell > 0.15), (self._shade, swell < -0.2))
         yield "long grass", site.patch(self._long, swell < -0.42)
         mild = meadow & ~grown(site.land.frozen, 2)
         daisies, buttercups, clover = self._flowers

@@ -24,6 +24,7 @@ from tileloom.art.painted.masks import facing, grown, moved, swept
 from tileloom.art.painted.ramp import Ramp, shadow
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
+from tileloom.art.scene import EMPTY
 from tileloom.core.arrays import Ints, Mask
 
 # How a tile is cut into stones: a digit for each 4x4 pixels.
@@ -108,21 +109,23 @@ def _walls(ramp: Ramp) -> Pixels:
     return np.where(is_brick[WITHIN], bricks[WITHIN][:, None], top).reshape(-1, CELL, CELL)
 
 
-class _Built(Style):
+class Bed(Style):
+    """Flat ground beneath an object. It also shows where a higher kind's outline draws back."""
+
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        beds = np.zeros((ALL_CORNERS + 1, CELL, CELL), dtype=np.uint32)
-        beds[ALL_CORNERS] = ramp(-0.5)
-        self._bed = atlas.add(beds)
+        self._squares = atlas.add(painted((squares(), ramp(-0.5))))
+        self._full = np.full_like(self._squares, EMPTY)
+        self._full[ALL_CORNERS] = self._squares[ALL_CORNERS]
 
     def coats(self, site: Site) -> Coats:
-        # Shows where a higher kind's outline draws back from its tile.
-        if site.is_ground:
-            yield "bed", site.squares(self._bed, site.cover)
+        own = site.squares(self._squares, site.own)
+        yield "bed", own.under(site.squares(self._full, site.cover))
 
 
-class Floor(_Built):
+class Floor(Style):
+    is_object = True
+
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        super().__init__(ramp, atlas)
         rows = [
             [list(map(int, row)) for row in line.split()] for line in _PAVINGS.split("\n")[1:-1]
         ]
@@ -137,26 +140,24 @@ class Floor(_Built):
         self._litter = atlas.add(strewn([*wear * 3, skull, bone], copies=1))
 
     def coats(self, site: Site) -> Coats:
-        yield from super().coats(site)
         yield "flags", site.tiles(self._flags, site.land.luck("variant"), site.own)
         worn = site.own & (site.land.swell > 0.25)
         yield "litter", site.scatter((self._litter, site.own, 0.04), (self._litter, worn, 0.2))
 
 
-class Wall(_Built):
+class Wall(Style):
     """Seen from the south: a tile with open ground below it shows its brick face."""
 
     trait = Trait.WALL
+    is_object = True
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
-        super().__init__(ramp, atlas)
         self._shadow = atlas.add(
             painted((swept(squares(), 3, 3) | swept(squares(), 0, 3), shadow(0.3)))
         )
         self._walls = atlas.add(_walls(ramp))
 
     def coats(self, site: Site) -> Coats:
-        yield from super().coats(site)
         yield "shadow", site.squares(self._shadow, site.own)
         choice = (site.land.luck("variant") % _WALL_VARIANTS).astype(np.uint16) * 256
         for bit, (x, y) in enumerate(_NEIGHBOURS):

@@ -151,7 +151,7 @@ class Cobbles(Style):
         x, y = land.columns % _LAMP_GAP, land.rows % _LAMP_GAP
         south = moved(site.own, 0, -1) & moved(site.own, -2, -1) & moved(site.own, 2, -1)
         east = moved(site.own, -1, 0) & moved(site.own, -1, -2) & moved(site.own, -1, 2)
-        verge = south & (x == 0) | east & (y == 0)
+        verge = south & ~spread(east) & (x == 0) | east & (y == 0)
         # A lamp stands neither in the way to a door nor in a passage.
         clear = land.bare & ~spread(land.having(Trait.DOOR)) & (crowding(land.bare) > 7)
         yield "lamps", site.scatter((self._lamp, verge & clear, 1))

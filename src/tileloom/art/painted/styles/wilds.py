@@ -75,7 +75,7 @@ class _Wild(Turf):
             site.scatter(
                 (self._tufts, dry, 0.14),
                 (self._pebbles, dry & (swell > 0.3), 0.08),
-                (self._plants, dry, 0.03),
+                (self._plants, dry, 0.06),
                 (self._plants, dry & (low < -0.12), 0.45),
             ),
         )
