@@ -23,7 +23,10 @@ def digests(preset):
         for step in world.pipeline.steps
     }
     found["far away"] = world.read(-(10**12), 10**12, 24, 20).digest()[:16]
-    found["tiles drawn"] = tl.pixel_digest(tl.render(world, x + 20, y + 20, 6, 4))[:16]
+    # Sprites are left out: another release of the rasteriser may shade their edges otherwise.
+    scene = tl.scene(world, x + 20, y + 20, 6, 4)
+    tiles = tl.draw_scene(tl.Scene(scene.window, scene.sheet, scene.layers))
+    found["tiles drawn"] = tl.pixel_digest(tiles)[:16]
     return found
 
 

@@ -11,7 +11,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime.nrt import rtsys
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -20,7 +22,24 @@ _KERNEL: dict[str, Any] = {"no_cfunc_wrapper": True, "nogil": True}
 _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 
 # For each module with compiled code: the state of its file and of every file it compiles in.
-_stamps: dict[str, frozenset[tuple[str, int, int]]] = {}
+_Stamp = frozenset[tuple[str, int, int]]
+_stamps: dict[str, _Stamp] = {}
+
+
+class _Cache(FunctionCache):
+    def __init__(self, function: Callable[..., Any], stamp: _Stamp) -> None:
+        super().__init__(function)  # type: ignore[no-untyped-call]
+        # Numba watches only the kernel's own file, and would go on running the old code of a
+        # hash or noise function that an update changed in another.
+        self._cache_file._source_stamp = stamp
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import all that it can compile, and SciPy: a fifth of a warm start.
+        # Finished code needs only the runtime.
+        own: Any = self
+        rtsys.initialize(target_context)
+        with own._guard_against_spurious_io_errors():
+            return own._load_overload(sig, target_context)
 
 
 def inner(function: _Function) -> _Function:
@@ -41,14 +60,11 @@ def kernel(function: _Function) -> _Function:
     if not os.environ.get("TILELOOM_NO_CACHE"):
         # Numba raises when neither the install nor the user's cache folder is writable.
         with suppress(RuntimeError):
-            compiled.enable_caching()
-            # Numba watches only the kernel's own file, and would go on running the old code
-            # of a hash or noise function that an update changed in another.
-            compiled._cache._cache_file._source_stamp = stamp
+            compiled._cache = _Cache(function, stamp)
     return cast(_Function, compiled)
 
 
-def _stamp(function: Callable[..., Any]) -> frozenset[tuple[str, int, int]]:
+def _stamp(function: Callable[..., Any]) -> _Stamp:
     module = function.__module__
     if module not in _stamps:
         file = os.stat(function.__code__.co_filename)  # noqa: PTH116

@@ -1,5 +1,6 @@
 """The `tileloom` command. Commands import what they need when they run, so `--help` is quick."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -75,4 +76,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Starting makes a great many objects and hardly any garbage, so look for it less often.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()  # Nor at exit.
+    sys.exit(status)
