@@ -1,5 +1,6 @@
 """Put the service together: routes, pages, errors and headers."""
 
+import mimetypes
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from tileloom.apps.web import routes
 from tileloom.apps.web.answers import Problem
@@ -24,6 +26,13 @@ _PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-cache",
 }
+
+
+class _Static(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_PAGE_HEADERS)  # Or a browser may keep an old version's scripts.
+        return response
 
 
 def chunk_server(world: World, threads: int | None, origins: Sequence[str] = ()) -> FastAPI:
@@ -47,7 +56,9 @@ def service(find_world: Callable[[Request], Served], threads: int | None, home: 
     app.include_router(routes.router)
     for path, page in ("/", home), ("/docs", "reference.html"):
         app.add_route(path, _page(page), include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    # Windows's registry often calls it plain text, which browsers refuse to run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", _Static(directory=_STATIC))
     for error in TileloomError, RequestValidationError, HTTPException:
         app.add_exception_handler(error, _refusal)
     app.add_middleware(GZipMiddleware, compresslevel=1)

@@ -1,0 +1,74 @@
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+import tileloom as tl
+from tileloom.apps.web import listening
+from tileloom.apps.web.binary import encode_chunk
+
+MAIN = "from tileloom.apps.cli import main; main()"
+
+
+@contextmanager
+def running(*arguments):
+    command = [sys.executable, "-c", MAIN, *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield client
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+
+
+def test_two_processes_give_64_clients_the_same_right_bytes():
+    world = tl.load("overworld", seed=5)
+    x, y = world.spawn()
+
+    def visit(number):
+        col, row = x // 64 + number % 8 - 4, y // 64 + number // 8 - 4
+        paths = [f"chunks/{col}/{row}.bin", f"tiles/{number % 6 - 1}/{col // 4}/{row // 4}.png"]
+        paths += [f"chunks/{col}/{row}.json?size=16", f"cell?x={col * 64}&y={row * 64}"]
+        # The two see the requests in different orders.
+        ours = [first.get(path).raise_for_status() for path in paths]
+        theirs = [second.get(path) for path in reversed(paths)][::-1]
+        for one, other in zip(ours, theirs, strict=True):
+            assert (one.content, one.headers["ETag"]) == (other.content, other.headers["ETag"])
+        assert ours[0].content == encode_chunk(world.read(col * 64, row * 64, 64, 64))
+
+    with (
+        running("serve", "overworld", "--seed", 5) as first,
+        running("serve", "overworld", "--seed", 5, "--threads", 3) as second,
+        ThreadPoolExecutor(64) as pool,
+    ):
+        list(pool.map(visit, range(64)))
+
+
+def test_view_serves_its_page_with_the_seed_and_art_that_it_was_given(recipe):
+    recipe.write_text(recipe.read_text().replace("grass", "soil") + "[kinds]\nwater = {}")
+    with running("view", recipe, "--seed", 9, "--tileset", "shore", "--no-browser") as client:
+        assert "default-src 'self'" in client.get("").headers["Content-Security-Policy"]
+        written = client.get("view/recipe.toml").text
+        assert 'seed = "9"' in written
+        assert 'tileset = "shore"' in written
+
+
+@pytest.mark.parametrize("command", ["view", "serve"])
+def test_a_port_in_use_says_what_to_do(tileloom, command):
+    with listening.listen("127.0.0.1", 0) as taken:
+        status, _, err = tileloom(command, "--port", taken.getsockname()[1])
+    assert status == 2
+    assert "is in use; stop what is using it, or pass another --port" in err
+
+
+def test_help_imports_no_web_framework():
+    code = "import sys; from tileloom.apps.cli import run; run(['view', '--help']); "
+    code += "sys.exit('fastapi' in sys.modules or 'uvicorn' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)

@@ -1,0 +1,150 @@
+import io
+import zipfile
+
+import pytest
+from numpy.testing import assert_array_equal
+
+import tileloom as tl
+from tileloom.apps.web.controls import Control, Controls
+from tileloom.apps.web.workshop import Settings, Workshop
+from tileloom.recipe.reader import read_recipe
+from tileloom.recipe.writer import recipe_to_data
+
+WINDOW = {"x": -20, "y": -10, "w": 40, "h": 30}
+
+
+def leaves(items):
+    for item in items:
+        yield from [item] if isinstance(item, Control) else leaves(item.items)
+
+
+def controls_of(source):
+    controls = Controls(read_recipe(source), tl.load(source))
+    return controls, {each.path: each for each in leaves([*controls.stages, *controls.fields])}
+
+
+@pytest.mark.parametrize("preset", tl.presets())
+def test_every_control_takes_its_own_value_back(preset):
+    controls, by_path = controls_of(preset)
+    values = {path: control.value for path, control in by_path.items()}
+    values |= {path: list(value) for path, value in values.items() if isinstance(value, tuple)}
+    assert values
+    assert recipe_to_data(controls.applied(values, [])) == recipe_to_data(read_recipe(preset))
+
+
+def test_a_control_has_its_parameters_limits_and_description(recipe):
+    scale = controls_of(recipe)[1]["fields.height.scale"]
+    assert (scale.type, scale.value, scale.minimum, scale.maximum) == ("number", 0.03, 1e-9, 16)
+    assert scale.description == "Cycles per tile."
+    assert controls_of("terrain")[1]["stages.terrain.base_scale"].description == "Cycles per tile."
+
+
+def test_settings_give_the_world_of_the_downloaded_recipe(view, recipe, tmp_path):
+    client = view(recipe)
+    changes = {"fields.height.scale": 0.2, "stages.bands.bands.2.kind": "water"}
+    changes["stages.bands.bands.1.kind"] = "grass"
+    settings = {"seed": "île", "off": ["spawns"], "changes": changes}
+    query = WINDOW | {"world": client.post("view/worlds", json=settings).json()["id"]}
+    (tmp_path / "new.toml").write_bytes(client.get("view/recipe.toml", params=query).content)
+    world = tl.load(tmp_path / "new.toml")
+    (bands,) = world.recipe.stages
+    assert (str(world.seed), world.recipe.fields["height"].scale) == ("île", 0.2)
+    assert [band.kind for band in bands.bands] == ["grass", "water"]
+
+    picture = client.get("view/picture.png", params=query | {"z": 3}).content
+    assert_array_equal(tl.load_picture("view.png", picture), tl.render(world, **WINDOW, scale=8))
+    archive = client.get("view/export.zip", params=query | {"format": "tmx"}).content
+    with zipfile.ZipFile(io.BytesIO(archive)) as packed:
+        files = {name: packed.read(name) for name in packed.namelist()}
+    written = tl.export(world, **WINDOW, path=tmp_path / "map.tmx")
+    assert files == {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in written}
+
+
+def test_no_request_names_a_file(view, recipe):
+    client, path = view("mushrooms"), str(recipe)
+    for settings in (
+        {"preset": path},
+        {"tileset": path},
+        {"changes": {"tileset": path}},
+        {"changes": {"stages.forest.plate": path}},
+        {"changes": {"stages.forest": {"plate": path}}},
+        {"changes": {"stages.forest.density": path}},
+    ):
+        assert client.post("view/worlds", json=settings).status_code == 400
+    assert client.get("view/export.zip", params=WINDOW | {"format": "tmx/../a.tmx"}).is_client_error
+
+
+def test_costly_settings_and_downloads_are_refused(view):
+    client = view("terrain")
+    for settings, reason in (
+        ({"changes": {"stages.terrain.base_octaves": 476}}, "base_octaves: should be less than"),
+        ({"changes": {"stages.terrain.fill_threshold": 1024}}, "would look 1,023 tiles around"),
+        ({"off": ["terrain"]}, "leave one switched on"),
+        ({"off": ["terain"]}, "did you mean 'terrain'"),
+        ({"seed": "1" * 70_000}, "65,536 bytes at most"),
+    ):
+        response = client.post("view/worlds", json=settings)
+        assert response.is_client_error
+        assert reason in response.json()["error"]
+    vast = WINDOW | {"w": 10**6, "z": 4, "format": "tmx"}
+    assert "`tileloom render`" in client.get("view/picture.png", params=vast).json()["error"]
+    assert "`tileloom export`" in client.get("view/export.zip", params=vast).json()["error"]
+
+
+def test_the_viewer_answers_only_its_own_page(view, recipe):
+    client = view(recipe)
+    own = f"localhost:{client.base_url.port}"
+    for status, headers in (
+        (200, {"Host": own, "Origin": f"http://{own}"}),
+        (403, {"Host": "other.invalid"}),
+        (403, {"Host": "localhost.other.invalid"}),
+        (403, {"Host": own, "Origin": "http://localhost:1"}),
+        (403, {"Origin": "null"}),
+        (403, {"Sec-Fetch-Site": "cross-site"}),
+    ):
+        assert client.post("view/worlds", json={}, headers=headers).status_code == status
+    assert client.get("", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 200
+
+
+def test_old_worlds_make_room(recipe):
+    workshop = Workshop(str(recipe))
+    ids = [workshop.open(Settings(seed=str(seed)))[0].served.id for seed in range(12)]
+    assert [workshop.find(id) is not None for id in ids] == [False] * 4 + [True] * 8
+
+
+def test_the_last_good_world_outlives_a_mistake_and_a_missing_file(recipe):
+    workshop, good = Workshop(str(recipe)), recipe.read_text()
+    first, revision = workshop.find(None), workshop.revision
+    for spoil, reason in (
+        (lambda: recipe.write_text(good.replace("0.03", "99")), "fields.height.scale"),
+        (recipe.unlink, "world.toml"),
+    ):
+        spoil()
+        workshop.refresh()
+        assert reason in workshop.mistake
+        assert (workshop.find(None), workshop.revision) == (first, revision)
+    recipe.write_text(good.replace("0.03", "0.1"))
+    workshop.refresh()
+    assert workshop.mistake is None
+    assert workshop.own.world.recipe.fields["height"].scale == 0.1
+
+
+def test_a_map_is_watched_with_its_recipe_and_the_seed_stays(tmp_path):
+    (tmp_path / "map.csv").write_text("water,sand")
+    (tmp_path / "world.toml").write_text('[[stages]]\ntype = "map"\nfile = "map.csv"')
+    workshop = Workshop(str(tmp_path / "world.toml"))
+    seed = workshop.own.world.seed
+    (tmp_path / "map.csv").write_text("water,sand,sand")
+    workshop.refresh()
+    assert (workshop.own.world.bounds.w, workshop.own.world.seed) == (3, seed)
+
+
+def test_a_save_shows_its_edits(view, recipe, tmp_path):
+    world = tl.load(recipe)
+    world.fill(0, 0, 8, 8, "ice")
+    world.save(tmp_path / "game.tileloom")
+    client = view(tmp_path / "game.tileloom")
+    query = {"world": client.post("view/worlds", json={"seed": "7"}).json()["id"], "x": 1, "y": 1}
+    assert client.get("explain", params=query).json()["summary"].startswith("ice")
+    recipe.write_text(client.get("view/recipe.toml", params=query).text)
+    assert tl.load(recipe).read(9, 9, 9, 9).digest() == world.read(9, 9, 9, 9).digest()
