@@ -13,7 +13,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose
 
 import figures
 import tileloom as tl
@@ -62,4 +62,6 @@ def test_links_lead_somewhere(page):
 def test_no_picture_is_stale(page):
     for name, picture in figures.of(page):
         saved = tl.load_picture(figures.IMAGES / f"{name}.png")
-        assert_array_equal(saved, picture, f"{name} is stale; run: python docs/make_pictures.py")
+        # The SVG rasteriser may round an edge otherwise on another processor.
+        stale = f"{name} is stale; run: python docs/make_pictures.py"
+        assert_allclose(saved.astype(int), picture, rtol=0, atol=3, err_msg=stale)

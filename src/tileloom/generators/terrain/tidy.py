@@ -163,7 +163,7 @@ def _redraw(ground: Bytes, runs: Runs, mountain: int, key: np.uint64, left: int,
             ground[places[around, 0], places[around, 1]] = kinds[around]
         # No other group touches this one, so none will count the tiles redrawn here.
         for run in range(first, last):
-            y = runs[run, 0]
+            y = int(runs[run, 0])  # Interpreted, an int32 would overflow when added to `top`.
             for x in range(runs[run, 1], runs[run, 2]):
                 ground[y, x] = kinds[below(hash_at(key, left + x, top + y), count)]
         first = last
