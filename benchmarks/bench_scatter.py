@@ -1,4 +1,4 @@
-"""Packing, against SciPy's Poisson disk sampling, and what scatter stages add to a world."""
+"""Packing, against SciPy's Poisson disk sampling, and what each scattering stage adds to a world."""
 
 import itertools
 from collections.abc import Iterator
@@ -37,22 +37,16 @@ def _packing() -> Iterator[Row]:
 
 
 def _stages() -> Iterator[Row]:
-    def woods(plate: str, low: float, high: float) -> tl.Scatter:
-        density = tl.Density(field="growth", low=low, high=high, peak=0.8)
-        return tl.Scatter(name=plate, plate=plate, on=["land"], density=density, wood=True)
-
-    stages = [
-        tl.Terrain(),
-        woods("conifers", 0.6, 0.8),
-        woods("broadleaf", 0.35, 0.15),
-        tl.Scatter(name="palms", plate="palms", on=["sand"], density=0.05),
-        tl.Scatter(name="rocks", plate="rocks", density=0.01),
-        tl.Scatter(name="flowers", plate="flowers", on=["land"], density=0.02, decoration=True),
-    ]
-    world = tl.World(stages, seed="bench", fields={"growth": tl.NoiseField(scale=0.02)}, threads=1)
-    props = len(world.read(0, 0, 1024, 1024).props) / 1024**2
-    fresh = itertools.count(8192, 8192)
-    for side in 64, 2048:
-        ours, peer = race(lambda side=side: world.read(next(fresh), 0, side, side), fnl(side, side))
-        work = f"`terrain` and five scatter stages, {props:.2f} props a tile, {side}²"
-        yield Row(work, ours, "FNL", peer)
+    density = tl.Density(field="growth", low=0.4, high=0.7)
+    woods = tl.Planting(plate="conifers", on=["land"], density=density, wood=True)
+    fields, fresh = {"growth": tl.NoiseField(scale=0.02)}, itertools.count(8192, 8192)
+    for stage in tl.Scatter(**dict(woods)), tl.Sprinkle(plantings=[woods]):
+        world = tl.World([tl.Terrain(), stage], seed="bench", fields=fields, threads=1)
+        props = len(world.read(0, 0, 1024, 1024).props) / 1024**2
+        for side in 64, 1024:
+            ours, peer = race(
+                lambda world=world, side=side: world.read(next(fresh), 0, side, side),
+                fnl(side, side),
+            )
+            work = f"`terrain` and a `{stage.name}` forest, {props:.2f} props a tile, {side}²"
+            yield Row(work, ours, "FNL", peer)

@@ -28,7 +28,8 @@ from tileloom.generators.landscape.waters import (
     wetness_grid,
 )
 
-_REGION = 512
+# Not a multiple of other plans' regions, so that a walk seldom meets several new ones at once.
+_REGION = 900
 # A link spans at most 1.8 squares along each axis, and its bends add under 1.3 more.
 _LINK_SQUARES = 3.1
 _SEGMENTS_PER_LINK = 12
