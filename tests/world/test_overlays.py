@@ -84,6 +84,6 @@ def test_footprints_are_boxed_to_the_pixel():
 
 def test_a_world_offers_the_overlays_that_it_can_show():
     assert overlay_names(tl.load("terrain")) == ["biomes", "walkable"]
-    assert overlay_names(tl.World([tl.Cells(), Boxes()])) == ["cells", "footprints", "walkable"]
+    assert overlay_names(tl.World([tl.Cells(), Boxes()])) == ["walkable", "cells", "footprints"]
     with pytest.raises(tl.TileloomError, match="has no biomes"):
         overlay(tl.load("island"), (0, 0, 4, 4), 1, "biomes")

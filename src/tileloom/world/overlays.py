@@ -1,8 +1,6 @@
 """Debug drawings over a picture of a world."""
 
-import colorsys
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,10 +18,19 @@ _INK, _PAPER, _GOLD = (20, 24, 40), (255, 255, 255), (255, 208, 80)
 _RED, _CYAN = (226, 44, 76), (96, 232, 255)
 # Drawn in pieces, so that no mask grows with the picture.
 _PIECE_PIXELS = 1024
+_WASHES = """
+    5b8fd0 8a6f66 f5dc8c f4f1f8 3f8f8a b4a6d9 ee9a52 d8b84a
+    c97f9e 4a5f9e 2f7d4a a9d478 d4574e 7fd3dd 8a559e b9bcc2
+"""
+
+BIOME_COLOURS: Bytes = read_only(
+    np.resize(np.array([[*bytes.fromhex(rgb), 255] for rgb in _WASHES.split()], np.uint8), (256, 4))
+)
+"""The RGBA of each value of the `biome` layer. After sixteen, they come round again."""
 
 
 def overlay_names(world: World | None = None) -> list[str]:
-    """Every overlay, or those that have something to show in `world`."""
+    """Every overlay, or those with something to show in `world`; washes come before lines."""
     if world is None:
         return list(_OVERLAYS)
     steps = world.pipeline.steps
@@ -51,19 +58,10 @@ def draw_overlay(
         _OVERLAYS[name](pixels, world, piece, scale)
 
 
-@cache
-def biome_colours() -> Bytes:
-    """The RGBA of each value of the `biome` layer."""
-    # Steps of the golden angle keep any few hues far apart.
-    rgbs = [colorsys.hls_to_rgb((0.58 + 0.382 * n) % 1, 0.7 - n % 3 / 8, 0.7) for n in range(256)]
-    colours: Bytes = (np.array([(*rgb, 1) for rgb in rgbs]) * 255).astype(np.uint8)
-    return read_only(colours)
-
-
 def tint_biomes(pixels: Bytes, biomes: Bytes) -> None:
     """Wash each pixel with the colour of its biome."""
-    colours = biome_colours()[biomes.astype(np.uint8)]
-    pixels[...] = (pixels * np.uint16(96) + colours * np.uint16(160)) >> 8
+    colours = BIOME_COLOURS[biomes.astype(np.uint8)]
+    pixels[...] = (pixels * np.uint16(72) + colours * np.uint16(184)) >> 8
 
 
 def _biomes(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
@@ -194,7 +192,7 @@ def _tint(pixels: Bytes, where: Mask, colour: tuple[int, int, int], weight: int)
 
 _OVERLAYS: dict[str, Callable[[Bytes, World, Rect, int], None]] = {
     "biomes": _biomes,
+    "walkable": _walkable,
     "cells": _cells,
     "footprints": _footprints,
-    "walkable": _walkable,
 }

@@ -34,8 +34,10 @@ def test_two_processes_give_64_clients_the_same_right_bytes():
 
     def visit(number):
         col, row = x // 64 + number % 8 - 4, y // 64 + number // 8 - 4
-        paths = [f"chunks/{col}/{row}.bin", f"tiles/{number % 6 - 1}/{col // 4}/{row // 4}.png"]
-        paths += [f"chunks/{col}/{row}.json?size=16", f"cell?x={col * 64}&y={row * 64}"]
+        z = (-6, -1, 0, 2, 4)[number % 5]
+        others = [f"chunks/{col}/{row}.json", f"cell?x={col * 64}&y={row * 64}"] * 2
+        others.append(f"tiles/{z}/{col * 2**z // 4:.0f}/{row * 2**z // 4:.0f}.png")
+        paths = [f"chunks/{col}/{row}.bin", others[number // 13]]
         # The two see the requests in different orders.
         ours = [first.get(path).raise_for_status() for path in paths]
         theirs = [second.get(path) for path in reversed(paths)][::-1]

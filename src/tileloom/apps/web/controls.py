@@ -110,7 +110,7 @@ class Controls:
                 items.append(Control(place, label, description, **facts))
             elif inner := self._items(place, value, own):
                 items.append(Group(place, label, description, inner))
-        return sorted(items, key=lambda item: item.type != "formula")
+        return sorted(items, key=lambda item: (isinstance(item, Group), item.type != "formula"))
 
     def _facts(self, key: str, value: Any, schema: Mapping[str, Any]) -> dict[str, Any] | None:
         """What sort of control suits a value, if any does."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Path, Query, Response
 
 from tileloom.apps.web import answers, tiles
 from tileloom.apps.web.binary import encode_chunk
@@ -65,7 +65,9 @@ async def chunk(
 
 
 @_get("/squares/{quadkey}.{format}", answers.Chunk, BINARY)
-async def square(reply: Reply, quadkey: str, format: Format) -> Response:
+async def square(
+    reply: Reply, quadkey: Annotated[str, Path(examples=["3" + "0" * 35])], format: Format
+) -> Response:
     """A chunk by its quadkey, so that a proxy can share the world among servers by prefix."""
     rect = quadkey_rect(quadkey)
     if rect.w > MAX_CHUNK_SIDE:
@@ -111,7 +113,7 @@ async def explain(reply: Reply, x: Column, y: Row) -> Response:
 )
 async def picture_tile(
     reply: Reply,
-    z: int,
+    z: Annotated[int, Path(examples=[4])],
     x: int,
     y: int,
     overlay: Annotated[

@@ -16,7 +16,7 @@ from tileloom.apps.web.service import service
 from tileloom.apps.web.workshop import Original, Settings, Variation, Workshop
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.recipe.preset_files import presets
-from tileloom.world.overlays import biome_colours, overlay_names
+from tileloom.world.overlays import BIOME_COLOURS, overlay_names
 
 router = APIRouter(prefix="/view", include_in_schema=False)
 
@@ -95,7 +95,7 @@ async def export(reply: Reply, window: AnyWindow, format: str) -> Response:
 
 def _described(variation: Variation, original: Original) -> dict[str, Any]:
     world = variation.served.world
-    biomes = zip(world.pipeline.labels("biome"), biome_colours(), strict=False)
+    biomes = zip(world.pipeline.labels("biome"), BIOME_COLOURS, strict=False)
     return vars(answers.WorldInfo.of(variation.served)) | {
         "stages": original.controls.stages,
         "fields": original.controls.fields,

@@ -181,7 +181,7 @@ export class WorldMap {
     const squares = squaresOver(this.camera.window, markerZoom(this.level));
     if (picturesArrived) this.#markers.want(squares);
     const held = squares.map((square) => this.#markers.get(square));
-    drawMarkers(this.pen, this.camera, held.flatMap((each) => each?.value ?? []));
+    drawMarkers(this.pen, this.camera, held.flatMap((each) => each?.value ?? []), this.hovered);
     return held.every(Boolean);
   }
 

@@ -1,7 +1,7 @@
 // Towns, stairs and the like, as pins over the map.
 
 const COLOURS = { town: "#ecc97f", dungeon: "#c79bf2", door: "#f0a36b" };
-// A kind with more pins in view than this is a crowd, and is drawn small and without labels.
+// A kind with more pins in view than this is a crowd, and is drawn small, and labelled only under the pointer.
 const CROWD = 14;
 
 /** The zoom of the squares to fetch markers by. The server reads tiles for them only at 2. */
@@ -13,17 +13,18 @@ function colourOf(kind) {
   return `hsl(${hue} 78% 70%)`;
 }
 
-export function drawMarkers(pen, camera, markers) {
+export function drawMarkers(pen, camera, markers, hovered) {
+  const isPointedAt = (x, y) => hovered && Math.hypot(x - hovered[0], y - hovered[1]) * camera.scale < 6;
   const pins = markers
-    .map(({ kind, x, y }) => ({ kind, at: camera.toScreen(x + 0.5, y + 0.5) }))
+    .map(({ kind, x, y }) => ({ kind, at: camera.toScreen(x + 0.5, y + 0.5), pointedAt: isPointedAt(x, y) }))
     .filter(({ at: [left, top] }) => left > 0 && top > 0 && left < camera.width && top < camera.height);
   const kinds = [...Map.groupBy(pins, (pin) => pin.kind)].sort(([, a], [, b]) => b.length - a.length);
   const labels = [];
   for (const [kind, alike] of kinds) {
     const crowded = alike.length > CROWD || kind === "door";
-    for (const { at } of alike) {
+    for (const { at, pointedAt } of alike) {
       drawPin(pen, ...at, crowded ? 2.5 : 4.5, colourOf(kind));
-      if (!crowded) labels.unshift([kind, ...at]);
+      if (pointedAt || !crowded) labels.unshift([kind, ...at]);
     }
   }
   const taken = [];
