@@ -1,0 +1,7 @@
+import tileloom as tl
+from tileloom.apps.cli.options import default_window
+
+
+def pictures():
+    world = tl.load("overworld", seed=2)
+    yield "overworld-front", tl.render(world, *default_window(world))
