@@ -34,7 +34,7 @@ def rows() -> Iterator[Row]:
         yield Row(work, ours, "FNL", peer, 0.15)
 
     times = [time for seed in SEEDS for time in _walk(tl.load("overworld", seed, threads=1), 400)]
-    median, slow = np.percentile(times, [50, 99])
+    median, slow = np.percentile(times, [50, 99]).tolist()
     yield Row("the next 64² chunk of a walk, median", median, "the limit", 0.008)
     yield Row("the same, 99th percentile", slow, "the limit", 0.008, 1)
 
