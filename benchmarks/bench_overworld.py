@@ -64,9 +64,8 @@ def _report_props() -> None:
         forest = patch.layers["ground"] == world.kinds.value("forest_floor")
         x, y = patch.props["x"] // 16 - window.x, patch.props["y"] // 16 - window.y
         in_forest = forest[y.clip(0), x.clip(0)].sum() / forest.sum()
-        print(
-            f"seed {seed}: {in_forest:.3f} props a tile in forest, {len(x) / window.area:.3f} in all"
-        )
+        in_all = len(patch.props) / window.area
+        print(f"seed {seed}: {in_forest:.3f} props a tile in forest, {in_all:.3f} in all")
 
 
 def _report_memory() -> None:

@@ -1,4 +1,4 @@
-"""Packing, against SciPy's Poisson disk sampling, and what each scattering stage adds to a world."""
+"""Packing, against SciPy's Poisson disk sampling, and the two scattering stages in a world."""
 
 import itertools
 from collections.abc import Iterator
