@@ -2,7 +2,8 @@
 
 from tileloom.generators.places.entrances import Entrance, Entrances
 from tileloom.generators.places.layout import Town
-from tileloom.generators.places.roads import Road, Roads
+from tileloom.generators.places.paving import Road
+from tileloom.generators.places.roads import Roads
 from tileloom.generators.places.streets import Plot
 from tileloom.generators.places.towns import Pin, TownPin, Towns
 

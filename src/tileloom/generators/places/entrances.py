@@ -1,13 +1,14 @@
 """Ways down into dungeons, each with a path to a road."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pydantic
 
-from tileloom.core.arrays import Mask
+from tileloom.core.arrays import Ints, Mask
 from tileloom.core.errors import about
+from tileloom.core.groups import find_groups
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
@@ -21,24 +22,26 @@ from tileloom.generators.dungeon.config import DungeonConfig, checked_size
 from tileloom.generators.dungeon.stage import FloorSpawns
 from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, check_fields
-from tileloom.generators.places.network import BLOCK, UNREACHED, Network
+from tileloom.generators.places.courses import BLOCK
+from tileloom.generators.places.layout import Town
+from tileloom.generators.places.network import UNREACHED, Network
+from tileloom.generators.places.paving import OVERHANG, Road, sketch_roads, stamp_roads
 from tileloom.generators.places.roads import (
     TILE_COST,
-    Road,
     ShireRoads,
     check_stage,
-    sketch_roads,
-    stamp_roads,
 )
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
     covered,
     in_shires,
+    inside,
     shire_plan,
     shire_rect,
     size_of,
 )
+from tileloom.generators.places.streets import Plot
 from tileloom.generators.places.towns import MAX_PINS, MarkerKind, Pin, check_pins
 
 MAX_FLOORS = 100
@@ -57,6 +60,8 @@ class Entrance(NamedTuple):
     """To the nearest road or street. There is none at a road's end, or if a pin is cut off."""
     town: tuple[int, int] | None
     """The centre of the shire's town, if one can walk there without leaving the shire."""
+    razed: Sequence[Rect] = ()
+    """The houses and fences that stood in the way of a pin."""
 
 
 class Entrances(Stage):
@@ -109,11 +114,14 @@ class Entrances(Stage):
 
     def apply(self, area: Area) -> None:
         rect = area.rect
-        entrances = self.entrances_in(area.context, rect)
+        entrances = self.entrances_in(area.context, rect.grown(OVERHANG))
+        for building in (building for entrance in entrances for building in entrance.razed):
+            area["surface"][(building & rect).within(rect)] = 0
+            markers = area["markers"]
+            area["markers"] = markers[~inside(building, markers["x"], markers["y"])]
         paths = [entrance.path for entrance in entrances if entrance.path]
-        stamp_roads(area, rect, paths, self.path, self.bridge)
-        # A pin's clearing may reach into a shire that does not list it.
-        for x, y in [each[:2] for each in entrances] + [(pin.x, pin.y) for pin in self.pins]:
+        stamp_roads(area, paths, self.path, self.bridge)
+        for x, y, *_ in entrances:
             area["reserved"][(Rect(x, y, 1, 1).grown(_CLEARING) & rect).within(rect)] = True
             if rect.contains(x, y):
                 area["surface"][y - rect.y, x - rect.x] = area.surface(self.kind)
@@ -121,7 +129,7 @@ class Entrances(Stage):
 
     def preview(self, area: Area) -> None:
         if area.stride <= FURTHEST_PREVIEW:
-            for x, y, path, _ in self.entrances_in(area.context, covered(area)):
+            for x, y, path, *_ in self.entrances_in(area.context, covered(area)):
                 sketch_roads(area, [path] if path else [], self.path)
                 draw_dots(area, "surface", area.surface(self.kind), x, y, 1)
 
@@ -131,7 +139,7 @@ class Entrances(Stage):
 
     def places(self, context: Context, rect: Rect) -> list[tuple[int, int]]:
         """The stage's markers in `rect`, found without reading a tile."""
-        return [(x, y) for x, y, _, _ in self.entrances_in(context, rect) if rect.contains(x, y)]
+        return [(x, y) for x, y, *_ in self.entrances_in(context, rect) if rect.contains(x, y)]
 
     def _entrances(self, context: Context, col: int, row: int) -> list[Entrance]:
         shire: ShireRoads = context.plan(f"{self.roads} network").region(col, row)
@@ -164,6 +172,8 @@ class Entrances(Stage):
         fits: Mask = (np.minimum(rows, cols) > edge) & (np.maximum(rows, cols) < side - 1 - edge)
         for town in shire.towns:
             fits &= np.maximum(abs(x - town.x), abs(y - town.y)) > town.rect.w // 2 + BLOCK
+        for end_x, end_y in shire.loose_ends:
+            fits &= np.maximum(abs(x - end_x), abs(y - end_y)) > 2 * self.path_length
         blocks, x, y = blocks[fits], x[fits], y[fits]
         merit = DiscreteNoise(context.seed).fractions(x, y) + (network.efforts[blocks - side] == 0)
         best = np.argsort(-merit, kind="stable")[:_TRIED]
@@ -191,4 +201,20 @@ def _pinned(shire: ShireRoads, pin: Pin) -> Entrance:
         return Entrance(pin.x, pin.y, None, None)
     rows, cols = np.divmod(reached, network.side)
     x, y = cols * BLOCK + 1 + shire.rect.x - pin.x, rows * BLOCK + shire.rect.y - pin.y
-    return _joined(shire, network, int(reached[(x * x + y * y).argmin()]), pin.x, pin.y)
+    entrance = _joined(shire, network, int(reached[(x * x + y * y).argmin()]), pin.x, pin.y)
+    assert entrance.path is not None
+    way = np.vstack([entrance.path.points, (pin.x, pin.y)])
+    return entrance._replace(
+        razed=[each for town in shire.towns for each in _in_the_way(town, way)]
+    )
+
+
+def _in_the_way(town: Town, points: Ints) -> Iterator[Rect]:
+    """The town's houses and fences that a road along `points` would touch."""
+    runs = find_groups(town.plots >= Plot.FENCE.value).runs
+    for group in np.unique(runs[:, 3]):
+        rows, starts, ends, _ = runs[runs[:, 3] == group].T.tolist()
+        x, y = town.rect.x + min(starts), town.rect.y + rows[0]
+        building = Rect(x, y, max(ends) - min(starts), rows[-1] - rows[0] + 1)
+        if inside(building.grown(1), *points.T).any():
+            yield building

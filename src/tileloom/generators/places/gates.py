@@ -1,7 +1,7 @@
 """Gates: where roads cross from shire to shire.
 
       o  |            A gate lies where the line between two towns' hoped-for places meets their
-        \\|            border, or as near as the land is flat on both sides. Both shires survey
+        \\|            border, or as near as the land is open on both sides. Both shires survey
          G            that strip, so they agree without asking each other.
          |\\
          |  o
@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tileloom.core.arrays import Mask
+from tileloom.core.arrays import Bytes
 from tileloom.core.noise import DiscreteNoise
-from tileloom.generators.places.network import BLOCK
+from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.shires import MARGIN, Going, Survey, neighbours, shire_rect
 
 Hopes = Callable[[int, int], tuple[int, int, bool]]
@@ -41,15 +41,17 @@ def gates_of(
             continue
         border = strip[axis] + MARGIN - 1
         wish = start[1 - axis] + span[1 - axis] * (border - start[axis]) // span[axis]
-        flat = survey.going[strip.within(survey.rect)] == Going.FLAT.value
-        place = _crossing(flat.T if beside else flat, wish - strip[1 - axis], size // 4)
+        going = survey.going[strip.within(survey.rect)]
+        place = _crossing(going.T if beside else going, wish - strip[1 - axis], size // 3)
         if place is not None:
             yield (border, strip.y + place) if beside else (strip.x + place, border)
 
 
-def _crossing(flat: Mask, wish: int, leeway: int) -> int | None:
-    """The place nearest `wish` at which a strip is flat from side to side, if one is near."""
-    clear = np.logical_and.reduce(flat).reshape(-1, BLOCK).all(axis=1)
+def _crossing(going: Bytes, wish: int, leeway: int) -> int | None:
+    """The place nearest `wish` at which a strip is open from side to side, if one is near."""
+    if going.max() < Going.FLAT.value:  # A wilderness, where roads would find no town.
+        return None
+    clear = np.minimum.reduce(going).reshape(-1, BLOCK).min(axis=1) >= Going.OPEN.value
     # Off the corners, where two gates could meet, and with a block to spare on either side.
     places = (np.flatnonzero(clear[4:-6] & clear[5:-5] & clear[6:-4]) + 5) * BLOCK + 1
     places = places[abs(places - wish) <= leeway]

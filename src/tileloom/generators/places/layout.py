@@ -43,12 +43,11 @@ def lay_town(
     going[known.within(rect)] = survey.going[known.within(survey.rect)]
     corners = np.array(lay_streets(plots, going, seed, radius, thin), dtype=np.int64)
 
-    flat = going == Going.FLAT.value
     for col, row in _ways_out(corners, len(plots) // 2):
-        flat[max(row - 3, 0) : row + 5, max(col - 3, 0) : col + 5] = False
+        going[max(row - 3, 0) : row + 5, max(col - 3, 0) : col + 5] = Going.BLOCKED
     key = seed.key
-    build_houses(plots, flat, key, radius)
-    sow_fields(plots, flat, key, radius, int(fields * 16 * radius))
+    build_houses(plots, going >= Going.FLAT.value, key, radius)
+    sow_fields(plots, going == Going.FERTILE.value, key, radius, int(fields * 16 * radius))
 
     yards = over_squares(np.maximum, plots, 2 * _YARD + 1) != 0
     inner = plots[_YARD:-_YARD, _YARD:-_YARD]

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from tileloom.core.arrays import Ints, Mask
+from tileloom.core.arrays import Ints
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.noise import DiscreteNoise, PerlinNoise
 from tileloom.core.rect import Rect
@@ -14,11 +14,12 @@ from tileloom.engine.context import Context
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Share
 from tileloom.engine.plan import Plan
-from tileloom.engine.preview import draw_dots
 from tileloom.engine.stage import Stage
+from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.gates import gates_of
 from tileloom.generators.places.layout import Town
-from tileloom.generators.places.network import BLOCK, STEP_COST, UNREACHED, Network
+from tileloom.generators.places.network import STEP_COST, UNREACHED, Network
+from tileloom.generators.places.paving import OVERHANG, Road, sketch_roads, stamp_roads
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
@@ -26,7 +27,6 @@ from tileloom.generators.places.shires import (
     Survey,
     covered,
     in_shires,
-    inside,
     shire_plan,
     size_of,
 )
@@ -41,16 +41,6 @@ TILE_COST = EFFORT * STEP_COST / BLOCK
 _SIDE_STREET = 24
 _LOOSE_END = 48
 _SHY_BLOCKS = 5
-_BRUSH = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
-
-
-class Road(NamedTuple):
-    """A stretch two tiles wide."""
-
-    points: Ints
-    """Rows of `(x, y)`, each the top-left of 2x2 tiles of road."""
-    bridge: Mask
-    """Which of the points are on a bridge."""
 
 
 class ShireRoads(NamedTuple):
@@ -71,7 +61,7 @@ class Roads(Stage):
 
     towns: Name = "towns"
     """The name of that stage. Roads keep to its `land`, and bridge its `rivers`."""
-    links: Share = 0.75
+    links: Share = 0.8
     """About the share of neighbouring towns to join, the nearest first."""
     winding: Share = 0.7
     kind: Name = "road"
@@ -95,14 +85,13 @@ class Roads(Stage):
         }
 
     def apply(self, area: Area) -> None:
-        shires = in_shires(area.context.plan(f"{self.name} network"), area.rect)
-        for shire in shires:
-            stamp_roads(area, shire.rect.grown(-MARGIN), shire.roads, self.kind, self.bridge)
+        shires = in_shires(area.context.plan(self.name), area.rect.grown(OVERHANG))
+        stamp_roads(area, [road for roads in shires for road in roads], self.kind, self.bridge)
 
     def preview(self, area: Area) -> None:
         if area.stride <= FURTHEST_PREVIEW:
-            for shire in in_shires(area.context.plan(f"{self.name} network"), covered(area)):
-                sketch_roads(area, shire.roads, self.kind)
+            for roads in in_shires(area.context.plan(self.name), covered(area)):
+                sketch_roads(area, roads, self.kind)
 
     def _stretches(self, context: Context, col: int, row: int) -> list[Road]:
         shire: ShireRoads = context.plan(f"{self.name} network").region(col, row)
@@ -150,7 +139,7 @@ def _connect(
     def build(block: int, end: tuple[int, int]) -> None:
         points, bridge = network.road_to(block, end)
         roads.append(Road(points + origin, bridge))
-        network.extend(points, network.owners.item(block))
+        network.extend(points[network.usable(points)], network.owners.item(block))
 
     for owner, town in enumerate(towns):
         corners = town.corners[:, :2] - origin
@@ -192,34 +181,3 @@ def check_stage(context: Context, parameter: str, name: str, plan: str) -> None:
         raise TileloomError(
             f"{parameter}: no earlier `{parameter}` stage is named {quote(name)}; put one first"
         )
-
-
-def stamp_roads(area: Area, shire: Rect, roads: list[Road], kind: str, bridge: str) -> None:
-    """Lay a shire's roads where there is no street yet, and reserve them and their verges."""
-    if not roads:
-        return
-    rect, surface = area.rect, area["surface"]
-    points, bridged = (np.concatenate(column) for column in zip(*roads, strict=True))
-    near = inside(rect.grown(2), *points.T)
-    if not near.any():
-        return
-    points, bridged = points[near], bridged[near]
-    for name, chosen in (bridge, points[bridged]), (kind, points):
-        rows, cols = _tiles(chosen, _BRUSH, rect, shire)
-        bare = surface[rows, cols] == 0
-        surface[rows[bare], cols[bare]] = area.surface(name)
-    area["reserved"][_tiles(points, np.vstack([_BRUSH, 3 * _BRUSH - 1]), rect, shire)] = True
-
-
-def _tiles(points: Ints, brush: Ints, rect: Rect, shire: Rect) -> tuple[Ints, Ints]:
-    """The rows and columns of `rect` that a brush covers within a shire."""
-    x, y = (points[:, np.newaxis] + brush).reshape(-1, 2).T
-    kept = inside(rect & shire, x, y)
-    return y[kept] - rect.y, x[kept] - rect.x
-
-
-def sketch_roads(area: Area, roads: list[Road], kind: str) -> None:
-    if roads:
-        points = np.concatenate([road.points for road in roads])
-        thick = points[:, np.newaxis] + _BRUSH * min(area.stride, 2)
-        draw_dots(area, "surface", area.surface(kind), *thick.T)

@@ -11,6 +11,7 @@ Bricks have six neighbours, so the roads between them show no grid.
 
 from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import reduce
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -42,6 +43,8 @@ class Going(IntEnum):
     OPEN = 2
     FLAT = 3
     """It can be built on."""
+    FERTILE = 4
+    """It can be farmed as well."""
 
 
 class Survey(NamedTuple):
@@ -112,6 +115,12 @@ def covered(area: Area) -> Rect:
 
 def inside(rect: Rect, x: Ints, y: Ints) -> Mask:
     return (x >= rect.x) & (x < rect.right) & (y >= rect.y) & (y < rect.bottom)
+
+
+def in_blocks(join: np.ufunc, grid: Bytes, side: int) -> Bytes:
+    """`join` of each of the `side` by `side` blocks that a grid is made of."""
+    rows = reduce(join, (grid[row::side] for row in range(side)))
+    return reduce(join, (rows[:, col::side] for col in range(side)))
 
 
 def over_squares(join: np.ufunc, grid: NDArray[Any], side: int) -> NDArray[Any]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tileloom.core.arrays import Ints, Mask
-from tileloom.generators.places.shires import Going, Survey, over_squares
+from tileloom.generators.places.shires import Going, Survey, in_blocks, over_squares
 
 _STEP = 4
 # The square and the hall behind it need this much flat land each way from the centre.
@@ -18,13 +18,14 @@ def choose_site(
     The radius shrinks to suit the land. It never falls below `min_radius`.
     """
     rect, going = survey
-    core = over_squares(np.minimum, going, 2 * _CORE)[::_STEP, ::_STEP] == Going.FLAT.value
+    core = over_squares(np.minimum, in_blocks(np.minimum, going, _STEP), 2 * _CORE // _STEP)
+    core = core >= Going.FLAT.value
     if not core.any():
         return None
     samples = going[::_STEP, ::_STEP]
     reach, edge = radius // _STEP, _CORE // _STEP
     index = np.s_[edge : edge + core.shape[0], edge : edge + core.shape[1]]
-    room = _count_around(samples == Going.FLAT.value, reach)[index] / (2 * reach + 1) ** 2
+    room = _count_around(samples >= Going.FLAT.value, reach)[index] / (2 * reach + 1) ** 2
     waterside = _count_around(samples <= Going.RIVER.value, reach // 2 + 2)[index] > 2
     x = rect.x + _CORE + _STEP * np.arange(core.shape[1])
     y = rect.y + _CORE + _STEP * np.arange(core.shape[0])

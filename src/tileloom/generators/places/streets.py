@@ -72,6 +72,7 @@ def lay_streets(
     luck = DiscreteNoise(seed).fractions(np.arange(cells.w), np.c_[: cells.h]).tolist()
 
     reached, laid = [(cols, rows)], set()
+    paved = {(cols, rows)} if radius >= PAVED_FROM else set()
     for here in reached:
         col, row = here
         for there in (col + 1, row), (col - 1, row), (col, row + 1), (col, row - 1):
@@ -89,12 +90,17 @@ def lay_streets(
             if not linked or ring or away > min(outline, radius + 6):
                 continue
             plot = Plot.LANE
-            if radius >= PAVED_FROM and away < (0.9 if main else 0.75) * radius:
+            halfway = (
+                _length(xs[left] + xs[right] - 2 * middle, ys[top] + ys[bottom] - 2 * middle) / 2
+            )
+            if here in paved and halfway < (0.8 if main else 0.7) * radius:
                 plot = Plot.MAIN_STREET if main else Plot.STREET
             index = np.s_[ys[top] : ys[bottom] + STREET_WIDTH, xs[left] : xs[right] + STREET_WIDTH]
             street, under = plots[index], going[index]
             if _lay(*((street.T, under.T) if top == bottom else (street, under)), plot):
                 laid.add(edge)
+                if plot != Plot.LANE:
+                    paved.add(there)
                 if there not in reached:
                     reached.append(there)
     _lay_square(plots, going, radius)
@@ -119,7 +125,7 @@ def _lay(street: Bytes, going: Bytes, plot: Plot) -> bool:
             return False
         bridge = slice(first, last + 1)
     np.maximum(street, plot.value, out=street)
-    street[bridge] = Plot.BRIDGE
+    street[bridge] = Plot.BRIDGE.value
     return True
 
 

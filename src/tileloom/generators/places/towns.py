@@ -82,13 +82,15 @@ class Towns(Stage):
     """Where the earlier stages leave walkable ground, rivers apart."""
     where: Formula | None = None
     """The part of that land which is fit to build on."""
+    fertile: Formula | None = None
+    """The part of that which is fit for fields."""
     step: int = pydantic.Field(default=1, ge=1, le=8)
-    """Test both only every `step` tiles. It is quicker, but overlooks smaller ponds and rocks."""
+    """Test these only every `step` tiles. It is quicker, but overlooks smaller ponds and rocks."""
     rivers: Name | None = None
     """The name of an earlier `rivers` stage."""
     spacing: int = pydantic.Field(default=256, ge=64, le=1024, multiple_of=8)
     """The side of a shire, which has at most one town."""
-    chance: Share = 0.85
+    chance: Share = 0.9
     """The share of shires that have a town, if they have room."""
     min_radius: _Radius = 14
     max_radius: _Radius = 44
@@ -96,8 +98,7 @@ class Towns(Stage):
     thin: Share = 0.15
     """The share of side streets to drop."""
     farmland: Share = 0.5
-    fertile: Formula | None = None
-    """A town has fields only if this holds at its centre."""
+    """How many fields lie around a town."""
     pins: Sequence[TownPin] = pydantic.Field(default=(), max_length=MAX_PINS)
     """Towns at chosen places. Where there is no land for one, it makes some of `grass`."""
     marker: MarkerKind = "town"
@@ -186,7 +187,8 @@ class Towns(Stage):
             np.copyto(area["ground"][index], ground, where=ground >= 0, casting="unsafe")
             np.copyto(area["surface"][index], surface, where=plots > 1, casting="unsafe")
             area["reserved"][index] |= plots != 0
-            area.add_markers(self.marker, town.x, town.y)
+            if seen.contains(town.x, town.y):
+                area.add_markers(self.marker, town.x, town.y)
             area.add_markers("door", *town.doors.T)
 
     def preview(self, area: Area) -> None:
@@ -204,7 +206,7 @@ class Towns(Stage):
         elif area.stride <= _FURTHEST_DOTS:
             cols, rows = np.array(list(covered(area).coarse(self.spacing).grown(1).points())).T
             x, y, settled = self.hopes(context, cols, rows)
-            settled &= self.suits(context, Probe(x, y)) == Going.FLAT
+            settled &= self.suits(context, Probe(x, y)) >= Going.FLAT
             draw_dots(area, "surface", roof, x[settled], y[settled], 16 // area.stride)
 
     def towns_in(self, context: Context, rect: Rect) -> list[Town]:
@@ -222,7 +224,8 @@ class Towns(Stage):
         """The `Going` by the fields alone."""
         land = probe.holds(context, self.land)
         flat = land & probe.holds(context, self.where) if self.where else land
-        return land.view(np.uint8) * np.uint8(Going.OPEN) + flat
+        fertile = flat & probe.holds(context, self.fertile) if self.fertile else flat
+        return land.view(np.uint8) * np.uint8(Going.OPEN) + flat + fertile
 
     def hopes(self, context: Context, col: ArrayLike, row: ArrayLike) -> tuple[Ints, Ints, Mask]:
         """Where each shire's town would stand if the land allowed, and if it is to have one."""
@@ -250,7 +253,7 @@ class Towns(Stage):
         for pin in self.pins:
             own = town_rect(pin.x, pin.y, pin.radius)
             if (seen := own & rect).area:
-                going[seen.within(rect)][_made_land(pin)[seen.within(own)]] = Going.FLAT
+                going[seen.within(rect)][_made_land(pin)[seen.within(own)]] = Going.FERTILE
         if context.bounds:
             on_map = np.zeros_like(going)
             index = (context.bounds & rect).within(rect)
@@ -292,10 +295,7 @@ class Towns(Stage):
 
     def _lay(self, context: Context, survey: Survey, x: int, y: int, radius: int) -> Town:
         seed = context.seed.derive(f"town {x},{y}")
-        farms = not self.fertile or Probe.on_grid(Rect(x, y, 1, 1), 1).holds(context, self.fertile)
-        return lay_town(
-            survey, x, y, radius, seed, thin=self.thin, fields=self.farmland if farms else 0
-        )
+        return lay_town(survey, x, y, radius, seed, thin=self.thin, fields=self.farmland)
 
 
 def _made_land(pin: TownPin) -> Mask:

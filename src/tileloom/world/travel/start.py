@@ -89,7 +89,7 @@ def _likely_shires(world: "World", stage: Towns, context: Context, home: Point) 
         new = np.maximum(abs(cols), abs(rows)) > seen
         cols, rows, seen = cols[new] + col, rows[new] + row, look
         x, y, likely = stage.hopes(context, cols, rows)
-        likely &= stage.suits(context, Probe(x, y)) == Going.FLAT
+        likely &= stage.suits(context, Probe(x, y)) >= Going.FLAT
         if world.bounds:
             likely &= inside(world.bounds, x, y)
         order = np.argsort(np.square(x - home[0]) + np.square(y - home[1]), kind="stable")

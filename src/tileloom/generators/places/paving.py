@@ -1,0 +1,56 @@
+"""Roads as tiles."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tileloom.core.arrays import Bytes, Ints, Mask
+from tileloom.core.jit import kernel
+from tileloom.engine.area import Area
+from tileloom.engine.preview import draw_dots
+
+OVERHANG = 3
+"""How far past its shire a road and its verge can reach."""
+
+_BRUSH = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
+
+
+class Road(NamedTuple):
+    """A stretch two tiles wide."""
+
+    points: Ints
+    """Rows of `(x, y)`, each the top-left of 2x2 tiles of road."""
+    bridge: Mask
+    """Which of the points are on a bridge."""
+
+
+def stamp_roads(area: Area, roads: list[Road], kind: str, bridge: str) -> None:
+    """Lay roads where there is no surface yet, and reserve them and their verges."""
+    if roads:
+        points, bridged = (np.concatenate(column) for column in zip(*roads, strict=True))
+        kinds = area.surface(kind), area.surface(bridge)
+        _stamp(area["surface"], area["reserved"], points - area.rect[:2], bridged, *kinds)
+
+
+@kernel
+def _stamp(
+    surface: Bytes, reserved: Mask, points: Ints, bridged: Mask, road: int, bridge: int
+) -> None:
+    h, w = surface.shape
+    for turn in range(2):  # Bridges first, so that they keep their square ends.
+        for point in range(len(points)):
+            if turn == 0 and not bridged[point]:
+                continue
+            left, top = points[point, 0], points[point, 1]
+            for y in range(max(top - 1, 0), min(top + 3, h)):
+                for x in range(max(left - 1, 0), min(left + 3, w)):
+                    reserved[y, x] = True
+                    if 0 <= x - left < 2 and 0 <= y - top < 2 and surface[y, x] == 0:
+                        surface[y, x] = road if turn else bridge
+
+
+def sketch_roads(area: Area, roads: list[Road], kind: str) -> None:
+    if roads:
+        points = np.concatenate([road.points for road in roads])
+        thick = points[:, np.newaxis] + _BRUSH * min(area.stride, 2)
+        draw_dots(area, "surface", area.surface(kind), *thick.T)
