@@ -33,26 +33,29 @@ def rows() -> Iterator[Row]:
 
             return run
 
+        def loading() -> float:
+            return _seconds(lambda: pytmx.TiledMap(str(folder / "map.tmx")))
+
         # The plainest map is the hardest case: it gives pytmx the least to do.
-        for preset in "valley", "overworld":
-            world = tl.load(preset, seed=1, threads=1)
-            ours = _seconds(job(world, SIDE, "map.tmx"))
-            loading = _seconds(lambda: pytmx.TiledMap(str(folder / "map.tmx")))
-            yield Row(
-                f"export `{preset}`, 1024², .tmx", ours, "pytmx loading it", loading, target=1
-            )
+        valley = tl.load("valley", seed=1, threads=1)
+        small, large = (job(valley, side, "map.tmx") for side in (SIDE, TEN_TIMES))
+        ours = _seconds(small)
+        yield Row("export `valley`, 1024², .tmx", ours, "pytmx loading it", loading(), target=1)
 
-        for suffix in [suffix for suffix in FORMATS if suffix != ".tmx"]:
-            other = _seconds(job(world, SIDE, f"map{suffix}"))
-            yield Row(f"the same as {suffix}", other, "pytmx loading the .tmx", loading)
-        other = _seconds(job(world, SIDE, "map.tmx", infinite=True))
-        yield Row("the same as an infinite .tmx", other, "pytmx loading the .tmx", loading)
-
-        small, large = (job(world, side, "map.tmx") for side in (SIDE, TEN_TIMES))
         growth = _peak_bytes(large) / _peak_bytes(small)
         assert growth < 11, f"ten times the area takes {growth:.1f} times the memory"
         work = f"ten times the area, in {growth:.1f} times the memory"
         yield Row(work, _seconds(large), "ten of 1024²", 10 * ours, target=0.9)
+
+        # pytmx is slow over all these layers and props, so the window is smaller.
+        overworld = tl.load("overworld", seed=1, threads=1)
+        ours, peer = _seconds(job(overworld, SIDE // 2, "map.tmx")), loading()
+        yield Row("export `overworld`, 512², .tmx", ours, "pytmx loading it", peer, target=1)
+        for suffix in [suffix for suffix in FORMATS if suffix != ".tmx"]:
+            other = _seconds(job(overworld, SIDE // 2, f"map{suffix}"))
+            yield Row(f"the same as {suffix}", other, "pytmx loading the .tmx", peer)
+        other = _seconds(job(overworld, SIDE // 2, "map.tmx", infinite=True))
+        yield Row("the same as an infinite .tmx", other, "pytmx loading the .tmx", peer)
 
 
 def _seconds(job: Callable[[], object]) -> float:

@@ -53,6 +53,13 @@ class Loaded:
         self.seed = properties["seed"]
         self.origin = int(properties["origin_x"]), int(properties["origin_y"])
 
+    def fence(self, map_w, map_h, properties):
+        """Take out the blocked tiles beyond the window, which must be all that are there."""
+        w, h = int(properties["window_width"]), int(properties["window_height"])
+        beyond = {(x, y) for y, x in np.ndindex(map_h, map_w) if x >= w or y >= h}
+        assert beyond <= self.blocked
+        self.blocked -= beyond
+
 
 def with_pytmx(path):
     def loader(file, *_, **__):
@@ -70,6 +77,7 @@ def with_pytmx(path):
                     loaded.note(layer.name, x, y, tmx.get_tile_properties_by_gid(gid))
         elif layer.visible:
             loaded.stamps += [(*one.image, (one.x, one.y)) for one in layer]
+    loaded.fence(tmx.width, tmx.height, tmx.properties)
     loaded.markers = [
         (one.name, one.x, one.y, int(one.marker_id)) for one in tmx.get_layer_by_name("markers")
     ]
@@ -119,6 +127,7 @@ def with_pytiled_parser(path):
             else:
                 rest = int(about["prop_id"]), about["blocks"]
                 loaded.footprints.append((one.class_, one.name, x, y, *one.size, *rest))
+    loaded.fence(*tiled.map_size, tiled.properties)
     return loaded
 
 

@@ -72,8 +72,22 @@ def test_the_users_own_map_is_refused_by_any_name(tmp_path):
     world = tl.load("terrain", tileset={"file": tmp_path / "desert.tmx", "map": {"*": "Desert"}})
     for name in "desert.tmx", "link.tmx":
         with pytest.raises(tl.TileloomError, match=f"{name}: it is one of your own source files"):
-            export(world, *WINDOW, tmp_path / name)
+            export(world, *WINDOW, tmp_path / name, overwrite=True)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_only_an_export_or_an_empty_file_is_replaced_without_force(suffix, tileloom, tmp_path):
+    path = tmp_path / f"level{suffix}"
+    command = "export", "valley", "--seed", 1, "--window", "0,0,3,2", "-o", path
+    path.write_text("a week of my work")
+    status, _, error = tileloom(*command)
+    assert (status, contents(tmp_path)) == (2, {path.name: b"a week of my work"})
+    assert "--force" in error
+    assert tileloom(*command, "--force")[0] == tileloom(*command)[0] == 0
+    exported = contents(tmp_path)
+    path.write_text("")
+    assert (tileloom(*command)[0], contents(tmp_path)) == (0, exported)
 
 
 @pytest.mark.parametrize(("module", "name"), [(tmx, "_packed"), (folder, "encode_png")])

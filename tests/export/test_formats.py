@@ -101,6 +101,64 @@ def test_tiled_maps_hold_the_wang_sets_and_the_animations(suffix, folder):
     assert played == tl.scene(world, 0, 0, 4, 4).sheet.animations != {}
 
 
+def test_an_infinite_map_has_the_windows_own_size(folder):
+    path = export(littered(), 0, 0, 16, 5, folder / "endless.tmx", infinite=True)[0]
+    assert pytiled_parser.parse_map(path).map_size == (16, 5)
+    assert_holds_the_world(readers.with_pytiled_parser(path), littered(), tl.Rect(0, 0, 16, 5))
+
+
+def test_the_built_in_terrains_have_a_blank_layer_and_a_tile_for_every_stroke(folder):
+    path = export(tl.load("overworld", seed=1), 0, 0, 4, 4, folder / "paint.tmj")[0]
+    tiled = json.loads(path.read_bytes())
+    *_, top = (one for one in tiled["layers"] if one["visible"] and "data" in one)
+    assert (top["name"], top["offsetx"], top["offsety"], max(top["data"])) == (
+        "painting",
+        -8,
+        -8,
+        0,
+    )
+    tiles = tiled["tilesets"][0]
+    never = {tile["id"] for tile in tiles["tiles"] if tile.get("probability") == 0}
+    assert len(tiles["wangsets"]) > 10
+    for wang_set in tiles["wangsets"]:
+        ids = {tuple(one["wangid"]) for one in wang_set["wangtiles"] if one["tileid"] not in never}
+        assert len(ids) == 15, wang_set["name"]
+
+
+def test_a_users_set_is_painted_on_in_its_own_layer(folder):
+    path = export(in_the_desert("terrain"), 0, 0, 4, 4, folder / "paint.tmj")[0]
+    assert "painting" not in [one["name"] for one in json.loads(path.read_bytes())["layers"]]
+
+
+def test_a_small_prop_does_not_get_a_trees_cell(folder):
+    world = tl.load("overworld", seed=1)
+    x, y = world.spawn()
+    with np.load(export(world, x - 60, y - 34, 120, 68, folder / "sizes.npz")[0]) as arrays:
+        sides = arrays["sprite_cells"][:, :2].max(axis=1)
+    assert sides.min() < 32 < 64 < sides.max()
+
+
+@pytest.mark.parametrize("desert", [False, True], ids=["built-in", "desert"])
+def test_a_wide_window_is_autotiled_in_pieces_that_meet(desert, folder, monkeypatch):
+    world = in_the_desert("terrain") if desert else tl.load("overworld", seed=1)
+    window, widths, autotile = tl.Rect(-300, 260, 700, 20), [], world.tileset.scene
+    whole = tl.scene(world, *window)
+
+    def watched(ground, surface, piece):
+        widths.append(piece.w)
+        return autotile(ground, surface, piece)
+
+    monkeypatch.setattr(world.tileset, "scene", watched)
+    with np.load(export(world, *window, folder / "wide.npz")[0]) as arrays:
+        layers = [
+            tl.TileLayer("art", cells[: window.h + dual, : window.w + dual], dual)
+            for cells, dual in zip(arrays["art"], arrays["art_dual"].tolist(), strict=True)
+        ]
+    assert max(widths) < window.w / 2
+    ours, theirs = (tl.Scene(window, whole.sheet, tuple(each)) for each in (layers, whole.layers))
+    assert_array_equal(tl.draw_scene(ours), tl.draw_scene(theirs))
+
+
 def test_godot_plays_each_animation_from_frames_that_lie_side_by_side(folder):
     world = tl.load("terrain", seed=1)
     sheet = tl.scene(world, 0, 0, 40, 40).sheet

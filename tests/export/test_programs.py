@@ -66,6 +66,14 @@ def test_nothing_is_lost_when_tiled_saves_the_map_again(tmp_path):
     assert saved.count("<wangtile ") == path.read_text("utf-8").count('"wangid"') > 0
 
 
+@pytest.mark.parametrize(("suffix", "format"), [(".tmx", "tmx"), (".tmj", "json")])
+def test_a_map_that_tiled_has_saved_is_not_replaced(suffix, format, tmp_path):
+    path = export(littered(), *FAR, tmp_path / f"map{suffix}")[0]
+    run_tiled("tiled", "--export-map", format, path, path)
+    with pytest.raises(tl.TileloomError, match="an editor has saved it since"):
+        export(littered(), *FAR, path)
+
+
 @pytest.fixture
 def served(tmp_path):
     class Quiet(SimpleHTTPRequestHandler):
@@ -116,7 +124,8 @@ def test_phaser_shows_the_map_with_the_manuals_own_snippet(tmp_path, served):
     patch = world.read(*FAR)
     ground = np.ndenumerate(patch.layers["ground"])
     assert found["ground"] == [[x, y, world.kinds[value].name] for (y, x), value in ground]
-    assert found["blocked"] == [[x, y, True] for y, x in np.argwhere(~patch.walkable).tolist()]
+    fenced = np.pad(~patch.walkable, (0, 1), constant_values=True)
+    assert found["blocked"] == [[x, y, True] for y, x in np.argwhere(fenced).tolist()]
     assert found["markers"] == [marker.kind for marker in patch.markers]
     assert found["seed"] == str(world.seed)
     picture = Image.open(io.BytesIO(base64.b64decode(url.split(",")[1])))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tileloom.art.sheet import Sheet
 from tileloom.art.sprites import NO_SPRITES, SpriteAtlas, Sprites
 from tileloom.art.wang import WangSet
-from tileloom.core.arrays import Mask, as_grid
+from tileloom.core.arrays import Bytes, Mask, as_grid
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
 from tileloom.core.seed import Seed
@@ -51,6 +51,12 @@ class Facts:
 
     def layer(self, name: str) -> NDArray[Any]:
         return self.around.layers[name][self.window.within(self.around.rect)]
+
+    def grids(self, area: Rect) -> tuple[Bytes, Bytes]:
+        """The ground and surface that a tileset draws. A `wood` is not there: trees are sprites."""
+        place = area.within(self.around.rect)
+        ground, surface = self.around.layers["ground"][place], self.around.laid_surface[place]
+        return np.ascontiguousarray(ground), np.ascontiguousarray(surface)
 
     @property
     def walkable(self) -> Mask:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -13,13 +13,18 @@ from tileloom.core.errors import TileloomError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def read_bytes(path: PathLike, limit: int) -> bytes:
-    """The contents of a file of at most `limit` bytes."""
+def read_head(path: PathLike, count: int) -> bytes:
+    """The first `count` bytes of a file, or all if it has fewer."""
     try:
         with Path(path).open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(count)
     except OSError as error:
         raise TileloomError(f"{path}: cannot read it: {error.strerror}") from None
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """The contents of a file of at most `limit` bytes."""
+    data = read_head(path, limit + 1)
     if len(data) > limit:
         raise TileloomError(f"{path}: it is larger than the limit of {limit:,} bytes")
     return data
@@ -41,6 +46,12 @@ def check_writable(path: PathLike) -> Path:
         if os.path.lexists(target) and not (target.is_file() and os.access(target, os.W_OK)):
             raise TileloomError(f"{path}: it is read-only or not a file; choose another name")
     return target
+
+
+def check_not_source(path: PathLike, sources: Iterable[Path]) -> None:
+    """Refuse to write over one of `sources`, by whatever name."""
+    if Path(path).exists() and any(one.exists() and one.samefile(path) for one in sources):
+        raise TileloomError(f"{path}: it is one of your own source files; choose another name")
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """A scene for Godot 4.3 and later.
 
 World                                   the seed and the window, as metadata
-├─ Ground1 ... Surface1 ...             TileMapLayers of art
+├─ Ground1 ... Surface1 ... Painting    TileMapLayers of art
 ├─ Shadows                              Sprite2Ds
 ├─ Props                                Sprite2Ds, sorted by y: put the player here
 ├─ GroundKinds, SurfaceKinds, Collision TileMapLayers that are not seen
@@ -20,6 +20,9 @@ from tileloom.exporters.godot_tiles import TileSet, quoted
 from tileloom.exporters.level import Level
 from tileloom.exporters.props import NONE, frames
 from tileloom.exporters.text import Chunks, rows, texts
+
+# The editor adds a uid to the first line when it saves.
+SIGNATURE = b"[gd_scene format=4]"
 
 _SPRITE = """texture = ExtResource("props%d")
 centered = false
@@ -49,7 +52,7 @@ metadata/marker_id = "%d"
 def encode(level: Level) -> Chunks:
     tile_set = TileSet(level)
     pictures = tile_set.pictures | {f"props{n}": s.picture for n, s in enumerate(level.prop_sheets)}
-    lines = ["[gd_scene format=4]", ""]
+    lines = [SIGNATURE.decode(), ""]
     for name, picture in pictures.items():
         lines.append(f'[ext_resource type="Texture2D" path={quoted(picture.file)} id="{name}"]')
     x, y, w, h = level.window
@@ -58,7 +61,7 @@ def encode(level: Level) -> Chunks:
     metadata |= {"window_width": w, "window_height": h}
     yield _text([*lines, *(f"metadata/{name} = {value}" for name, value in metadata.items())])
 
-    for layer in level.layers:
+    for layer in *level.layers, *level.blank_layers:
         yield from _layer(layer, tile_set.art, level.shift(layer))
     yield _text(_node("Shadows", "Node2D"))
     shaded = level.props.compress(level.props["shadow"] != NONE)

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from tileloom.art.sheet import Sheet
 from tileloom.art.wang import NOTHING, WangSet
 from tileloom.exporters.folder import Picture
-from tileloom.exporters.level import Level
+from tileloom.exporters.level import MAX_TEXTURE_SIDE, Level
 from tileloom.exporters.text import legible
 
 _TILES, _KINDS, _ANIMATED = range(3)
 _SOURCES = "tiles", "kinds", "animated"
-_ANIMATED_COLUMNS = 128
 
 _MODES = {"mixed": 0, "corner": 1, "edge": 2}
 _SLOTS = (
@@ -63,7 +62,7 @@ class TileSet:
         """Lay out every animation's frames, and point its cell's place in `art` at them."""
         sheet = self._level.sheet
         longest = max(map(len, sheet.animations.values()))
-        columns = max(_ANIMATED_COLUMNS // longest, 1) * longest
+        columns = max(MAX_TEXTURE_SIDE // sheet.tile_size // longest, 1) * longest
         cells = np.zeros((len(sheet.animations), longest, *sheet.cells.shape[1:]), dtype=np.uint8)
         for number, (cell, frames) in enumerate(sheet.animations.items()):
             cells[number, : len(frames)] = sheet.cells[[shown for shown, _ in frames]]

@@ -27,6 +27,8 @@ from tileloom.exporters.text import (
     texts,
 )
 
+SIGNATURE = b'"exportedBy":"Tileloom"'
+
 _BACKGROUND = "#40465b"
 _BLOCKED = Kind(name="blocked", colour="#e03040")
 
@@ -38,7 +40,7 @@ def encode(level: Level) -> Chunks:
 class _Project:
     def __init__(self, level: Level) -> None:
         self._level, self._defs = level, Definitions(level.tile_size)
-        # One stem and a counter: the same export has the same iids, and any other has others.
+        # One stem and a counter: the same export has the same iids, and other windows have others.
         name = f"tileloom:{level.seed}:{level.window}:{level.tiles.file}"
         self._stem = str(uuid.uuid5(uuid.NAMESPACE_URL, name))[:24]
         self._level_uid = next(self._defs.uids)
@@ -48,7 +50,7 @@ class _Project:
         level, size = self._one_level(), self._level.tile_size
         header = {"fileType": "LDtk Project JSON", "app": "LDtk", "appVersion": "1.5.3"}
         return {
-            "__header__": header,
+            "__header__": header | {"exportedBy": "Tileloom"},
             "iid": self._iid(),
             "dummyWorldIid": self._iid(),
             "nextUid": next(self._defs.uids),

@@ -9,7 +9,7 @@ from tileloom.exporters.text import Json
 
 COLOUR = "#94d9b3"
 
-_FIELD_TYPES = {"String": "F_Text", "Int": "F_Int", "Bool": "F_Bool", "Tile": "F_Tile"}
+_FIELD_TYPES = {"String": "F_Text", "Bool": "F_Bool", "Tile": "F_Tile"}
 
 
 class Definitions:

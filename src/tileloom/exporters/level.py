@@ -1,4 +1,4 @@
-"""A scene as every format wants it: few layers, pictures with file names, and local pixels."""
+"""A scene as every format wants it: pictures with file names, and local pixels."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -9,17 +9,14 @@ from numpy.typing import NDArray
 
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
-from tileloom.core.errors import TileloomError
 from tileloom.core.seed import Seed
 from tileloom.engine.kinds import OFF_MAP
 from tileloom.exporters.folder import Folder, Picture
 from tileloom.exporters.props import placed_props
-from tileloom.exporters.stacking import stacked
 from tileloom.exporters.text import legible, texts
 
-_MAX_TEXTURE_SIDE = 4096  # What any graphics card takes.
+MAX_TEXTURE_SIDE = 4096  # What any graphics card takes.
 _BLOCKED_COLOUR = 224, 48, 64, 255
-_OWN_PICTURES = "tiles", "kinds", "animated"
 
 
 class Markers(NamedTuple):
@@ -35,14 +32,13 @@ class Level:
     """The window's top-left corner is pixel (0, 0), however far out it lies in the world."""
 
     def __init__(self, scene: Scene, folder: Folder) -> None:
-        if scene.facts is None:
-            raise TileloomError("only a scene of a world can be exported; make it with `scene`")
+        assert scene.facts is not None
         self.facts, self.folder, self.window = scene.facts, folder, scene.window
         self.sheet, self.tile_size = scene.sheet, scene.sheet.tile_size
         self.kinds, self.surfaces = self.facts.around.kinds, self.facts.around.surfaces
-        self.layers = stacked(scene)
+        self.layers = scene.layers
         self.tiles = self.picture("tiles", _squarer(scene.sheet))
-        self.props, self.prop_sheets = placed_props(scene, self.facts, folder, _OWN_PICTURES)
+        self.props, self.prop_sheets = placed_props(scene, self.facts, folder)
 
     def picture(self, name: str, sheet: Sheet) -> Picture:
         return self.folder.add(name, sheet.picture(), self.tile_size, self.tile_size)
@@ -50,6 +46,19 @@ class Level:
     def shift(self, layer: TileLayer) -> int:
         """Where a layer starts, in pixels, on both axes."""
         return -(self.tile_size // 2) if layer.dual else 0
+
+    @property
+    def blank_layers(self) -> list[TileLayer]:
+        """A layer to paint on, if several terrain sets share the art's layers.
+
+        A brush knows one set, and would cut holes wherever it met the cells of another.
+        """
+        if len(self.facts.wang_sets) < 2:
+            return []
+        dual = self.facts.wang_sets[0].type == "corner"
+        return [
+            TileLayer("painting", np.full(np.add(self.window.shape, dual), EMPTY, np.int16), dual)
+        ]
 
     @property
     def seed(self) -> str:
@@ -99,6 +108,6 @@ class Level:
 def _squarer(sheet: Sheet) -> Sheet:
     """The same cells, in more columns if the picture would be too tall to be a texture."""
     columns = sheet.columns
-    while -(-len(sheet) // columns) > max(_MAX_TEXTURE_SIDE // sheet.tile_size, 2 * columns):
+    while -(-len(sheet) // columns) > max(MAX_TEXTURE_SIDE // sheet.tile_size, 2 * columns):
         columns *= 2
     return sheet if columns == sheet.columns else Sheet(sheet.cells, columns)

@@ -10,6 +10,8 @@ from tileloom.engine.features import FEATURE_LAYERS
 from tileloom.exporters.level import Level
 from tileloom.exporters.text import Chunks, identifiers
 
+SIGNATURE = b"exported_by.npy"
+
 
 def encode(level: Level) -> Chunks:
     facts, (h, w) = level.facts, level.window.shape
@@ -19,6 +21,7 @@ def encode(level: Level) -> Chunks:
     frames = [(cell, *frame) for cell, frames in level.sheet.animations.items() for frame in frames]
     sheets = [(p.cell_w, p.cell_h, *foot) for p, foot in level.prop_sheets]
     arrays: dict[str, Any] = {
+        "exported_by": "Tileloom",
         "seed": level.seed,
         "window": np.array(level.window, dtype=np.int64),
         "walkable": facts.walkable,

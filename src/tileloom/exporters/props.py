@@ -1,14 +1,14 @@
-"""Props as sheets of sprites, a sheet for each stage, and a table of where each prop stands.
+"""Props as sheets of sprites, and a table of where each prop stands.
 
 +-----+-----+-----+
 |  ^  |     |     |     A sheet's cells are of one size, and every sprite has its foot at the
-| /_\\ |  @  |     |     same pixel of its cell. A sheet holds all that its stage can place,
-|  o  |  o  | (o) |     so that every window of a world shares the file.
-+-----+-----+-----+
+| /_\\ |  @  |     |     same pixel of its cell. A stage has a sheet for each class of size,
+|  o  |  o  | (o) |     or a flower would be as large as an oak to click on and to draw. It holds
++-----+-----+-----+     all that the stage can place, so every window of a world shares the file.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from tileloom.exporters.folder import Folder, Picture
 from tileloom.exporters.text import identifiers
 
 NONE = -1
+_SMALLEST_CLASS = 16
 
 PLACED = np.dtype(
     [
@@ -53,9 +54,9 @@ def frames(sheets: Sequence[PropSheet], props: NDArray[Any], field: str) -> dict
 
 
 def placed_props(
-    scene: Scene, facts: Facts, folder: Folder, taken: Sequence[str]
+    scene: Scene, facts: Facts, folder: Folder
 ) -> tuple[NDArray[Any], list[PropSheet]]:
-    """The `PLACED` props, back to front, and their sheets, none of which has a `taken` name."""
+    """The `PLACED` props, back to front, and their sheets."""
     size, props = scene.sheet.tile_size, facts.around.props
     placed = np.zeros(len(props), dtype=PLACED)
     for name in "id", "clip", "blocks":
@@ -69,7 +70,7 @@ def placed_props(
     width, height = scene.window.w * size, scene.window.h * size
     placed["inside"] = _overlaps(placed["x"], placed["y"], placed["w"], placed["h"], width, height)
 
-    sheets, homes, boxes = _sheets(scene, facts, folder, taken)
+    sheets, homes, boxes = _sheets(scene, facts, folder)
     placed["sheet"] = placed["cell"] = placed["shadow"] = NONE
     kept, by_id = placed["inside"].copy(), np.argsort(props["id"], kind="stable")
     for field, is_shadow in ("cell", False), ("shadow", True):
@@ -87,27 +88,44 @@ def _overlaps(x: Any, y: Any, w: Any, h: Any, width: int, height: int) -> Any:
 
 
 def _sheets(
-    scene: Scene, facts: Facts, folder: Folder, taken: Sequence[str]
+    scene: Scene, facts: Facts, folder: Folder
 ) -> tuple[list[PropSheet], NDArray[np.int32], NDArray[np.int32]]:
     """The sheets in use, then each image's sheet and cell, and its box as seen from the foot."""
     atlas, sheets = scene.atlas, list[PropSheet]()
     homes, boxes = np.zeros((len(atlas), 2), np.int32), np.zeros((len(atlas), 4), np.int32)
-    stages = [clip.stage for clip in facts.clips]
-    in_use = {stages[clip] for clip in np.unique(scene.sprites["image"] // IMAGES_PER_CLIP)}
-    distinct = list(dict.fromkeys(stages))
-    for stage, name in zip(distinct, identifiers(distinct, taken), strict=True):
-        if stage not in in_use:
-            continue
+    in_use = set(np.unique(scene.sprites["image"] // IMAGES_PER_CLIP).tolist())
+    for name, clips in _classes(scene, facts, in_use):
         cells: dict[object, tuple[int, SpriteImage]] = {}
-        for number in range(len(atlas)):
-            if stages[number // IMAGES_PER_CLIP] == stage:
-                pixels, (x, y) = image = atlas.image(number, scene.sheet.tile_size)
-                # Without tints, a clip's images are much the same; one cell serves them all.
-                key = pixels.shape, x, y, pixels.tobytes()
-                homes[number] = len(sheets), cells.setdefault(key, (len(cells), image))[0]
-                boxes[number] = -x, -y, pixels.shape[1], pixels.shape[0]
+        for number in (number for clip in clips for number in _images_of(clip)):
+            pixels, (x, y) = image = atlas.image(number, scene.sheet.tile_size)
+            # Without tints, a clip's images are much the same; one cell serves them all.
+            key = pixels.shape, x, y, pixels.tobytes()
+            homes[number] = len(sheets), cells.setdefault(key, (len(cells), image))[0]
+            boxes[number] = -x, -y, pixels.shape[1], pixels.shape[0]
         sheets.append(_sheet(name, [image for _, image in cells.values()], folder))
     return sheets, homes, boxes
+
+
+def _classes(scene: Scene, facts: Facts, in_use: set[int]) -> Iterator[tuple[str, list[int]]]:
+    """The name and the clips of each sheet that has a clip `in_use`."""
+    stages: dict[str, list[int]] = {}
+    for clip, (stage, _) in enumerate(facts.clips):
+        stages.setdefault(stage, []).append(clip)
+    for name, clips in zip(identifiers(stages), stages.values(), strict=True):
+        if in_use.isdisjoint(clips):
+            continue
+        classes: dict[int, list[int]] = {}
+        for clip in clips:
+            pixels, _ = scene.atlas.image(_images_of(clip)[0], scene.sheet.tile_size)
+            side = 1 << (max(_SMALLEST_CLASS, *pixels.shape[:2]) - 1).bit_length()
+            classes.setdefault(side, []).append(clip)
+        for side, alike in sorted(classes.items()):
+            if not in_use.isdisjoint(alike):
+                yield f"{name}_{side}", alike
+
+
+def _images_of(clip: int) -> range:
+    return range(clip * IMAGES_PER_CLIP, (clip + 1) * IMAGES_PER_CLIP)
 
 
 def _sheet(name: str, images: Sequence[SpriteImage], folder: Folder) -> PropSheet:
@@ -118,7 +136,7 @@ def _sheet(name: str, images: Sequence[SpriteImage], folder: Folder) -> PropShee
     rows = -(-len(images) // columns)
     if rows * h * columns * w > MAX_PICTURE_PIXELS:
         raise TileloomError(
-            f"the sprites of stage {quote(name)} pass the limit of {MAX_PICTURE_PIXELS:,} pixels; "
+            f"the sprites of sheet {quote(name)} pass the limit of {MAX_PICTURE_PIXELS:,} pixels; "
             "lower `unit_tiles`, or share its clips among several stages"
         )
     sheet = np.zeros((rows * h, columns * w, 4), dtype=np.uint8)

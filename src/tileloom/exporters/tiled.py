@@ -32,18 +32,20 @@ class Objects(NamedTuple):
 
 
 class TiledMap:
-    def __init__(self, level: Level, quoted: Callable[[str], str]) -> None:
-        self._level = level
+    def __init__(
+        self, level: Level, quoted: Callable[[str], str], *, infinite: bool = False
+    ) -> None:
+        self._level, self._infinite = level, infinite
         pictures = [level.tiles, level.swatches, *(sheet.picture for sheet in level.prop_sheets)]
         self._firsts = list(accumulate((p.columns * p.rows for p in pictures), initial=1))
         self.tilesets = [
             _tileset(picture, first) | extras
             for picture, first, extras in zip(pictures, self._firsts, self._extras(), strict=False)
         ]
-        # A dual layer needs one more row and column than the window has.
-        extra = any(layer.dual for layer in level.layers)
+        self._art = [(layer, self._firsts[0]) for layer in (*level.layers, *level.blank_layers)]
+        # A dual layer has one more row and column than the window, and only chunks may stick out.
+        extra = not infinite and any(layer.dual for layer, _ in self._art)
         self._shape = level.window.h + extra, level.window.w + extra
-        self._art = [(layer, self._firsts[0]) for layer in level.layers]
         self._legend = [(layer, self._firsts[1]) for layer in level.legend_layers]
         self._groups = dict(self._object_groups(quoted))
         self._next_object = 1
@@ -63,7 +65,7 @@ class TiledMap:
             "height": self._shape[0],
             "tilewidth": self._level.tile_size,
             "tileheight": self._level.tile_size,
-            "infinite": False,
+            "infinite": self._infinite,
             "nextlayerid": len(self._art) + len(self._legend) + len(self._groups) + 1,
             "nextobjectid": self._next_object,
         }
@@ -93,8 +95,10 @@ class TiledMap:
             yield own, partial(self._gids, layer, first)
 
     def _gids(self, layer: TileLayer, first: int) -> NDArray[np.uint32]:
-        gids = np.zeros(self._shape, dtype="<u4")
         h, w = layer.cells.shape
+        # The extra row and column are only half drawn and have no kind, so nobody may walk there.
+        beyond = first + len(self._level.legend) - 1 if layer.name == "collision" else 0
+        gids = np.full(np.maximum(self._shape, (h, w)), beyond, dtype="<u4")
         gids[:h, :w] = (layer.cells + np.int32(first)) * (layer.cells >= 0)
         return gids
 

@@ -1,14 +1,17 @@
 """Handing a window of a world to an editor or an engine."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from tileloom.core.errors import TileloomError, about
-from tileloom.core.files import PathLike
-from tileloom.core.rect import checked_rect
+from tileloom.art.scene import Facts, Scene
+from tileloom.core.errors import about
+from tileloom.core.files import PathLike, check_not_source
+from tileloom.core.rect import Rect, checked_rect
 from tileloom.exporters.folder import Folder
 from tileloom.exporters.formats import format_of
 from tileloom.exporters.level import Level
-from tileloom.world.pictures import on_map, scene
+from tileloom.exporters.stacking import stacked
+from tileloom.world.pictures import on_map
 from tileloom.world.world import World
 
 
@@ -22,19 +25,34 @@ def export(
     *,
     infinite: bool = False,
     until: str | None = None,
+    overwrite: bool = False,
 ) -> list[Path]:
     """Write a window as a .tmx, .tmj, .ldtk, .tscn or .npz file, with its art beside it.
 
     Return the map's path, then those of its pictures. Of a bounded world, only the part on the
-    map is written. `infinite` makes a TMX map one that Tiled lets you paint beyond.
+    map is written. `infinite` makes a TMX map one that Tiled lets you paint beyond. An earlier
+    export is replaced, but one that an editor has saved since, or any other file, takes
+    `overwrite`.
     """
     chosen = format_of(path, infinite=infinite)
     window = on_map(world, checked_rect(x, y, w, h))
+    check_not_source(path, world.sources)
     with about(path):
         chosen.check(window)
-        target = Path(path)
-        if target.exists() and any(s.exists() and target.samefile(s) for s in world.sources):
-            raise TileloomError("it is one of your own source files; choose another name")
+    if not overwrite:
+        chosen.check_replaceable(path)
     folder = Folder(path)
-    level = Level(scene(world, *window, until=until), folder)
-    return folder.write(chosen.encode(level))
+    return folder.write(chosen.encode(Level(_stacked_scene(world, window, until), folder)))
+
+
+def _stacked_scene(world: World, window: Rect, until: str | None) -> Scene:
+    tileset, atlas = world.tileset, world.atlas
+    patch = world.read_around(window, max(tileset.reach, atlas.reach), until=until)
+    facts = Facts(window, patch, world.seed, world.clips, tileset.wang_sets)
+
+    def autotile(piece: Rect) -> Scene:
+        return tileset.scene(*facts.grids(piece.grown(tileset.reach)), piece)
+
+    tiles = stacked(window, autotile, (kind.name for kind in world.surfaces))
+    sprites = atlas.sprites(patch.props, patch.props["id"], window)
+    return replace(tiles, sprites=sprites, atlas=atlas, facts=facts)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from tileloom.apps.cli import floors, options
+from tileloom.core.files import check_not_source
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
@@ -22,6 +23,9 @@ def export(
     infinite: Annotated[
         bool, typer.Option("--infinite", help="A TMX map that Tiled lets you paint beyond.")
     ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace the file even if an editor has saved it.")
+    ] = False,
     enter: floors.EnterOption = None,
     floor: floors.FloorOption = None,
     until: options.UntilOption = None,
@@ -33,11 +37,13 @@ def export(
     format_of(output, infinite=infinite)
     rect = options.parse_window(window)
     world = options.open_world(recipe, seed, threads, art)
-    options.check_not_source(output, world.sources)
+    check_not_source(output, world.sources)
     world = floors.chosen_floor(world, enter, floor)
     from tileloom.world import exporting, pictures
 
     rect = pictures.on_map(world, rect or options.default_window(world))
-    _, *beside = exporting.export(world, *rect, output, infinite=infinite, until=until)
+    _, *beside = exporting.export(
+        world, *rect, output, infinite=infinite, until=until, overwrite=force
+    )
     print(f"wrote {output}: window {rect}")
     print(f"its art, beside it: {', '.join(path.name for path in beside)}")

@@ -4,7 +4,7 @@ import functools
 import inspect
 import re
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -190,8 +190,3 @@ def check_png_output(path: Path) -> None:
     if path.suffix.lower() != ".png":
         raise TileloomError(f"{path}: pictures are written as PNG; end the name with .png")
     check_writable(path)
-
-
-def check_not_source(path: Path, sources: Iterable[Path]) -> None:
-    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
-        raise TileloomError(f"{path}: it is one of your own source files; choose another name")

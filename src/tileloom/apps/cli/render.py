@@ -10,7 +10,7 @@ import typer
 from tileloom.apps.cli import floors, options
 from tileloom.apps.cli.feedback import progress
 from tileloom.core.errors import TileloomError, quote
-from tileloom.core.files import write_bytes
+from tileloom.core.files import check_not_source, write_bytes
 from tileloom.core.rect import Rect
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
@@ -68,7 +68,7 @@ def render(
     rect = options.parse_far_window(window) if preview else options.parse_window(window)
     all_seeds = None if seeds is None else _parse_seeds(seeds)
     world = options.open_world(recipe, all_seeds[0] if all_seeds else seed, threads, art)
-    options.check_not_source(output, world.sources)
+    check_not_source(output, world.sources)
     world = floors.chosen_floor(world, enter, floor)
     from tileloom.art.pixels import encode_png, pixel_digest
     from tileloom.world import pictures

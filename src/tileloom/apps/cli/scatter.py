@@ -8,10 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from tileloom.apps.cli import options
 from tileloom.apps.cli.feedback import announce_compiling
 from tileloom.core.errors import TileloomError, quote
-from tileloom.core.files import check_writable, write_bytes
+from tileloom.core.files import check_not_source, check_writable, write_bytes
 
 _MOST_NOTES = 20
 
@@ -56,7 +55,7 @@ def scatter(
     from tileloom.world.forest import plant_forest
 
     art = load_plate(plate)
-    options.check_not_source(output, art.sources)
+    check_not_source(output, art.sources)
     for note in art.notes[:_MOST_NOTES]:
         print(f"note: {note}", file=sys.stderr)
     if len(art.notes) > _MOST_NOTES:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tileloom.apps.cli import options
-from tileloom.core.files import write_bytes
+from tileloom.core.files import check_not_source, write_bytes
 
 
 def tileset(
@@ -33,7 +33,7 @@ def tileset(
     )
     choice = TilesetFile(**table)
     art = choice.read()
-    options.check_not_source(output, choice.paths(art))
+    check_not_source(output, choice.paths(art))
     print(report.describe(art.sheet, art.wang_set))
     write_bytes(output, encode_png(report.proof_sheet(art.sheet, art.wang_set)))
     print(f"wrote {output}")
