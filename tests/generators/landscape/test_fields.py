@@ -107,3 +107,11 @@ def test_a_field_that_many_share_is_worked_out_once():
 def test_bad_formulas_are_refused_on_loading(formula, message):
     with pytest.raises(tl.TileloomError, match=message):
         field("hills", f=tl.FormulaField(formula=formula))
+
+
+@pytest.mark.parametrize("x", [-7, 10**12])
+def test_a_distance_is_the_same_at_points_and_on_grids(x):
+    fields = {"away": tl.DistanceField(x=x, y=2)}
+    away = tl.World([tl.Despeckle()], seed=1, fields=fields).field("away")
+    assert away.at(x + 3, -2) == away.grid(x, -2, 4, 5)[0, 3] == 5
+    assert away.grid(x, -2, 4, 5)[4, 0] == 0

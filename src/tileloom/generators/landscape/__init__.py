@@ -3,7 +3,7 @@
 from tileloom.generators.landscape.bands import Band, Bands
 from tileloom.generators.landscape.despeckle import Despeckle, despeckle
 from tileloom.generators.landscape.drainage import Drainage, drain
-from tileloom.generators.landscape.fields import FormulaField, PerlinField, WarpField
+from tileloom.generators.landscape.fields import DistanceField, FormulaField, PerlinField, WarpField
 from tileloom.generators.landscape.replace import Replace, within_distance
 from tileloom.generators.landscape.rivers import Rivers
 from tileloom.generators.landscape.waters import Waters, Wetness, wetness_at, wetness_grid
@@ -13,6 +13,7 @@ __all__ = [
     "Band",
     "Bands",
     "Despeckle",
+    "DistanceField",
     "Drainage",
     "FormulaField",
     "PerlinField",

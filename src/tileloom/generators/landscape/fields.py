@@ -1,4 +1,4 @@
-"""Fields to shape land with: plain or ridged noise, warps and formulas."""
+"""Fields to shape land with: plain or ridged noise, warps, distances and formulas."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 import pydantic
 
 from tileloom.core.arrays import Floats
+from tileloom.core.rect import MAX_COORDINATE
 from tileloom.engine.context import Context
 from tileloom.engine.field import Octaves, Sampler, Scale
 from tileloom.engine.kinds import Name
@@ -48,6 +49,17 @@ class WarpField(ProbedField):
     def compute(self, context: Context, probe: Probe) -> Floats:
         dx, dy = (probe.read(push).astype(np.float64) * self.distance for push in context.prepared)
         return Probe(probe.x + dx, probe.y + dy).read(context.field(self.field))
+
+
+class DistanceField(ProbedField):
+    """Tiles from a point, as the crow flies: for a lone island, or a mild start to a wild world."""
+
+    x: int = pydantic.Field(default=0, ge=-MAX_COORDINATE, le=MAX_COORDINATE)
+    y: int = pydantic.Field(default=0, ge=-MAX_COORDINATE, le=MAX_COORDINATE)
+
+    def compute(self, context: Context, probe: Probe) -> Floats:
+        dx, dy = probe.x - float(self.x), probe.y - float(self.y)
+        return np.asarray(np.sqrt(dx * dx + dy * dy), dtype=np.float32)
 
 
 class FormulaField(ProbedField):
