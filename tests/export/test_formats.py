@@ -1,12 +1,20 @@
 import json
 import re
+from math import ceil, floor
 
 import jsonschema
 import numpy as np
 import pytest
 import pytiled_parser
 from export import readers
-from export.worlds import AWKWARD, FAR, assert_holds_the_world, in_the_desert, littered
+from export.worlds import (
+    AWKWARD,
+    FAR,
+    assert_holds_the_world,
+    assert_looks_alike,
+    in_the_desert,
+    littered,
+)
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
@@ -79,6 +87,24 @@ def test_ldtk_follows_its_schema_and_numbers_everything_once(folder):
     assert len(set(iids)) == len(iids)
     assert all(re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", iid) for iid in iids)
     assert all(word.isidentifier() for word in re.findall(r'identifier":"(.*?)"', text))
+
+
+def test_ldtk_rounds_footprints_outwards_on_tiles_of_an_odd_size(folder):
+    sheet = np.random.default_rng(1).integers(0, 256, (60, 60, 4), dtype=np.uint8) | np.uint8(
+        [0, 0, 0, 255]
+    )
+    (folder / "odd.png").write_bytes(tl.encode_png(sheet))
+    art = {"file": folder / "odd.png", "layout": "corner", "tile_size": 15}
+    world = tl.load("mushrooms", seed=1, tileset=art)
+    x, y = world.spawn()
+    window = tl.Rect(x - 7, y - 5, 14, 9)
+    loaded = readers.ldtk(export(world, *window, folder / "odd.ldtk")[0])
+    assert_looks_alike(loaded.picture(14 * 15, 9 * 15), world, window)
+    exact = readers.npz(export(world, *window, folder / "odd.npz")[0]).footprints
+    assert exact
+    for (_, _, x, y, w, h, *_), found in zip(exact, loaded.footprints, strict=True):
+        left, top, right, bottom = floor(x), floor(y), ceil(x + w), ceil(y + h)
+        assert found[2:6] == (left, top, right - left, bottom - top)
 
 
 @pytest.mark.parametrize("suffix", [".tmx", ".tmj"])

@@ -60,7 +60,8 @@ class Entities:
         own = {"resizableX": True, "resizableY": True, "hollow": True}
         definition = self._defs.entity("Footprint", fields, **own)
         x, y = (np.floor(props[side]).astype(np.int64) for side in "xy")
-        w, h = (np.ceil(props[side]).astype(np.int64) for side in "wh")
+        w = np.ceil(props["x"] + props["w"]).astype(np.int64) - x
+        h = np.ceil(props["y"] + props["h"]).astype(np.int64) - y
         shape = definition | {"width": w, "height": h}
         return self._instances(shape, x, y, [*values.values(), (props["blocks"],) * 2])
 
