@@ -291,3 +291,9 @@ def test_files_that_unpack_past_the_limit_are_refused(world, save, monkeypatch):
     monkeypatch.setattr("tileloom.storage.saves.MAX_BUNDLE_BYTES", 10**5)
     with pytest.raises(tl.TileloomError, match="pass the limit of 100,000 bytes"):
         tl.load(save)
+
+
+def test_a_small_file_cannot_unpack_to_millions_of_values(world, save):
+    with_recipe(save, kinds=[[]] * 2**21)
+    with pytest.raises(tl.TileloomError, match="it holds over 2,097,152 values"):
+        tl.load(save)

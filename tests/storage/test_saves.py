@@ -81,6 +81,21 @@ def test_every_preset_comes_back_with_its_edits(preset, save):
     assert list(save.parent.iterdir()) == [save]
 
 
+@pytest.mark.parametrize("preset", tl.presets())
+def test_a_save_has_the_fingerprint_of_its_recipe(preset, save):
+    world = tl.load(preset, seed=1)
+    world.save(save)
+    assert tl.load(save).fingerprint() == world.fingerprint()
+
+
+def test_a_set_is_saved_in_one_order():
+    class Picky(Stripes):
+        likes: frozenset[str] = frozenset("zyxwvutsrq")
+
+    (stage,) = json.loads(tl.World([Picky()], seed=1).bundle().to_json())["stages"]
+    assert stage["likes"] == sorted("zyxwvutsrq")
+
+
 def test_a_format_1_save_gives_its_recorded_digests():
     world = tl.load(HERE / "format_1.tileloom")
     recorded = json.loads((HERE / "format_1.json").read_text())

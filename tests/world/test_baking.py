@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import shutil
@@ -17,6 +18,7 @@ from numpy.testing import assert_array_equal
 
 import tileloom as tl
 from tileloom.engine.evaluator import Evaluator
+from tileloom.storage.baked.grids import encode_shard
 from tileloom.world.baking import workers
 
 # Two shards by two, all but the first thin, with ragged last chunks.
@@ -113,6 +115,63 @@ def test_flipped_bytes_are_an_error(store):
         file.write(b"\x55" * 8)
     with pytest.raises(tl.TileloomError, match="c/0/0: it is damaged; delete it and bake again"):
         tl.load(store).read(-2000, -1900, 8, 8)
+
+
+def alter(path, change):
+    """Change a JSON file of a store, but not its size, which would mark its shard as unfinished."""
+    text = path.read_text()
+    change(metadata := json.loads(text))
+    path.write_text(json.dumps(metadata).ljust(len(text)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table.update(shape=[2**40, 8]),
+        lambda table: table["attributes"]["bands"].reverse(),
+        lambda table: table.update(attributes=[]),
+    ],
+)
+def test_an_altered_table_is_an_error(store, change):
+    alter(store / "props/0.0/zarr.json", change)
+    with pytest.raises(tl.TileloomError, match=r"0\.0: it is damaged"):
+        tl.load(store).read(-2000, -1900, 8, 8)
+
+
+def test_ground_that_is_no_kind_is_an_error(tmp_path):
+    tl.bake(tl.World([Unshared()], seed=1), 0, 0, 9, 9, path := tmp_path / "w.zarr")
+    (path / "layers/ground/c/0/0").write_bytes(encode_shard(np.full((9, 9), 77, np.uint8), 255))
+    with pytest.raises(tl.TileloomError, match="it is damaged"):
+        tl.load(path, types=[Unshared]).read(0, 0, 9, 9)
+
+
+def test_a_store_with_a_moved_window_or_another_save_is_refused(overworld, baked, store):
+    alter(
+        store / "zarr.json",
+        lambda root: root["attributes"]["tileloom"].update(window=[0, 0, *WINDOW[2:]]),
+    )
+    with pytest.raises(tl.TileloomError, match="its world or window is lost or changed"):
+        tl.load(store)
+    shutil.copy(baked / "zarr.json", store)
+    tl.load("terrain", seed=1).save(store / "save/c/0", overwrite=True)
+    for attempt in tl.load, lambda path: tl.bake(overworld, *WINDOW, path):
+        with pytest.raises(tl.TileloomError, match="its world or window is lost or changed"):
+            attempt(store)
+
+
+def test_no_link_leads_a_read_or_a_bake_out_of_the_store(overworld, store, tmp_path):
+    shard = store / "layers/ground/c/1/1"
+    shard.symlink_to(outside := shard.rename(tmp_path / "outside"))
+    with pytest.raises(tl.TileloomError, match="c/1/1: it"):
+        tl.load(store).read(299, 189, 1, 1)
+    outside.write_text("precious")
+    with pytest.raises(tl.TileloomError, match="it leads out of the store"):
+        tl.bake(overworld, *WINDOW, store)
+    assert outside.read_text() == "precious"
+
+
+def test_a_store_resumes_from_its_own_world(store):
+    assert tl.bake(tl.load(store), *WINDOW, store) == (0, 4)
 
 
 def test_edits_are_baked_and_can_still_be_undone(tmp_path):
@@ -234,49 +293,70 @@ def test_a_killed_bake_resumes_to_the_same_arrays(tmp_path):
     assert arrays_of(path) == arrays_of(tmp_path / "whole.zarr")
 
 
-def test_a_cluster_bakes_the_same_arrays_though_a_worker_dies(tmp_path, monkeypatch):
-    # The workers can find the plate only in what is sent to them.
-    plate = shutil.copy(tl.load_plate("rocks").sources[0], tmp_path / "mine.svg")
-    world = tl.World([tl.Terrain(), tl.Scatter(plate=plate, density=0.01)], seed=1, threads=1)
-    window, contact = STRIP._replace(h=64), tmp_path / "scheduler.json"
-    tl.bake(world, *window, tmp_path / "local.zarr")
-    Path(plate).unlink()
-
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler's address, and its process followed by those of two workers."""
+    contact = tmp_path / "scheduler.json"
+    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    worker = "worker", "--no-nanny", "--nthreads", 1, "--local-directory", tmp_path
     with ExitStack() as stack:
-        common = (
-            "--host",
-            "127.0.0.1",
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-            "--scheduler-file",
-            contact,
-        )
-        stack.enter_context(running("dask", "scheduler", "--port", 0, *common))
-        worker = (
-            "dask",
-            "worker",
-            "--no-nanny",
-            "--nthreads",
-            1,
-            "--local-directory",
-            tmp_path,
-            *common,
-        )
-        victim, _ = (stack.enter_context(running(*worker)) for _ in range(2))
+        processes = [
+            stack.enter_context(running("dask", *role, *local, "--scheduler-file", contact))
+            for role in (("scheduler", "--port", 0), worker, worker)
+        ]
         wait_for(contact)
         time.sleep(0.1)
         address = json.loads(contact.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=180)
-        finished = []
+        yield address, processes
 
-        def kill_midway(tiles):
-            finished.append(tiles)
-            if len(finished) == 15:
-                victim.kill()
 
-        monkeypatch.setattr(workers, "ThreadPoolExecutor", None)
-        tl.bake(world, *window, tmp_path / "far.zarr", scheduler=address, progress=kill_midway)
-        assert victim.wait() == -signal.SIGKILL
+def killing(victims, after):
+    """A `progress` that kills processes once so many shards are finished."""
+    shards = itertools.count(1)
+    return lambda tiles: next(shards) == after and [victim.kill() for victim in victims]
+
+
+class Unshared(tl.Stage):
+    """Workers cannot import this module."""
+
+    def apply(self, area):
+        area["ground"] = 1
+
+
+def test_a_cluster_bakes_the_same_arrays_though_a_worker_dies(cluster, tmp_path, monkeypatch):
+    class Stripes(tl.Stage):
+        def apply(self, area):
+            area["ground"][area.coordinates()[0] % 7 + 0 * area["ground"] == 0] = 0
+
+    # The workers can find the plate and the stage only in what is sent to them.
+    plate = shutil.copy(tl.load_plate("rocks").sources[0], tmp_path / "mine.svg")
+    stages = [tl.Terrain(), Stripes(), tl.Scatter(plate=plate, density=0.01)]
+    world, window = tl.World(stages, seed=1, threads=1), STRIP._replace(h=64)
+    tl.bake(world, *window, tmp_path / "local.zarr")
+    Path(plate).unlink()
+
+    address, (_, victim, other) = cluster
+    monkeypatch.setattr(workers, "ThreadPoolExecutor", None)
+    tl.bake(
+        world, *window, tmp_path / "far.zarr", scheduler=address, progress=killing([victim], 15)
+    )
+    assert victim.wait() == -signal.SIGKILL
     assert arrays_of(tmp_path / "far.zarr") == arrays_of(tmp_path / "local.zarr")
+
+    with pytest.raises(tl.TileloomError, match="a worker lacks some of the recipe's code"):
+        tl.bake(tl.World([Unshared()], seed=1), 0, 0, 9, 9, tmp_path / "a", scheduler=address)
+    monkeypatch.setattr(workers, "_WORKER_SECONDS", 1)
+    with pytest.raises(tl.TileloomError, match="has no workers"):
+        tl.bake(world, *window, tmp_path / "b", scheduler=address, progress=killing([other], 2))
+
+
+def test_a_bake_whose_scheduler_dies_says_so_and_resumes(cluster, tmp_path, monkeypatch):
+    (address, processes), path = cluster, tmp_path / "w.zarr"
+    world, window = tl.load("terrain", seed=1), STRIP._replace(h=8)
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 2)
+    with pytest.raises(tl.TileloomError, match="is lost; bake again to resume"):
+        tl.bake(world, *window, path, scheduler=address, progress=killing(processes[:1], 3))
+    assert min(tl.bake(world, *window, path)) >= 3
+    assert tl.load(path).read(*window).digest() == world.read(*window).digest()

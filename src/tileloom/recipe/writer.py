@@ -35,6 +35,8 @@ def _plain(value: Any, place: str, defaults: bool) -> Any:
         return _table(value, place, defaults)
     if isinstance(value, Mapping):
         return {key: _plain(item, f"{place}.{key}", defaults) for key, item in value.items()}
+    if isinstance(value, set | frozenset):  # Its own order differs from run to run.
+        return sorted((_plain(item, place, defaults) for item in value), key=repr)
     if isinstance(value, list | tuple):
         return [_plain(item, f"{place}[{n}]", defaults) for n, item in enumerate(value, start=1)]
     if isinstance(value, Seed | PurePath):

@@ -1,5 +1,6 @@
 """A world's resolved recipe with every file that it needs: the same world on any machine."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from itertools import count
@@ -21,6 +22,9 @@ from tileloom.recipe.reader import recipe_from_data
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.recipe.writer import recipe_to_data
+
+MAX_RECIPE_VALUES = 2**21
+"""Parsed, a value takes some 30 times the memory of its text, which a save also packs."""
 
 _NO_FOLDER = Path("(embedded)")
 
@@ -53,9 +57,11 @@ class Bundle(Recipe):
         return cls(**dict(recipe) | changes)
 
     @classmethod
-    def from_json(cls, text: str | bytes, plates: PlateFiles, types: Own = ()) -> "Bundle":
+    def from_json(cls, text: bytes, plates: PlateFiles, types: Own = ()) -> "Bundle":
         """The reverse of `to_json`, for text from anyone."""
         try:
+            if sum(map(text.count, b",[{")) > MAX_RECIPE_VALUES:
+                raise TileloomError(f"it holds over {MAX_RECIPE_VALUES:,} values")
             data = json.loads(text)
             if not isinstance(data, dict):
                 raise TileloomError(f"it should be a table, got {quote(data)}")
@@ -76,6 +82,15 @@ class Bundle(Recipe):
         del data["plates"]
         return json.dumps(data, separators=(",", ":"))
 
+    def identity(self) -> str:
+        """A SHA-256 of `to_json` in which 1.0 counts as 1, since a default of 1 is read as 1.0."""
+
+        def number(text: str) -> float:
+            return int(value) if (value := float(text)).is_integer() else value
+
+        plain = json.dumps(json.loads(self.to_json(), parse_float=number))
+        return hashlib.sha256(plain.encode()).hexdigest()
+
     def check_reopens(self) -> None:
         """Refuse, while the game is still in memory, a recipe that could not be read back."""
         named: dict[tuple[bool, str], Any] = {}
@@ -86,7 +101,7 @@ class Bundle(Recipe):
                     "and a save knows them by name; rename one"
                 )
         with about("it could not be loaded again"):
-            self.from_json(self.to_json(), self.plates, named.values())
+            self.from_json(self.to_json().encode(), self.plates, named.values())
 
     def _check_complete(self) -> None:
         """Refuse a bundle that would send its world to the disk for anything."""

@@ -5,7 +5,6 @@ or wrote it, knows all that the file holds, and writes only what changed since. 
 means progress that the game has not seen, which it will not destroy unasked.
 """
 
-import hashlib
 import os
 import secrets
 import zlib
@@ -142,7 +141,7 @@ class Saver:
         if since is None:
             files[_RECIPE] = bundle.to_json().encode()
             bundle.check_reopens()
-            database.put(HEAD, [("world", _identity(files[_RECIPE]))])
+            database.put(HEAD, [("world", bundle.identity())])
         if sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
             raise TileloomError(f"its recipe and art pass the limit of {MAX_BUNDLE_BYTES:,} bytes")
         database.put(FILES, ((*key, zlib.compress(files[key])) for key in files if key not in held))
@@ -153,14 +152,10 @@ class Saver:
 
 
 def _check_nothing_is_lost(database: Database, bundle: Bundle) -> None:
-    if database.get(HEAD, "world") != _identity(bundle.to_json().encode()):
+    if database.get(HEAD, "world") != bundle.identity():
         raise TileloomError(f"it holds a different world; {_WAY_OUT}")
     if database.has_any(EDITS) or database.has_any(DATA):
         raise TileloomError(f"it holds progress that this world has not seen; load it, {_WAY_OUT}")
-
-
-def _identity(recipe: bytes) -> str:
-    return hashlib.sha256(recipe).hexdigest()
 
 
 def _rows(edits: Mapping[str, Chunks]) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from tileloom.core.errors import TileloomError, about, quote, real, unknown
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect
 from tileloom.engine.catalogue import CATALOGUE
-from tileloom.engine.edits.chunks import KEEP, MAX_PROP_TILES, PROP, UNTOUCHED, Brush
+from tileloom.engine.edits.chunks import KEEP, MAX_PROP_TILES, PROP, UNTOUCHED, Brush, strange_props
 from tileloom.engine.edits.overlay import Overlay, footprints_rect
 from tileloom.engine.features import SIXTEENTHS, Features, PropClip
 from tileloom.generators.scatter.planting import tiles_spanned
@@ -143,8 +143,7 @@ class Editor:
         if not (isinstance(given, np.ndarray | np.void) and given.dtype == PROP):
             raise TileloomError(f"give props from `props_at` or a patch, got {quote(given)}")
         props: Features = np.asarray(given).reshape(-1)
-        strange = (props["clip"] < -1) | (props["clip"] >= len(self._world.clips))
-        if (strange | (props["w"] < 1) | (props["h"] < 1)).any():
+        if strange_props(props, len(self._world.clips)).any():
             raise TileloomError("give props of this world, from `props_at` or a patch")
         return props
 

@@ -45,7 +45,7 @@ def fingerprint(world: "World", edits: Chunks) -> str:
     bundle = world.bundle()
     plates = sorted((name, sorted(files.items())) for name, files in bundle.plates.items())
     probed = [digest_at(world, *spot) for spot in spots(world)]
-    digest = hashlib.sha256(repr((bundle.to_json(), plates, probed)).encode())
+    digest = hashlib.sha256(repr((bundle.identity(), plates, probed)).encode())
     for key, chunk in sorted(edits.items()):
         digest.update(f"{key} {len(chunk)}".encode() + chunk)
     return digest.hexdigest()

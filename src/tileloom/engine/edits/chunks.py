@@ -14,10 +14,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.core.arrays import Bytes, Ints
+from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
-from tileloom.engine.features import FEATURE_LAYERS, SIXTEENTHS, Features
+from tileloom.engine.features import FEATURE_LAYERS, NO_CLIP, SIXTEENTHS, Features
 
 SIDE = 32
 MAX_PROP_TILES = SIDE
@@ -91,6 +91,12 @@ def prop_key(layer: str, prop: np.void) -> Key:
     return layer, int(prop["x"]) // (SIXTEENTHS * SIDE), int(prop["y"]) // (SIXTEENTHS * SIDE)
 
 
+def strange_props(props: Features, clips: int) -> Mask:
+    """Those that no world with so many clips could hold."""
+    clip = props["clip"]
+    return (clip < NO_CLIP) | (clip >= clips) | (props["w"] < 1) | (props["h"] < 1)
+
+
 def check_chunks(
     chunks: Iterable[tuple[Key, bytes]], kinds: int, surfaces: int, clips: int
 ) -> None:
@@ -104,13 +110,12 @@ def check_chunks(
             (tiles if layer == TILES else props).append(chunk)
     fields = np.frombuffer(b"".join(tiles), [("surface", "u1"), ("ground", "u1"), ("place", "<u2")])
     placed = props_of(props)
-    sizes = np.concatenate([placed["w"], placed["h"]])
     wrong = (
         fields["place"] >= SIDE * SIDE,
         fields["surface"] >= surfaces,
         (fields["ground"] >= kinds) & (fields["ground"] != KEEP),
-        (placed["clip"] < -1) | (placed["clip"] >= clips),
-        (sizes < 1) | (sizes > MAX_PROP_TILES * SIXTEENTHS),
+        strange_props(placed, clips),
+        np.maximum(placed["w"], placed["h"]) > MAX_PROP_TILES * SIXTEENTHS,
     )
     if any(map(np.any, wrong)):
         raise TileloomError("its edits hold tiles or props that its world does not have")

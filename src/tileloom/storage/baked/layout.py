@@ -7,6 +7,8 @@ world.zarr/
     save/c/0                    the world, as a save file
 """
 
+import hashlib
+import io
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -45,9 +47,6 @@ class Layout(NamedTuple):
                 f"window {self.window} spans {rows * cols:,} shards of {SHARD}x{SHARD} tiles and "
                 f"the limit is {MAX_SHARDS:,}; bake it as several stores"
             )
-        for name, dtype in self.dtypes.items():
-            if name not in FEATURE_LAYERS and dtype.kind not in "biuf":
-                raise TileloomError(f"layer {name!r} holds {dtype}, and only numbers can be baked")
 
     def shards(self) -> Iterator[Rect]:
         return self.window.pieces(SHARD, SHARD)
@@ -84,6 +83,7 @@ class Layout(NamedTuple):
         """The files of a store with no shard in it yet."""
         files: dict[str, Any] = {}
         own = {"format": FORMAT, "window": list(self.window), **attributes}
+        own["seal"] = seal(self.window, io.BytesIO(save))
         root = zarr.create_group(files, attributes={"tileloom": own})
         for name, dtype in self.dtypes.items():
             if name in FEATURE_LAYERS:
@@ -95,7 +95,7 @@ class Layout(NamedTuple):
                 dtype=dtype,
                 chunks=(CHUNK, CHUNK),
                 shards=(SHARD, SHARD),
-                compressors={"name": "zstd", "configuration": ZSTD},
+                compressors=ZSTD,
                 fill_value=fill_of(name),
                 dimension_names=("y", "x"),
             )
@@ -105,6 +105,11 @@ class Layout(NamedTuple):
         ):
             root.create_array(name, shape=shape, chunks=chunks, dtype=kind, compressors=None)
         return {key: buffer.to_bytes() for key, buffer in files.items()} | {SAVE_KEY: save}
+
+
+def seal(window: Rect, save: io.BufferedIOBase) -> str:
+    """Ties a window to its world. With either changed, sound shards would give wrong tiles."""
+    return hashlib.file_digest(save, lambda: hashlib.sha256(str(window).encode())).hexdigest()
 
 
 def fill_of(layer: str) -> int:

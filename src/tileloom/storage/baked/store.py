@@ -1,21 +1,24 @@
 """A baked store on the disk: making one, adding shards, and reading them back."""
 
 import json
+import os
 import secrets
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import read_text, write_bytes
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.engine.features import FEATURE_LAYERS
-from tileloom.storage.baked.grids import decode_chunk
-from tileloom.storage.baked.layout import FORMAT, Files, Layout, fill_of
-from tileloom.storage.baked.tables import decode_band
+from tileloom.storage.baked.grids import decode_square
+from tileloom.storage.baked.layout import FORMAT, SAVE_KEY, Files, Layout, fill_of, seal
+from tileloom.storage.baked.tables import band_rows, decode_rows
 
 _MAX_METADATA_BYTES = 2**24
 
@@ -24,7 +27,7 @@ def read_attributes(path: Path) -> dict[str, Any]:
     """What a store says of itself, with its `window` as a `Rect`."""
     if not (path / "zarr.json").is_file():
         raise TileloomError("it is not a baked store")
-    text = read_text(path / "zarr.json", _MAX_METADATA_BYTES)
+    text = read_text(_inside(path, "zarr.json"), _MAX_METADATA_BYTES)
     try:
         attributes = json.loads(text)["attributes"]["tileloom"]
         if attributes["format"] == FORMAT:
@@ -35,6 +38,15 @@ def read_attributes(path: Path) -> dict[str, Any]:
         f"it has format {quote(attributes['format'])} and this release reads {FORMAT}; "
         "upgrade Tileloom"
     )
+
+
+def checked_save(path: Path, attributes: Mapping[str, Any]) -> Path:
+    """The store's save file, if it and the window still are those that were baked."""
+    save = _inside(path, SAVE_KEY)
+    with suppress(OSError), save.open("rb") as file:
+        if seal(attributes["window"], file) == attributes.get("seal"):
+            return save
+    raise TileloomError("its world or window is lost or changed; delete it and bake again")
 
 
 def create_store(path: Path, metadata: Files) -> None:
@@ -57,32 +69,55 @@ class Store:
     def has(self, shard: Rect) -> bool:
         """Whether the shard was finished, and none of its files has been lost or cut since."""
         try:
-            with (self.path / self.layout.receipt_key(shard)).open("rb") as file:
+            with _inside(self.path, self.layout.receipt_key(shard)).open("rb") as file:
                 total = int.from_bytes(file.read(8), "little")
             for layer in self.layout.dtypes:
                 path = self.path / self.layout.key(layer, shard)
-                files = (path / "zarr.json", *path.glob("c/0/0")) if path.is_dir() else (path,)
+                is_table = layer in FEATURE_LAYERS
+                files = (path / "zarr.json", *path.glob("c/0/0")) if is_table else (path,)
                 total -= sum(file.stat().st_size for file in files)
-        except FileNotFoundError:
+        except OSError:
             return False
         return total == 0
 
     def add(self, files: Files) -> None:
-        _write(self.path, files)
+        try:
+            _write(self.path, files)
+        except OSError as error:
+            raise TileloomError(f"{self.path}: cannot write it: {error.strerror}") from None
 
     def chunk(self, layer: str, shard: Rect, col: int, row: int) -> NDArray[Any]:
         """A grid's chunk, or a table's features around that row of chunks."""
-        path = self.path / self.layout.key(layer, shard)
+        key, dtype = self.layout.key(layer, shard), self.layout.dtypes[layer]
         try:
-            if layer in FEATURE_LAYERS:
-                return decode_band(layer, path, row)
-            with path.open("rb") as file:
-                return decode_chunk(file, col, row, self.layout.dtypes[layer], fill_of(layer))
-        except (OSError, RuntimeError, ValueError, LookupError, TypeError):
-            raise TileloomError(f"{path}: it is damaged; delete it and bake again") from None
+            if layer not in FEATURE_LAYERS:
+                with _inside(self.path, key).open("rb") as file:
+                    return decode_square(file, col, row, dtype, fill_of(layer))
+            metadata = read_text(_inside(self.path, f"{key}/zarr.json"), _MAX_METADATA_BYTES)
+            rows, count, kinds = band_rows(metadata, row)
+            if not rows:
+                return np.empty(0, dtype)
+            with _inside(self.path, f"{key}/c/0/0").open("rb") as file:
+                return decode_rows(layer, file, rows, count, kinds)
+        except (OSError, RuntimeError, ValueError, LookupError, TypeError, AttributeError):
+            raise self.damaged(layer, shard) from None
+
+    def damaged(self, layer: str, shard: Rect) -> TileloomError:
+        path = self.path / self.layout.key(layer, shard)
+        return TileloomError(f"{path}: it is damaged; delete it and bake again")
+
+
+def _inside(folder: Path, key: str) -> Path:
+    """A plain file of a store. A link could lead a read or a write to any file on the disk."""
+    path = Path(os.path.realpath(folder / key))
+    is_odd = os.path.lexists(path) and not path.is_file()
+    if is_odd or not path.is_relative_to(os.path.realpath(folder)):
+        raise TileloomError(f"{folder / key}: it leads out of the store or is no file; delete it")
+    return path
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
     for key, data in files.items():
-        (folder / key).parent.mkdir(parents=True, exist_ok=True)
-        write_bytes(folder / key, data)
+        path = _inside(folder, key)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(path, data)

@@ -10,7 +10,7 @@ from tileloom.core.files import PathLike
 from tileloom.core.rect import Rect
 from tileloom.engine.evaluator import Progress
 from tileloom.storage.baked.layout import Layout
-from tileloom.storage.baked.store import Store, create_store, read_attributes
+from tileloom.storage.baked.store import Store, checked_save, create_store, read_attributes
 from tileloom.world.baking.shards import layout_of
 from tileloom.world.baking.workers import on_cluster, on_threads
 from tileloom.world.world import World
@@ -27,24 +27,20 @@ def bake_window(
     workers = (
         on_threads(frozen, world.threads) if scheduler is None else on_cluster(frozen, scheduler)
     )
-    written = kept = 0
+    advance, missing, kept = progress or (lambda tiles: None), [], 0
     with workers as encode:
         with about(path):
             store = _opened(Path(os.path.realpath(path)), frozen, layout)
-        missing = []
         for shard in layout.shards():
-            if not store.has(shard):
+            if store.has(shard):
+                kept += 1
+                advance(shard.area)
+            else:
                 missing.append(shard)
-                continue
-            kept += 1
-            if progress:
-                progress(shard.area)
         for shard, files in encode(layout, missing):
             store.add(files)
-            written += 1
-            if progress:
-                progress(shard.area)
-    return written, kept
+            advance(shard.area)
+    return len(missing), kept
 
 
 def _opened(path: Path, world: World, layout: Layout) -> Store:
@@ -65,6 +61,7 @@ def _opened(path: Path, world: World, layout: Layout) -> Store:
         raise TileloomError(f"it holds another world, whose {differs}; {way_out}")
     if found["window"] != layout.window:
         raise TileloomError(f"it holds window {found['window']}, not {layout.window}; {way_out}")
+    checked_save(path, found)
     return Store(path, layout)
 
 

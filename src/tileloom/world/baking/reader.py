@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
 
 from tileloom.core.rect import Rect
+from tileloom.engine.edits.chunks import strange_props
 from tileloom.engine.edits.ledger import TOP, Ledger
 from tileloom.engine.edits.overlay import Overlay
 from tileloom.engine.evaluator import Evaluator, Progress
@@ -13,8 +16,7 @@ from tileloom.engine.features import FEATURE_LAYERS
 from tileloom.engine.layers import Layers, Mosaic
 from tileloom.engine.pipeline import Pipeline
 from tileloom.storage.baked.grids import CHUNK, SHARD
-from tileloom.storage.baked.layout import SAVE_KEY
-from tileloom.storage.baked.store import Store, read_attributes
+from tileloom.storage.baked.store import Store, checked_save, read_attributes
 from tileloom.world.baking.shards import layout_of
 
 if TYPE_CHECKING:
@@ -23,14 +25,14 @@ if TYPE_CHECKING:
 
 def open_store(path: Path) -> tuple[Path, Callable[["World"], None]]:
     """The store's save file, and what makes the world of that save read from the store."""
-    window = read_attributes(path)["window"]
+    attributes = read_attributes(path)
 
     def attach(world: "World") -> None:
         baked_edits = Overlay(Ledger({TOP: world._overlay.chunks()}), TOP)
-        store = Store(path, layout_of(world, window))
+        store = Store(path, layout_of(world, attributes["window"]))
         world._evaluator = BakedEvaluator(world.pipeline, store, baked_edits.touches)
 
-    return path / SAVE_KEY, attach
+    return checked_save(path, attributes), attach
 
 
 class BakedEvaluator(Evaluator):
@@ -38,7 +40,7 @@ class BakedEvaluator(Evaluator):
 
     def __init__(self, pipeline: Pipeline, store: Store, edited: Callable[[Rect], bool]) -> None:
         super().__init__(pipeline, pipeline.steps)
-        self._baked, self._edited = store, edited
+        self._baked, self._edited, self._pipeline = store, edited, pipeline
 
     def read(self, window: Rect, threads: int = 1, progress: Progress | None = None) -> Layers:
         mosaic, baked = Mosaic(window, self._dtypes), self._baked.layout.window
@@ -64,10 +66,24 @@ class BakedEvaluator(Evaluator):
                 piece._replace(x=shard.x, w=1) if whole_rows else piece, shard, CHUNK
             ):
                 col, row = (part.x - shard.x) // CHUNK, (part.y - shard.y) // CHUNK
-                load = partial(self._baked.chunk, name, shard, col, row)
+                load = partial(self._checked_chunk, name, shard, col, row)
                 array = self._cache.get((name, shard, col, row), load)
                 part = part._replace(w=shard.w) if whole_rows else part
                 mosaic.paste(name, Layers(part, {name: array}), part & piece)
+
+    def _checked_chunk(self, name: str, shard: Rect, col: int, row: int) -> NDArray[Any]:
+        """A chunk that holds nothing which this world has no name for."""
+        array = self._baked.chunk(name, shard, col, row)
+        if name == "props":
+            is_sound = not strange_props(array, len(self._pipeline.clips)).any()
+        elif name in ("ground", "surface"):
+            inside = array[: shard.h - row * CHUNK, : shard.w - col * CHUNK]
+            is_sound = inside.max() < len(self._pipeline.labels(name))
+        else:
+            is_sound = True
+        if not is_sound:
+            raise self._baked.damaged(name, shard)
+        return array
 
 
 def _squares(rect: Rect, frame: Rect, side: int) -> Iterator[Rect]:

@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -17,7 +17,7 @@ from tileloom.world.world import World
 Encode = Callable[[Layout, Sequence[Rect]], Iterator[tuple[Rect, Files]]]
 
 _AHEAD_PER_THREAD = 4
-_CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+_CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 10, 60, 1
 
 
 @contextmanager
@@ -44,6 +44,7 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
         import distributed
 
     dask: Any = distributed
+    pickled = cloudpickle.dumps(world)
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
@@ -52,39 +53,63 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
             "and give its address, such as tcp://127.0.0.1:8786"
         ) from None
 
-    def encode(layout: Layout, shards: Sequence[Rect]) -> Iterator[tuple[Rect, Files]]:
-        if not shards:
-            return
+    def count_threads() -> int:
+        """Workers may come and go, but with none at all the tasks would wait for ever."""
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError:
             raise TileloomError(
-                f"{address} has no workers; start some with `dask worker`"
+                f"{address} has no workers; start some with `dask worker`, and bake again"
             ) from None
-        # A task, unlike scattered data, is run again if the worker that held its result dies.
-        remote = client.submit(_unpacked, cloudpickle.dumps(world), world.fingerprint(), pure=False)
-        tasks = (client.submit(encode_shard, remote, layout, shard, pure=False) for shard in shards)
-        running = dask.as_completed(loop=client.loop, with_results=True)
-        while True:
-            threads = sum(client.nthreads().values())  # Workers may come and go.
-            running.update(
-                list(islice(tasks, max(_AHEAD_PER_THREAD * threads - running.count(), 1)))
-            )
-            if running.is_empty():
-                return
-            try:
-                yield from (result for _, result in running.next_batch())
-            except (dask.KilledWorker, dask.client.FutureCancelledError) as error:
-                raise TileloomError(f"the cluster gave up: {error}; bake again to resume") from None
+        return max(sum(client.nthreads().values()), 1)
 
-    with client:
+    def run(layout: Layout, shards: Sequence[Rect]) -> Iterator[tuple[Rect, Files]]:
+        # A task, unlike scattered data, is run again if the worker that held its result dies.
+        remote = client.submit(_unpacked, pickled, world.fingerprint(), pure=False)
+        tasks = (client.submit(encode_shard, remote, layout, shard, pure=False) for shard in shards)
+        running: set[Any] = set()
+        while True:
+            running.update(
+                islice(tasks, max(_AHEAD_PER_THREAD * count_threads() - len(running), 0))
+            )
+            if not running:
+                return
+            with suppress(TimeoutError):
+                dask.wait(running, _POLL_SECONDS, "FIRST_COMPLETED")
+            for task in [task for task in running if task.done()]:
+                try:
+                    result = task.result(_POLL_SECONDS)
+                except TimeoutError:  # Its worker has just died, so it is to be run again.
+                    continue
+                running.remove(task)
+                yield result
+
+    def encode(layout: Layout, shards: Sequence[Rect]) -> Iterator[tuple[Rect, Files]]:
+        try:
+            yield from run(layout, shards) if shards else ()
+        except Exception as error:
+            # Dask tells of a lost scheduler in many ways, some of them a bare Exception.
+            is_lost = client.status != "running" or isinstance(error, OSError | CancelledError)
+            if is_lost or isinstance(error, dask.KilledWorker):
+                why = "is lost" if is_lost else "gave up, as a shard kept killing its workers"
+                raise TileloomError(
+                    f"the cluster at {address} {why}; bake again to resume"
+                ) from error
+            raise
+
+    with client, client.as_current():
         yield encode
 
 
 def _unpacked(pickled: bytes, fingerprint: str) -> World:
     import cloudpickle
 
-    world: World = cloudpickle.loads(pickled)
+    try:
+        world: World = cloudpickle.loads(pickled)
+    except (ImportError, AttributeError) as error:
+        raise TileloomError(
+            f"a worker lacks some of the recipe's code: {error}; install that on each worker"
+        ) from None
     if world.fingerprint() != fingerprint:
         raise TileloomError("a worker makes other tiles; install this release of Tileloom on it")
     return world
