@@ -40,6 +40,7 @@ def main():
         world.remove_prop(world.props_in(x, y + 8, 12, 12))
         world.place_prop(x + 0.5, y - 4, world.clips[-1])
         world.set(-(2**39), 2**39, "snow")
+        world.set(x - 3, y, "planks", surface="stairs_up")  # The recipe has neither.
         floor = world.enter(entrance)[1]
         floor.fill(1, 1, 9, 9, "floor")
         world.data.update(hero={"at": [x, y], "name": "Zoë"}, fog=b"\0\xff")

@@ -261,6 +261,8 @@ def test_a_save_cannot_name_a_file_outside_itself(world, save, name):
         (database.EDITS, "", "paint", 0, 0, b""),
         (database.EDITS, "", "placed", 0, 0, np.ones(1, PROP).tobytes()),
         (database.EDITS, "attic", "tiles", 0, 0, b"\0\0\0\0"),
+        (database.EDITS, "", "kinds", 0, 0, b"[7]"),
+        (database.EDITS, "", "kinds", 0, 0, b'[{"name": "water"}]'),
         (database.DATA, "hero", "[" * 100_000),
         (database.HEAD, "probes", "[]"),
         (database.HEAD, "probes", '[["0,0/0", 0, 0, ""]]'),

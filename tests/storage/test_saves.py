@@ -12,6 +12,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
+from support import data
 from tileloom.art.plates import plate as plate_module
 from tileloom.storage import database
 
@@ -157,8 +158,42 @@ def test_edits_keep_their_kinds_when_a_tileset_moves_the_bytes(save):
     assert [ground(painted, 0, y) for y in (0, 1)] == ["snow", ground(world, 0, 1)]
     world.set(0, 0, "moss")
     world.save(save)
-    with pytest.raises(tl.TileloomError, match="only its own tileset has"):
-        tl.load(save, tileset="painted")
+    assert ground(tl.load(save, tileset="painted"), 0, 0) == "moss"
+
+
+def test_added_kinds_are_painted_over_the_users_art(home):
+    world = tl.load(home / "world.toml")
+    world.remove_prop(world.props_in(*WINDOW))
+    before = tl.render(world, *WINDOW)
+    redraw = world.fill(0, 0, 5, 5, "snow", surface="empty")
+    world.set(4, 4, "bridge")
+    after = tl.render(world, *WINDOW)
+    assert np.median(after[21 * 8 : 23 * 8, 21 * 8 : 23 * 8]) > 220
+    assert "snow/" in str(tl.explain(world, 2, 2))
+    differs = (before != after).reshape(60, 8, 60, 32).any(axis=(1, 3))
+    differs[redraw.within(tl.Rect(*WINDOW))] = False
+    assert not differs.any()
+
+
+def test_a_new_map_for_a_saves_own_art_keeps_its_ground(tileloom):
+    terrains = {"water": "Brick", "sand": "Dirt", "mountain": "Cobblestone", "*": "Desert"}
+    art = tl.TilesetFile(file=data("tiled/examples/desert.tsx"), map=terrains)
+    world = tl.load("terrain", seed=1, tileset=art)
+    assert isinstance(world.recipe.stages[-1], tl.Repair)
+    world.save("game")
+    window = "--window", "0,0,200,200"
+    assert tileloom("export", "game", *window, "--map", "water=Desert", "-o", "a.npz")[0] == 0
+    with np.load("a.npz") as exported:
+        assert_array_equal(exported["ground"], world.read(0, 0, 200, 200).layers["ground"])
+
+
+@pytest.mark.parametrize(("terrains", "is_used"), [({}, True), ({"water": "inside"}, False)])
+def test_floors_take_the_users_art_if_it_suits_them(dungeons, home, terrains, is_used):
+    plain, entrance = dungeons
+    art = tl.TilesetFile(file=home / "tiles.png", layout="corner", map=terrains)
+    floor = tl.load("overworld", seed=1, tileset=art).enter(entrance)[0]
+    assert floor.tileset.tile_size == (8 if is_used else 16)
+    assert digest(floor) == digest(plain.enter(entrance)[0])
 
 
 def test_no_save_replaces_a_source(home):

@@ -1,3 +1,4 @@
+import importlib
 import itertools
 import json
 import os
@@ -5,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -139,10 +141,17 @@ def test_an_altered_table_is_an_error(store, change):
 
 
 def test_ground_that_is_no_kind_is_an_error(tmp_path):
-    tl.bake(tl.World([Unshared()], seed=1), 0, 0, 9, 9, path := tmp_path / "w.zarr")
+    tl.bake(
+        tl.World([tl.Replace(kind="ice", on=["land"])], seed=1),
+        0,
+        0,
+        9,
+        9,
+        path := tmp_path / "w.zarr",
+    )
     (path / "layers/ground/c/0/0").write_bytes(encode_shard(np.full((9, 9), 77, np.uint8), 255))
     with pytest.raises(tl.TileloomError, match="it is damaged"):
-        tl.load(path, types=[Unshared]).read(0, 0, 9, 9)
+        tl.load(path).read(0, 0, 9, 9)
 
 
 def test_a_store_with_a_moved_window_or_another_save_is_refused(overworld, baked, store):
@@ -318,21 +327,24 @@ def killing(victims, after):
     return lambda tiles: next(shards) == after and [victim.kill() for victim in victims]
 
 
-class Unshared(tl.Stage):
-    """Workers cannot import this module."""
+def local_stage(keepsake=None):
+    class Stripes(tl.Stage):
+        def apply(self, area):
+            area["ground"] = np.where(area.coordinates()[0] % 7, area["ground"], bool(keepsake))
 
-    def apply(self, area):
-        area["ground"] = 1
+    return Stripes()
+
+
+def test_a_stage_that_cannot_travel_is_refused(tmp_path):
+    world = tl.World([local_stage(threading.Lock())], seed=1)
+    with pytest.raises(tl.TileloomError, match="cannot be sent to workers"):
+        tl.bake(world, 0, 0, 9, 9, tmp_path / "w.zarr", scheduler="nonsense://")
 
 
 def test_a_cluster_bakes_the_same_arrays_though_a_worker_dies(cluster, tmp_path, monkeypatch):
-    class Stripes(tl.Stage):
-        def apply(self, area):
-            area["ground"][area.coordinates()[0] % 7 + 0 * area["ground"] == 0] = 0
-
     # The workers can find the plate and the stage only in what is sent to them.
     plate = shutil.copy(tl.load_plate("rocks").sources[0], tmp_path / "mine.svg")
-    stages = [tl.Terrain(), Stripes(), tl.Scatter(plate=plate, density=0.01)]
+    stages = [tl.Terrain(), local_stage(), tl.Scatter(plate=plate, density=0.01)]
     world, window = tl.World(stages, seed=1, threads=1), STRIP._replace(h=64)
     tl.bake(world, *window, tmp_path / "local.zarr")
     Path(plate).unlink()
@@ -345,8 +357,11 @@ def test_a_cluster_bakes_the_same_arrays_though_a_worker_dies(cluster, tmp_path,
     assert victim.wait() == -signal.SIGKILL
     assert arrays_of(tmp_path / "far.zarr") == arrays_of(tmp_path / "local.zarr")
 
+    (tmp_path / "unshared.py").write_text("import tileloom\nclass Mine(tileloom.Terrain): pass")
+    monkeypatch.syspath_prepend(tmp_path)
+    unshared = tl.World([importlib.import_module("unshared").Mine()], seed=1)
     with pytest.raises(tl.TileloomError, match="a worker lacks some of the recipe's code"):
-        tl.bake(tl.World([Unshared()], seed=1), 0, 0, 9, 9, tmp_path / "a", scheduler=address)
+        tl.bake(unshared, 0, 0, 9, 9, tmp_path / "a", scheduler=address)
     monkeypatch.setattr(workers, "_WORKER_SECONDS", 1)
     with pytest.raises(tl.TileloomError, match="has no workers"):
         tl.bake(world, *window, tmp_path / "b", scheduler=address, progress=killing([other], 2))

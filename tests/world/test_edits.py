@@ -83,6 +83,32 @@ def test_a_bridge_keeps_its_river_and_new_ground_sweeps_it_away():
     assert tile(world, -1, -33) == ("water", "empty")
 
 
+def test_any_built_in_kind_can_be_built_and_nothing_else_changes(tmp_path):
+    world, far = tl.World([tl.Terrain()], seed=1), (30, 30, 40, 40)
+    before = world.read(*far).digest(), tl.render(world, *far).tobytes()
+    world.save(path := tmp_path / "game")
+    world.build(0, 0, "~=", {"~": "marsh", "=": ("deep_water", "bridge")})
+    world.set(2, 0, "fence")
+    world.save(path)
+    picture = tl.render(world, 0, 0, 4, 4)
+    for each in world, tl.load(path), world.snapshot(), pickle.loads(pickle.dumps(world)):
+        assert [tile(each, x, 0) for x in (0, 1)] == [("marsh", "empty"), ("deep_water", "bridge")]
+        assert each.read(0, 0, 3, 1).walkable.tolist() == [[True, True, False]]
+        assert tl.explain(each, 1, 0).summary == "bridge on deep_water, walkable"
+        assert (each.read(*far).digest(), tl.render(each, *far).tobytes()) == before
+        assert_array_equal(tl.render(each, 0, 0, 4, 4), picture)
+    listed = tl.World([tl.Terrain()], seed=1, kinds=[*world.kinds], surfaces=[*world.surfaces][1:])
+    listed.build(0, 0, "~=", {"~": "marsh", "=": ("deep_water", "bridge")})
+    listed.set(2, 0, "fence")
+    assert_array_equal(tl.render(listed, 0, 0, 4, 4), picture)
+
+
+def test_chopping_a_small_plant_redraws_little():
+    world = tl.load("overworld", seed=1)
+    props = world.props_in(*world.spawn(), 40, 40)
+    assert min(world.remove_prop(prop).w for prop in props) <= 7
+
+
 def test_tiles_end_up_as_on_a_plain_grid():
     world, rng = tl.load("terrain", seed=1), random.Random(1)
     original = world.read(*WINDOW).layers
@@ -272,12 +298,12 @@ def test_a_dropped_world_is_freed_at_once():
     [
         (lambda w: w.set(0, 0, "watr"), "did you mean 'water'"),
         (lambda w: w.set(0, 0, "brige"), "did you mean 'bridge'"),
-        (lambda w: w.set(0, 0, "snow"), "list it in the recipe's `kinds`"),
+        (lambda w: w.set(-1, 0, "snow"), "outside the map"),
         (lambda w: w.set(0, 0), "give a kind"),
         (lambda w: w.set(0.5, 0, "water"), "x must be a whole number"),
         (lambda w: w.set(-1, 0, "water"), "outside the map"),
         (lambda w: w.fill(0, 0, 9000, 9000, "water"), "make it in pieces"),
-        (lambda w: w.build(0, 0, ["#?"], {"#": "water"}), r"row 1 has '\?'"),
+        (lambda w: w.build(0, 0, ["#?"], {"#": "snow"}), r"row 1 has '\?'"),
         (lambda w: w.build(0, 0, "", {}), "pattern: width"),
         (lambda w: w.build(0, 0, "#", {"#": 3}), "legend '#': give a name"),
         (lambda w: w.place_prop(0, 0, "unicorn"), "unknown clip"),
@@ -290,4 +316,4 @@ def test_a_bad_edit_is_refused_and_changes_nothing(edit, message):
     world = woods(bounds=(0, 0, 9000, 9000))
     with pytest.raises(tl.TileloomError, match=message):
         edit(world)
-    assert world.revision == 0
+    assert (world.revision, "snow" in world.kinds) == (0, False)

@@ -11,12 +11,12 @@ import numpy as np
 from tileloom.core.errors import TileloomError, about, quote, real, unknown
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect
-from tileloom.engine.catalogue import CATALOGUE
-from tileloom.engine.edits.chunks import KEEP, MAX_PROP_TILES, PROP, UNTOUCHED, Brush, strange_props
+from tileloom.engine.edits.chunks import MAX_PROP_TILES, PROP, UNTOUCHED, Brush, strange_props
 from tileloom.engine.edits.overlay import Overlay, footprints_rect
 from tileloom.engine.features import SIXTEENTHS, Features, PropClip
 from tileloom.generators.scatter.planting import tiles_spanned
 from tileloom.recipe.plates import plantings_of
+from tileloom.world.palette import Names, Palette
 
 if TYPE_CHECKING:
     from tileloom.world.world import World
@@ -32,17 +32,18 @@ PropLike = str | PropClip | np.void
 class Editor:
     """The work behind `World.set` and its kin."""
 
-    def __init__(self, world: "World", overlay: Overlay) -> None:
-        self._world, self._overlay = world, overlay
+    def __init__(self, world: "World", overlay: Overlay, palette: Palette) -> None:
+        self._world, self._overlay, self._palette = world, overlay, palette
         self._map = world.bounds or EVERYWHERE
 
     def fill(self, rect: Rect, kind: str | None, surface: str | None) -> Rect:
-        paint, rect = self._paint(kind, surface), self._on_map(rect)
+        names, rect = self._palette.sorted_out(kind, surface), _modest(self._on_map(rect))
+        paint = self._palette.paint(names, self._overlay)
         redraw = self._redraw(rect, self._tile_reach)
         if rect.area == 1:
             self._overlay.paint_tile(rect.x, rect.y, paint, redraw)
         else:
-            brush = np.broadcast_to(np.uint16(paint), _modest(rect).shape)
+            brush = np.broadcast_to(np.uint16(paint), rect.shape)
             self._overlay.paint(rect, brush, redraw)
         return redraw
 
@@ -51,7 +52,7 @@ class Editor:
             pattern = textwrap.dedent(pattern).strip("\n").splitlines()
         with about("pattern"):
             frame = _modest(checked_rect(x, y, max(map(len, pattern), default=0), len(pattern)))
-        brush, rect = self._brush(frame, pattern, legend), self._on_map(frame)
+        rect, brush = self._on_map(frame), self._brush(frame, pattern, legend)
         redraw = self._redraw(rect, self._tile_reach)
         self._overlay.paint(rect, brush[rect.within(frame)], redraw)
         return redraw
@@ -73,7 +74,7 @@ class Editor:
             raise TileloomError(f"this world's props span {self._widest_prop} tiles at most")
         if rect & self._map != rect:
             raise TileloomError(f"a prop at {rect} would stick out of the map, {self._map}")
-        redraw = self._redraw(rect, self._world.atlas.reach)
+        redraw = self._redraw(rect, self._sprite_reach[prop["clip"][0]])
         self._overlay.place_prop(prop[0], redraw)
         return redraw
 
@@ -81,7 +82,8 @@ class Editor:
         props = self._checked(given)
         if not len(props):
             return Rect(0, 0, 0, 0)
-        redraw = self._redraw(self._on_map(footprints_rect(props)), self._world.atlas.reach)
+        reach = max(self._sprite_reach[clip] for clip in np.unique(props["clip"]))
+        redraw = self._redraw(self._on_map(footprints_rect(props)), reach)
         self._overlay.remove_props(props, redraw)
         return redraw
 
@@ -89,45 +91,28 @@ class Editor:
         changes = self._overlay.changed_since(revision)
         return [self._map] if changes is None else changes
 
-    def _paint(self, kind: str | None, surface: str | None) -> int:
-        """New ground clears the surface. A name that is no ground may be a surface."""
-        kinds, surfaces = self._world.kinds, self._world.surfaces
-        if kind is None and surface is None:
-            raise TileloomError('give a kind, such as "water", or a `surface`')
-        if surface is None and kind not in kinds and kind in surfaces:
-            kind, surface = None, kind
-        for name, table, key in (kind, kinds, "kinds"), (surface, surfaces, "surfaces"):
-            if name is None or name in table:
-                continue
-            if name in CATALOGUE:
-                raise TileloomError(
-                    f"this world has no {name!r} among its {key}; list it in the recipe's "
-                    "`kinds` if it is ground, or in its `surfaces` if it lies on top"
-                )
-            known = [*table, *surfaces] if surface is None else table
-            raise unknown(key[:-1], name, [each.name for each in known])
-        ground = KEEP if kind is None else kinds.value(kind)
-        return ground << 8 | (0 if surface is None else surfaces.value(surface))
-
     def _brush(self, frame: Rect, rows: Sequence[str], legend: Legend) -> Brush:
-        paints = {" ": UNTOUCHED}
-        for symbol, names in legend.items():
-            with about(f"legend {quote(symbol)}"):
-                if not (
-                    isinstance(names, str) or (isinstance(names, Sequence) and len(names) == 2)
-                ):
-                    raise TileloomError(f"give a name or (ground, surface), got {quote(names)}")
-                kind, surface = (names, None) if isinstance(names, str) else names
-                paints[symbol] = self._paint(kind, surface)
-        brush = np.full(frame.shape, UNTOUCHED, dtype=np.uint16)
-        for y, row in enumerate(rows):
-            if strays := set(row) - paints.keys():
+        meanings = {symbol: self._meaning(symbol, names) for symbol, names in legend.items()}
+        for number, row in enumerate(rows, start=1):
+            if strays := set(row) - {" ", *meanings}:
                 raise TileloomError(
-                    f"pattern: row {y + 1} has {min(strays)!r}; add it to the legend, "
+                    f"pattern: row {number} has {min(strays)!r}; add it to the legend, "
                     "or use a space to leave the tile as it is"
                 )
+        paints = {" ": UNTOUCHED}
+        paints |= {s: self._palette.paint(names, self._overlay) for s, names in meanings.items()}
+        brush = np.full(frame.shape, UNTOUCHED, dtype=np.uint16)
+        for y, row in enumerate(rows):
             brush[y, : len(row)] = [paints[symbol] for symbol in row]
         return brush
+
+    def _meaning(self, symbol: str, names: object) -> Names:
+        with about(f"legend {quote(symbol)}"):
+            if isinstance(names, str):
+                return self._palette.sorted_out(names, None)
+            if isinstance(names, Sequence) and len(names) == 2:
+                return self._palette.sorted_out(*names)
+            raise TileloomError(f"give a name or (ground, surface), got {quote(names)}")
 
     def _named(self, name: str | PropClip) -> Features:
         """A prop as the first stage that has a clip of this name would plant it."""
@@ -181,9 +166,19 @@ class Editor:
         return tiles_spanned(max(sides, default=0))
 
     @cached_property
+    def _sprite_reach(self) -> list[int]:
+        """How far past its footprint each clip draws. The last is for a prop with no clip."""
+        drawings = *self._world.atlas.drawings, None
+        return [math.ceil(each.reach) + 1 if each else 0 for each in drawings]
+
+    @cached_property
+    def _prop_reach(self) -> int:
+        return self._widest_prop + max(self._sprite_reach)
+
+    @property
     def _tile_reach(self) -> int:
         """A tile's edit shows in its neighbours' cells, and in the sprite of a prop it clears."""
-        return max(self._world.tileset.reach, self._widest_prop + self._world.atlas.reach)
+        return max(self._palette.tileset.reach, self._prop_reach)
 
 
 def _modest(rect: Rect) -> Rect:

@@ -5,6 +5,7 @@ import re
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary, ref
@@ -12,14 +13,16 @@ from weakref import WeakValueDictionary, ref
 from tileloom.core.errors import TileloomError, about, quote, whole
 from tileloom.core.files import PathLike, check_writable
 from tileloom.core.rect import MAX_COORDINATE
-from tileloom.engine.edits.chunks import SIDE, check_chunks
+from tileloom.engine.edits.chunks import ADDED, SIDE, check_chunks
 from tileloom.engine.edits.ledger import TOP, Chunks, Ledger
 from tileloom.engine.edits.overlay import Overlay
 from tileloom.engine.features import Marker
 from tileloom.storage.database import damaged
 from tileloom.storage.saves import Saved, Saver, is_save
 from tileloom.world import probes, travel
+from tileloom.world.palette import Palette
 from tileloom.world.probes import Probe
+from tileloom.world.resolving import floor_with_art
 
 if TYPE_CHECKING:
     from tileloom.world.world import World
@@ -68,10 +71,12 @@ class Game:
         for probe in game._probes:
             probes.check_probe(game.at(probe.place), probe)
 
-    def overlay(self, world: "World", place: str) -> Overlay:
+    def overlay(self, palette: Palette, clips: int, place: str) -> Overlay:
+        """The edits of a place, checked against its world, which gains the kinds that they add."""
         with self.ledger.lock:
-            tables = len(world.kinds), len(world.surfaces), len(world.clips)
-            check_chunks(self.ledger.places.get(place, {}).items(), *tables)
+            chunks = self.ledger.places.get(place, {})
+            palette.resume(chunks)
+            check_chunks(chunks.items(), len(palette.kinds), len(palette.surfaces), clips)
             return Overlay(self.ledger, place)
 
     def floors(self, x: int, y: int) -> tuple["World", ...]:
@@ -105,7 +110,7 @@ class Game:
             place = f"{x},{y}/{number}"
             floor = self._floors.get(place)
             if floor is None:
-                floor = type(top)(recipe, threads=top.threads)
+                floor = type(top)(floor_with_art(recipe, top.recipe.tileset), threads=top.threads)
                 floor._join(self, place)
                 self._floors[place] = floor
             yield floor
@@ -115,8 +120,12 @@ class Game:
         if not self._probes:
             self._probes = [self._probe(TOP, *spot) for spot in probes.spots(self.top)]
         with self.ledger.lock:
-            firsts = {place: next(iter(each)) for place, each in self.ledger.places.items() if each}
-        for place, (_, col, row) in firsts.items():
+            firsts = [
+                (place, key)
+                for place, chunks in self.ledger.places.items()
+                for key in islice((key for key in chunks if key not in ADDED), 1)
+            ]
+        for place, (_, col, row) in firsts:
             x, y = (max(min(n * SIDE, MAX_COORDINATE), -MAX_COORDINATE) for n in (col, row))
             alike = [probe[:3] for probe in self._probes if bool(probe.place) == bool(place)]
             if (place, x, y) not in alike and len(alike) < (

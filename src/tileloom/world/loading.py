@@ -2,19 +2,16 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from tileloom.core.errors import TileloomError, about, quote
 from tileloom.core.extras import needs_extra
 from tileloom.core.files import PathLike
 from tileloom.core.seed import Seed, SeedLike
-from tileloom.engine.edits.chunks import KEEP, TILES, tiles_of, with_grounds
-from tileloom.engine.edits.ledger import TOP, Chunks
-from tileloom.engine.kinds import Kinds
+from tileloom.engine.edits.ledger import TOP
 from tileloom.recipe.parts import Own
 from tileloom.recipe.preset_files import preset_names
 from tileloom.recipe.reader import read_recipe
@@ -22,6 +19,7 @@ from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.storage.saves import Saved, is_save, read_save
 from tileloom.world.game import Game
+from tileloom.world.palette import renumbered
 
 if TYPE_CHECKING:
     from tileloom.world.world import World
@@ -61,11 +59,29 @@ class Source:
             if self.attach_store:
                 self.attach_store(world)
             return world
-        # Other art may repair the ground in another way, so this is a new game with the old edits.
-        redrawn, edits = make(self.recipe, tileset=tileset), self.saved.edits
-        edits = edits | {TOP: _renumbered(edits.get(TOP, {}), world.kinds, redrawn.kinds)}
+        redrawn, edits = self._redrawn(make, tileset), self.saved.edits
+        edits = edits | {TOP: renumbered(edits.get(TOP, {}), world.kinds, redrawn.kinds)}
         redrawn._join(Game(redrawn, edits, self.saved.data, files), TOP)
         return redrawn
+
+    def _redrawn(self, make: Callable[..., "World"], tileset: "PathLike | TilesetFile") -> "World":
+        """Other art may repair the ground in another way. The save's own art, remapped, may not."""
+        own = self.recipe.tileset
+        if not (
+            isinstance(own, TilesetFile)
+            and isinstance(tileset, TilesetFile)
+            and tileset.contents == own.contents
+        ):
+            return make(self.recipe, tileset=tileset)
+        with suppress(TileloomError):
+            world = make(self.recipe.model_copy(update={"tileset": tileset}))
+            if len(world.recipe.stages) == len(self.recipe.stages):
+                return world
+        make(self.recipe, tileset=tileset)  # If the map itself is wrong, this says how.
+        raise TileloomError(
+            "its tileset, mapped like this, needs other ground than was saved; "
+            "give the tileset's file as well to have the ground repaired anew"
+        )
 
 
 def read_source(source: PathLike, types: Own = ()) -> Source:
@@ -84,14 +100,3 @@ def read_source(source: PathLike, types: Own = ()) -> Source:
     with about(source):
         saved = read_save(path, types)
     return Source(source, saved.bundle, path, saved)
-
-
-def _renumbered(chunks: Chunks, old: Kinds, new: Kinds) -> Chunks:
-    """Edits for a world whose ground has other bytes, as a tileset can add kinds of its own."""
-    tiles = [(key, chunk) for key, chunk in chunks.items() if key[0] == TILES]
-    grounds = np.arange(256, dtype=np.uint8)
-    for value in np.unique(tiles_of(tiles)[2]):
-        if value != KEEP:
-            with about("its edits use a kind that only its own tileset has"):
-                grounds[value] = new.value(old[value].name)
-    return chunks | {key: with_grounds(chunk, grounds) for key, chunk in tiles}

@@ -1,7 +1,6 @@
 """`World` and `load`."""
 
 import math
-import os
 import weakref
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
@@ -10,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from tileloom.art.plates import plate_names
 from tileloom.art.sprites import SpriteAtlas
 from tileloom.art.tileset import Tileset
 from tileloom.core.errors import TileloomError, about, real, whole
@@ -22,25 +20,23 @@ from tileloom.engine.edits.ledger import TOP
 from tileloom.engine.evaluator import Evaluator, Progress, default_threads
 from tileloom.engine.features import SIXTEENTHS, Features, Marker, PropClip
 from tileloom.engine.field import Field, Sampler
-from tileloom.engine.kinds import Kind
+from tileloom.engine.kinds import Kind, Kinds
 from tileloom.engine.layers import Layers
 from tileloom.engine.patch import Patch
 from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES, Pipeline
 from tileloom.engine.plan import Regions
 from tileloom.engine.stage import Stage
-from tileloom.generators.handmade import Map
-from tileloom.recipe.maps import with_maps_read
 from tileloom.recipe.parts import Own
-from tileloom.recipe.plates import Plates
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
-from tileloom.recipe.tilesets import with_tileset, without_tileset
 from tileloom.storage.bundle import Bundle
 from tileloom.world import travel
 from tileloom.world.editing import Editor, Legend, PropLike
 from tileloom.world.game import Game
 from tileloom.world.loading import Source, read_source
+from tileloom.world.palette import Palette
 from tileloom.world.probes import fingerprint
+from tileloom.world.resolving import resolved, source_files
 from tileloom.world.travel.search import checked_point
 
 MAX_THREADS = 1024
@@ -72,20 +68,13 @@ class World:
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> None:
-        if tileset is not None and isinstance(stages, Recipe):
-            stages = without_tileset(stages)
-        parts: dict[str, Any] = dict(stages) if isinstance(stages, Recipe) else {"stages": stages}
-        given: dict[str, Any]
-        given = dict(seed=seed, bounds=bounds, kinds=kinds, surfaces=surfaces, fields=fields)  # noqa: C408
-        given |= {"tileset": tileset}
-        parts |= {name: value for name, value in given.items() if value is not None}
-        self.seed = Seed.random() if parts.get("seed") is None else Seed(parts["seed"])
-        parts["seed"] = self.seed
-        self._plates = Plates(parts.get("plates", {}))
-        recipe = Bundle(**parts) if isinstance(stages, Bundle) else Recipe(**parts)
-        recipe, tiles = with_tileset(with_maps_read(recipe))
-        measured = tuple(map(self._plates.measured, recipe.stages))
-        self.recipe = recipe = recipe.model_copy(update={"stages": measured})
+        tables = {"kinds": kinds, "surfaces": surfaces, "fields": fields}
+        recipe, self._plates, art = resolved(
+            stages, seed=seed, bounds=bounds, tileset=tileset, **tables
+        )
+        assert recipe.seed is not None
+        self.seed: Seed = recipe.seed
+        self.recipe = recipe
         """The resolved recipe: it holds each plate's footprints, so it needs no art to be read."""
         self.bounds: Rect | None = recipe.bounds
         self.threads = whole(
@@ -100,25 +89,32 @@ class World:
             fields=recipe.fields,
             cache_bytes=whole("cache_bytes", cache_bytes, 0, 2**62),
         )
-        self.kinds, self.surfaces = self.pipeline.context.kinds, self.pipeline.context.surfaces
-        self.tileset: Tileset = tiles
-        """What `render` draws the world with."""
+        self._palette = Palette(recipe, self.pipeline, art)
         self.clips: tuple[PropClip, ...] = tuple(self.pipeline.clips)
         """The stage and name behind each prop's `clip` number."""
         self._evaluator = Evaluator(self.pipeline, self.pipeline.steps)
         self._join(Game(self), TOP)
 
     @property
+    def kinds(self) -> Kinds:
+        """The kinds of `ground`: the recipe's, then any that edits added."""
+        return self._palette.kinds
+
+    @property
+    def surfaces(self) -> Kinds:
+        """Likewise, the kinds of `surface`."""
+        return self._palette.surfaces
+
+    @property
+    def tileset(self) -> Tileset:
+        """What `render` draws the world with."""
+        return self._palette.tileset
+
+    @property
     def sources(self) -> tuple[Path, ...]:
         """The user's recipe or save, plates, tileset and maps, which no output may overwrite."""
         stages = [step.stage for step in self.pipeline.steps]
-        plates = self._plates.of(stages)
-        files = [*self._game.sources, *self.tileset.sources]
-        files += [stage.file for stage in stages if isinstance(stage, Map) and stage.file]
-        files += [
-            file for name in plates if name not in plate_names() for file in plates[name].sources
-        ]
-        return tuple(dict.fromkeys(file.absolute() for file in files if os.path.lexists(file)))
+        return source_files([*self._game.sources, *self.tileset.sources], stages, self._plates)
 
     @cached_property
     def atlas(self) -> SpriteAtlas:
@@ -292,8 +288,8 @@ class World:
         """Keep edits in `game`, as its top or as one of its floors."""
         self._game, self._place = game, place
         self._top = None if place == TOP else game.top  # A floor keeps it alive, to be saved.
-        self._overlay = game.overlay(self, place)
-        self._editor = Editor(weakref.proxy(self), self._overlay)
+        self._overlay = game.overlay(self._palette, len(self.clips), place)
+        self._editor = Editor(weakref.proxy(self), self._overlay, self._palette)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._top:

@@ -4,7 +4,8 @@ A chunk of `tiles` holds a little-endian word for each edited tile, in rising or
 
     | place in the chunk, row by row: 16 bits | ground: 8 | surface: 8 |
 
-A chunk of `placed` or `removed` holds the props whose top-left corner lies in it.
+A chunk of `placed` or `removed` holds the props whose top-left corner lies in it. The two
+chunks of `ADDED` list, as JSON, the kinds that edits use and the recipe lacks.
 """
 
 import struct
@@ -28,6 +29,8 @@ TILES, PLACED, REMOVED = LAYERS = "tiles", "placed", "removed"
 
 Key = tuple[str, int, int]
 """A layer, and a chunk's column and row."""
+
+KINDS, SURFACES = ADDED = ("kinds", 0, 0), ("surfaces", 0, 0)
 
 Brush = NDArray[np.uint16]
 """For each tile, `ground << 8 | surface`."""
@@ -102,7 +105,10 @@ def check_chunks(
 ) -> None:
     """Refuse chunks from outside that edits to a world with these tables could not have made."""
     tiles, props = list[bytes](), list[bytes]()
-    for (layer, _, _), chunk in chunks:
+    for key, chunk in chunks:
+        if key in ADDED:
+            continue
+        layer = key[0]
         size, most = (4, SIDE * SIDE) if layer == TILES else (PROP.itemsize, MAX_CHUNK_PROPS)
         if layer not in LAYERS or len(chunk) % size or len(chunk) > size * most:
             raise TileloomError("it is damaged: a chunk of edits has the wrong size or layer")

@@ -57,6 +57,11 @@ class Overlay:
         with self.ledger.lock:
             return any(self._found(layer, around) for layer in (TILES, PLACED, REMOVED))
 
+    def note(self, key: Key, chunk: bytes) -> None:
+        """Keep a chunk that changes no tile."""
+        with self.ledger.lock:
+            self.ledger.write(self.place, {key: chunk})
+
     def paint_tile(self, x: int, y: int, paint: int, redraw: Rect) -> None:
         key = TILES, x // SIDE, y // SIDE
         with self.ledger.lock:

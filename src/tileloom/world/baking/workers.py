@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import islice
+from pickle import PicklingError
 from typing import Any
 
 from tileloom.core.errors import TileloomError, quote
@@ -44,7 +45,13 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
         import distributed
 
     dask: Any = distributed
-    pickled = cloudpickle.dumps(world)
+    try:
+        pickled = cloudpickle.dumps(world)
+    except (TypeError, PicklingError) as error:
+        raise TileloomError(
+            f"the recipe's code cannot be sent to workers: {error}; "
+            "define your stages at the top of a script, or in a module that the workers have"
+        ) from None
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
