@@ -28,7 +28,8 @@ def smooth_course(corners: Ints, wet: Mask, roomy: Mask) -> tuple[Ints, Mask]:
     course, bridge = np.empty((count, 2)), np.zeros(count, dtype=np.bool_)
     slack = np.empty(count, dtype=np.int64)
     _smooth(corners, lengths, read_only(wet), read_only(roomy), course, bridge, slack)
-    return (course + 0.5).astype(np.int64), bridge
+    points: Ints = (course + 0.5).astype(np.int64)
+    return points, bridge
 
 
 @kernel

@@ -8,7 +8,7 @@ import pydantic
 from numpy.typing import ArrayLike, NDArray
 
 from tileloom.core.arrays import Bytes, Ints, Mask
-from tileloom.core.errors import TileloomError
+from tileloom.core.errors import TileloomError, about
 from tileloom.core.noise import DiscreteNoise, PerlinNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect
 from tileloom.engine.area import Area
@@ -144,7 +144,8 @@ class Towns(Stage):
         check_fields(context, self.land, self.where, self.fertile)
         check_pins(context, self.pins)
         if self.rivers:
-            context.plan(self.rivers)
+            with about("rivers"):
+                context.plan(self.rivers)
         looks: dict[Plot, tuple[str | None, str | None]] = {
             Plot.PATH: (None, self.lane),
             Plot.BRIDGE: (None, self.bridge),
