@@ -44,5 +44,5 @@ def _count_around(mask: Mask, reach: int) -> Ints:
     sums = np.zeros((h + side, w + side), dtype=np.int64)
     sums[reach + 1 : reach + 1 + h, reach + 1 : reach + 1 + w] = mask
     sums = sums.cumsum(axis=0).cumsum(axis=1)
-    columns = sums[side:] - sums[:-side]
+    columns: Ints = sums[side:] - sums[:-side]
     return columns[:, side:] - columns[:, :-side]
