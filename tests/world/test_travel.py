@@ -1,0 +1,160 @@
+"""Spawning, finding, walking and going down."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import tileloom as tl
+from tileloom.generators.places.shires import shire_at
+
+
+@pytest.fixture(scope="module")
+def world():
+    return tl.load("overworld", seed=1)
+
+
+def plain(formula, **arguments):
+    """Grass where `formula` of the field `hills` holds, and water elsewhere."""
+    zones = [
+        {"name": "land", "ground": "grass", "where": formula},
+        {"name": "sea", "ground": "water"},
+    ]
+    fields = {"hills": tl.PerlinField(scale=0.01, octaves=1)}
+    stages = [tl.Zones(zones=zones), *arguments.pop("stages", ())]
+    return tl.World(stages, seed=1, fields=fields, **arguments)
+
+
+def test_for_200_seeds_one_can_walk_from_the_spawn_to_a_town_an_entrance_and_every_door(world):
+    for seed in range(200):
+        other = tl.World(world.recipe, seed=seed, threads=1)
+        x, y = other.spawn()
+        # What a flood reaches in a part of the 512 tiles, it reaches in all of them.
+        town = next(
+            t for ts in other.plan("towns").near(tl.Rect(x, y, 1, 1)) for t in ts if t[:2] == (x, y)
+        )
+        entrances = (
+            each for shire in other.plan("entrances").near(tl.Rect(x, y, 1, 1)) for each in shire
+        )
+        entrance = next(each for each in entrances if each.town == (x, y))
+        roads = other.plan("roads").region(*shire_at(x, y, 256))
+        corners = [town.rect[:2], (town.rect.right, town.rect.bottom), entrance[:2]]
+        points = np.vstack([corners, entrance.path.points, *(road.points for road in roads)])
+        (left, top), (w, h) = points.min(axis=0) - 2, np.ptp(points, axis=0) + 5
+        assert max(w, h) <= 512
+        patch = other.read(left, top, w, h)
+        steps = tl.flood_dist(~patch.walkable, (x - left, y - top))
+        assert steps[y - top, x - left] == 0, seed
+        reached = {m.kind for m in patch.markers if steps[m.y - top, m.x - left] >= 0}
+        assert {"town", "dungeon"} <= reached, seed
+        assert (steps[town.doors[:, 1] - top, town.doors[:, 0] - left] > 0).all(), seed
+
+
+@pytest.mark.parametrize("preset", tl.presets())
+def test_every_preset_spawns_on_a_walkable_tile(preset):
+    world = tl.load(preset, seed=3)
+    assert world.read(*world.spawn(), 1, 1).walkable.item()
+
+
+def test_a_dungeon_spawns_on_its_stairs():
+    world = tl.load("dungeon", seed=2)
+    assert [marker.kind for marker in world.read(*world.spawn(), 1, 1).markers] == ["stairs_up"]
+
+
+@pytest.mark.parametrize("stages", [[], [tl.Towns(land="0"), tl.Roads(), tl.Entrances()]])
+@pytest.mark.parametrize("bounds", [None, (0, 0, 40, 40)])
+def test_an_all_water_world_has_no_spawn(stages, bounds):
+    with pytest.raises(tl.TileloomError, match="no walkable tile"):
+        plain("0", stages=stages, bounds=bounds).spawn()
+
+
+@pytest.mark.parametrize(
+    ("layer", "name"), [("ground", "water"), ("surface", "bridge"), ("biome", "mountain")]
+)
+def test_find_gives_the_nearest_tile(world, layer, name):
+    x, y = world.spawn()
+    value = list(world.pipeline.labels(layer)).index(name)
+    patch = world.read(x - 300, y - 300, 601, 601)
+    there = patch.layers[layer] == value
+    if name == "mountain":  # A ground as well as a biome.
+        there |= patch.layers["ground"] == world.kinds.value(name)
+    rows, cols = np.nonzero(there)
+    found = world.find(name, (x, y), 300)
+    assert there[found.y - y + 300, found.x - x + 300]
+    assert (found.x - x) ** 2 + (found.y - y) ** 2 == ((rows - 300) ** 2 + (cols - 300) ** 2).min()
+
+
+@pytest.mark.parametrize("kind", ["town", "dungeon", "door"])
+def test_find_gives_the_marker_that_a_read_gives(world, kind):
+    markers = [
+        marker for marker in world.read(-500, -500, 1000, 1000).markers if marker.kind == kind
+    ]
+    nearest = min(markers, key=lambda marker: marker.x**2 + marker.y**2)
+    assert world.find(kind) == nearest
+    assert world.find(kind, radius=int(np.hypot(nearest.x, nearest.y)) - 1) is None
+
+
+def test_find_refuses_what_it_cannot_search_for(world):
+    with pytest.raises(tl.TileloomError, match="did you mean 'dungeon'"):
+        world.find("dungon")
+    with pytest.raises(tl.TileloomError, match="radius must be from 0 to 8,192"):
+        world.find("town", radius=10**9)
+    with pytest.raises(tl.TileloomError, match=r"near must be \(x, y\)"):
+        world.find("town", "here")
+
+
+def test_a_path_is_unbroken_walkable_and_keeps_to_the_roads(world):
+    start = world.spawn()
+    entrance = world.find("dungeon", start)
+    tiles = world.path(start, (entrance.x, entrance.y))
+    assert (tiles[0], tiles[-1]) == (start, (entrance.x, entrance.y))
+    assert all(abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1 for a, b in pairwise(tiles))
+    left, top = np.min(tiles, axis=0)
+    patch, (x, y) = world.read(left, top, *np.ptp(tiles, axis=0) + 1), np.transpose(tiles)
+    assert patch.walkable[y - top, x - left].all()
+    assert (patch.laid_surface[y - top, x - left] != 0).mean() > 0.6
+
+
+def test_there_is_no_path_into_water_or_past_the_limit():
+    world = plain("hills > 0")
+    start, sea = world.spawn(), world.find("sea")
+    assert world.path(start, start) == [start]
+    assert world.path(start, (sea.x, sea.y)) is None
+    with pytest.raises(tl.TileloomError, match="the limit is 2,048"):
+        world.path((0, 0), (3000, 0))
+
+
+def test_floors_line_up_and_belong_to_their_entrance(world):
+    def stairs(floor, kind):
+        return [(m.x, m.y) for m in floor.read(*floor.bounds).markers if m.kind == kind]
+
+    entrance = world.find("dungeon")
+    floors = world.enter(entrance)
+    assert 2 <= len(floors) <= 5
+    for upper, lower in pairwise(floors):
+        assert stairs(upper, "stairs_down") == stairs(lower, "stairs_up") == [lower.spawn()]
+        assert upper.path(upper.spawn(), lower.spawn())
+    assert not stairs(floors[-1], "stairs_down")
+    assert stairs(floors[0], "rat")
+
+    def top_floor(world, near):
+        return world.enter(world.find("dungeon", near))[0].read(0, 0, 80, 50).digest()
+
+    assert top_floor(world, (0, 0)) == top_floor(tl.load("overworld", seed=1), (0, 0))
+    assert top_floor(world, (0, 0)) != top_floor(world, (2000, 0))
+
+
+def test_only_a_real_entrance_can_be_entered(world):
+    entrance = world.find("dungeon")
+    with pytest.raises(tl.TileloomError, match="no dungeon entrance at"):
+        world.enter(entrance._replace(x=entrance.x + 1))
+    with pytest.raises(tl.TileloomError, match="add an `entrances` stage"):
+        plain("1").enter(entrance)
+
+
+def test_a_path_goes_around_an_edit():
+    world = plain("1")
+    assert len(world.path((0, 0), (4, 0))) == 5
+    world.set(2, 0, "water")
+    tiles = world.path((0, 0), (4, 0))
+    assert (len(tiles), (2, 0) in tiles) == (7, False)
