@@ -160,6 +160,22 @@ def test_a_refused_setting_is_told_and_can_be_reset(page, view, recipe):
     assert "400" in page.errors.pop()
 
 
+def test_a_page_reopens_a_world_that_other_tabs_pushed_out(page, view, recipe):
+    client = view(recipe)
+    page.goto(f"{client.base_url}#seed=mine&at=0,0&zoom=4&show=")
+    settled(page, "seed=mine")
+    for seed in range(8):
+        client.post("view/worlds", json={"seed": str(seed)})
+    page.keyboard.type("g5000 0\n")
+    page.keyboard.press("Enter")
+    expect(page.locator("#inspector")).to_contain_text("Tile 5000, 0")
+    page.wait_for_selector("#map[aria-busy=false]")
+    assert np.median(canvas(page)[..., 1]) > 80  # The page's own background is far darker.
+    assert page.errors
+    assert all("410" in error for error in page.errors)
+    page.errors.clear()
+
+
 def test_requests_for_what_left_the_view_are_dropped(page, view, recipe):
     held, dropped = [], []
     page.route("**/tiles/4/**", lambda route: held.append(route.request.url))

@@ -60,6 +60,14 @@ def test_settings_give_the_world_of_the_downloaded_recipe(view, recipe, tmp_path
     assert files == {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in written}
 
 
+def test_a_stage_takes_those_that_need_it_along():
+    workshop = Workshop("overworld", "1")
+    everything = {stage.name for stage in workshop.own.world.recipe.stages}
+    for off, gone in ("towns", {"towns", "roads", "entrances"}), ("despeckle", {"despeckle"}):
+        world = workshop.open(Settings(off=[off]))[0].served.world
+        assert {stage.name for stage in world.recipe.stages} == everything - gone
+
+
 def test_no_request_names_a_file(view, recipe):
     client, path = view("mushrooms"), str(recipe)
     for settings in (

@@ -73,7 +73,7 @@ class Controls:
                 raise unknown("stage", name, names)
         stages = [stage for stage in self._recipe.stages if stage.name not in off]
         if not stages:
-            raise TileloomError("a world needs a stage; leave one switched on")
+            raise TileloomError("no stage is left that can run; leave one switched on")
         return self._recipe.model_copy(
             update={
                 "stages": tuple(_changed(f"stages.{s.name}", s, changes) for s in stages),

@@ -29,8 +29,8 @@ MIN_ZOOM, MAX_ZOOM = -8, 7
 # A map this small is quick to draw whole, so it is shrunk and never sketched.
 _SMALL_MAP_TILES = 1024 * 1024
 _ALL_MARKERS_ZOOM, _PLANNED_MARKERS_ZOOM = 2, -2
-# Nearer, a view holds few plans. Further, stages no longer sketch theirs.
-_PLAN_HEAVY_ZOOMS = (-4, -3, -2)
+# Further out, stages no longer sketch their plans.
+_DRAFT_ZOOMS = (-4, -3, -2, -1)
 
 
 def is_sketched(world: World) -> bool:
@@ -45,7 +45,7 @@ def min_zoom(world: World) -> int:
 
 def draft_zooms(world: World) -> tuple[int, ...]:
     """The zooms at which a draft is worth showing first."""
-    return _PLAN_HEAVY_ZOOMS if is_sketched(world) and world.pipeline.context.plans else ()
+    return _DRAFT_ZOOMS if is_sketched(world) and world.pipeline.context.plans else ()
 
 
 def art_zoom(world: World) -> int:

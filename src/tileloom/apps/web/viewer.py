@@ -99,6 +99,7 @@ def _described(variation: Variation, original: Original) -> dict[str, Any]:
     return vars(answers.WorldInfo.of(variation.served)) | {
         "stages": original.controls.stages,
         "fields": original.controls.fields,
+        "running": [stage.name for stage in variation.recipe.stages],
         "recipe_seed": str(original.world.seed),
         "drafts": tiles.draft_zooms(world),
         "overlays": overlay_names(world),

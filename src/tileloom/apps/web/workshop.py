@@ -16,6 +16,8 @@ from tileloom.apps.web.costs import check_cost
 from tileloom.apps.web.served import Served
 from tileloom.core.errors import TileloomError, about, unknown
 from tileloom.core.seed import Seed
+from tileloom.engine.pipeline import Pipeline
+from tileloom.engine.stage import Stage
 from tileloom.recipe.preset_files import preset_names
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
@@ -99,7 +101,8 @@ class Workshop:
         variation, plain = original.variation, original.world
         seed = plain.seed if settings.seed is None else Seed(settings.seed)
         if settings.changes or settings.off or seed != plain.seed:
-            recipe = original.controls.applied(settings.changes, settings.off)
+            off = [*settings.off, *_stranded(original, settings.off)]
+            recipe = original.controls.applied(settings.changes, off)
             world = World(recipe, seed=seed, threads=1)
             if settings.changes:
                 check_cost(world, plain)
@@ -137,6 +140,29 @@ class Workshop:
             recipe = without_tileset(recipe).model_copy(update={"tileset": tileset})
         with about(found.name):
             return Original(_tried(recipe, world), Controls(recipe, world))
+
+
+def _stranded(original: Original, off: list[str]) -> list[str]:
+    """The stages that cannot run without those that are off, as roads cannot without towns."""
+    world, stranded = original.world, []
+    running: list[Stage] = []
+    written = {stage.name for stage in original.variation.recipe.stages}
+    for stage in world.recipe.stages if off else ():
+        if stage.name not in off and stage.name in written:
+            try:
+                Pipeline(
+                    [*running, stage],
+                    world.seed,
+                    bounds=world.bounds,
+                    kinds=list(world.kinds),
+                    surfaces=list(world.surfaces)[1:],
+                    fields=world.recipe.fields,
+                )
+            except TileloomError:
+                stranded.append(stage.name)
+            else:
+                running.append(stage)
+    return stranded
 
 
 def _tried(recipe: Recipe, world: World) -> Variation:

@@ -7,7 +7,7 @@ import { followGestures } from "./gestures.js";
 import { inspect } from "./inspector.js";
 import { followKeys } from "./keyboard.js";
 import { WorldMap } from "./map.js";
-import { controlsOf, followTabs, showControls, showLegend } from "./panel.js";
+import { controlsOf, followTabs, showControls, showLegend, showRunning } from "./panel.js";
 import { report, showReadouts } from "./readouts.js";
 import { Refusal, askJson, openWorld } from "./requests.js";
 
@@ -92,6 +92,7 @@ function showWorld() {
   find("#description").textContent = world.description;
   if (due.has("controls")) showControls(world, settings, () => later("open", SETTLE_MILLISECONDS, open));
   showChoice();
+  showRunning(world);
   showLegend(world);
   const names = [...world.overlays, ...(world.markers ? ["markers"] : [])];
   find("#overlays").replaceChildren(...names.map(overlayButton));

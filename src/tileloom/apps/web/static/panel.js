@@ -66,6 +66,15 @@ export function showControls(world, settings, onChange) {
   find("#fields").replaceChildren(...(world.fields.length ? world.fields.map((field) => part(group(field))) : [none]));
 }
 
+/** Dim the stages that are off, and those that cannot run without them. */
+export function showRunning({ stages, running }) {
+  stages.forEach(({ label }, index) => {
+    const part = find("#stages").children[index];
+    const isIdle = part.classList.toggle("idle", !running.includes(label));
+    part.title = isIdle && part.lastChild.checked ? "It needs a stage that is switched off" : "";
+  });
+}
+
 export function showLegend({ kinds, surfaces, biomes }) {
   function entry({ name, colour }) {
     const swatch = element("i");
