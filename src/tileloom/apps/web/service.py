@@ -68,7 +68,8 @@ def service(find_world: Callable[[Request], Served], threads: int | None, home: 
 def problem(status: int, reason: str) -> Response:
     # A user's text may hold lone surrogates, which UTF-8 cannot.
     text = reason.encode(errors="backslashreplace").decode()
-    return Response(as_json(Problem(text)), status, media_type=JSON)
+    # Browsers would keep a 410 for good, though the viewer opens that world again.
+    return Response(as_json(Problem(text)), status, {"Cache-Control": "no-store"}, JSON)
 
 
 def checked_origin(origin: str) -> str:
