@@ -313,6 +313,18 @@ def test_a_recipe_that_could_not_be_loaded_again_is_not_saved(save):
     assert list(save.parent.iterdir()) == []
 
 
+def test_a_stage_whose_parameters_json_would_change_is_not_saved(save):
+    class Lookup(tl.Stage):
+        table: dict
+
+        def apply(self, area):
+            area["ground"] = self.table.get(1, 0)
+
+    with pytest.raises(tl.TileloomError, match="could not be loaded again: your stages give other"):
+        tl.World([Lookup(table={1: 2})], seed=1).save(save)
+    assert not save.exists()
+
+
 def test_a_changed_generator_is_refused(save, monkeypatch):
     tl.World([Stripes()], seed=1).save(save)
     monkeypatch.setattr(Stripes, "apply", lambda self, area: None)

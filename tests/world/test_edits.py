@@ -299,6 +299,8 @@ def test_a_dropped_world_is_freed_at_once():
         (lambda w: w.set(0, 0, "watr"), "did you mean 'water'"),
         (lambda w: w.set(0, 0, "brige"), "did you mean 'bridge'"),
         (lambda w: w.set(-1, 0, "snow"), "outside the map"),
+        (lambda w: w.set(0, 0, ["water"]), "give kinds by name"),
+        (lambda w: w.build(0, 0, [1, 2], {}), "give text, or a list of rows"),
         (lambda w: w.set(0, 0), "give a kind"),
         (lambda w: w.set(0.5, 0, "water"), "x must be a whole number"),
         (lambda w: w.set(-1, 0, "water"), "outside the map"),

@@ -10,7 +10,7 @@ from typing import Any
 import pydantic
 
 from tileloom.art.plates import plate_names
-from tileloom.core.errors import TileloomError, about, quote
+from tileloom.core.errors import TileloomError, quote
 from tileloom.engine.field import Field
 from tileloom.engine.pipeline import flattened
 from tileloom.engine.stage import Stage
@@ -91,8 +91,13 @@ class Bundle(Recipe):
         plain = json.dumps(json.loads(self.to_json(), parse_float=number))
         return hashlib.sha256(plain.encode()).hexdigest()
 
-    def check_reopens(self) -> None:
-        """Refuse, while the game is still in memory, a recipe that could not be read back."""
+    @property
+    def has_own_code(self) -> bool:
+        """Whether it names any class or function of the user's."""
+        return any(not str(part.__module__).startswith("tileloom.") for part in _parts(self))
+
+    def reopened(self) -> "Bundle":
+        """What loading a save of it would give."""
         named: dict[tuple[bool, str], Any] = {}
         for part in _parts(self):
             if named.setdefault((isinstance(part, type), part.__name__), part) is not part:
@@ -100,8 +105,7 @@ class Bundle(Recipe):
                     f"two of the recipe's classes or functions are named {quote(part.__name__)}, "
                     "and a save knows them by name; rename one"
                 )
-        with about("it could not be loaded again"):
-            self.from_json(self.to_json().encode(), self.plates, named.values())
+        return self.from_json(self.to_json().encode(), self.plates, named.values())
 
     def _check_complete(self) -> None:
         """Refuse a bundle that would send its world to the disk for anything."""

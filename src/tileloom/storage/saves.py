@@ -140,7 +140,6 @@ class Saver:
         }
         if since is None:
             files[_RECIPE] = bundle.to_json().encode()
-            bundle.check_reopens()
             database.put(HEAD, [("world", bundle.identity())])
         if sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
             raise TileloomError(f"its recipe and art pass the limit of {MAX_BUNDLE_BYTES:,} bytes")

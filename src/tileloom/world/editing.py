@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -51,6 +51,8 @@ class Editor:
         if isinstance(pattern, str):
             pattern = textwrap.dedent(pattern).strip("\n").splitlines()
         with about("pattern"):
+            if not all(isinstance(row, Sized) for row in pattern):
+                raise TileloomError(f"give text, or a list of rows, got {quote(pattern)}")
             frame = _modest(checked_rect(x, y, max(map(len, pattern), default=0), len(pattern)))
         rect, brush = self._on_map(frame), self._brush(frame, pattern, legend)
         redraw = self._redraw(rect, self._tile_reach)

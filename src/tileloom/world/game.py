@@ -118,7 +118,10 @@ class Game:
     def _add_probes(self) -> None:
         """Probe a few fixed spots, then where the first edits are, above ground and below."""
         if not self._probes:
-            self._probes = [self._probe(TOP, *spot) for spot in probes.spots(self.top)]
+            fixed = [self._probe(TOP, *spot) for spot in probes.spots(self.top)]
+            with about("it could not be loaded again"):
+                probes.check_reopens(self.top, fixed)
+            self._probes = fixed
         with self.ledger.lock:
             firsts = [
                 (place, key)

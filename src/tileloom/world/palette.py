@@ -15,7 +15,7 @@ from tileloom.art.autotile.binding import Binding
 from tileloom.art.autotile.completed import CompletedTileset
 from tileloom.art.tileset import Tileset
 from tileloom.core.arrays import Bytes
-from tileloom.core.errors import TileloomError, unknown
+from tileloom.core.errors import TileloomError, quote, unknown
 from tileloom.core.rect import Rect
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.edits.chunks import ADDED, KEEP, KINDS, TILES, tiles_of, with_grounds
@@ -44,6 +44,10 @@ class Palette:
         """An edit's names, checked. A `kind` that is no ground may be a surface."""
         if kind is None and surface is None:
             raise TileloomError('give a kind, such as "water", or a `surface`')
+        if not (isinstance(kind, str | None) and isinstance(surface, str | None)):
+            raise TileloomError(
+                f"give kinds by name, got {quote(kind)} and surface {quote(surface)}"
+            )
         if surface is None and kind not in self.kinds:
             is_high = kind in CATALOGUE and CATALOGUE[kind].order > _HIGHEST_GROUND
             if kind in self.surfaces or is_high:

@@ -1,7 +1,7 @@
 """Probes: digests of a few unedited windows, by which a save knows its world again."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import pydantic
@@ -58,6 +58,18 @@ def check_probe(world: "World", probe: Probe) -> None:
             f"{' of a dungeon floor' if probe.place else ''}; open it with the release of "
             "Tileloom, and the stages of your own, that saved it"
         )
+
+
+def check_reopens(world: "World", probes: Sequence[Probe]) -> None:
+    """Refuse, while the game is still in memory, a recipe that would not come back from a save."""
+    bundle = world.bundle().reopened()
+    if bundle.has_own_code:
+        again = type(world)(bundle, threads=world.threads)
+        if any(digest_at(again, probe.x, probe.y) != probe.digest for probe in probes):
+            raise TileloomError(
+                "your stages give other tiles once their parameters have been written as JSON; "
+                "annotate each in full, as in `dict[int, int]`, and keep no state outside them"
+            )
 
 
 def parse_probes(text: str) -> list[Probe]:
