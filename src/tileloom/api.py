@@ -1,5 +1,6 @@
 """Every public name. Users import them from `tileloom`, so the inside stays free to move."""
 
+from tileloom.apps.pygame import *
 from tileloom.art.blend import blit as blit
 from tileloom.art.draw import draw_onto as draw_onto, draw_scene as draw_scene
 from tileloom.art.painted import PaintedTileset as PaintedTileset
@@ -64,5 +65,6 @@ from tileloom.world.forest import *
 from tileloom.world.pictures import render as render, scene as scene
 from tileloom.world.preview import preview as preview
 from tileloom.world.seams import verify as verify
+from tileloom.world.streaming import Stream as Stream
 from tileloom.world.text import render_text as render_text
 from tileloom.world.world import World as World, load as load

@@ -1,6 +1,47 @@
-"""Not built yet."""
+"""`tileloom play`."""
+
+import os
+import re
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tileloom.apps.cli import options
+from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.core.extras import needs_extra
+from tileloom.core.files import check_writable
+from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
-def play() -> None:
-    """Not built yet."""
-    raise NotImplementedError
+def play(
+    recipe: options.RecipeArgument = DEFAULT_PRESET,
+    seed: options.SeedOption = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Default: RECIPE.tileloom, or RECIPE-SEED.tileloom."),
+    ] = None,
+) -> None:
+    """Walk about a world, chop trees, lay bridges and go down dungeons. Run it again to resume."""
+    announce_compiling()
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    with needs_extra("pygame"):
+        from tileloom.apps.play import loop, saving
+    from tileloom.world.loading import read_source
+    from tileloom.world.world import load
+
+    if save:
+        check_writable(save)
+    found = read_source(recipe)
+    any_seed = seed is None and found.recipe.seed is None
+    world = load(found, secrets.randbelow(10**9) if any_seed else seed)
+    if found.saved:
+        path = save or Path(recipe)
+    elif save:
+        world, path = saving.game_of(world, save, any_seed=any_seed), save
+    else:
+        name = Path(recipe).stem + ("" if seed is None else "-" + re.sub(r"[^\w-]", "_", seed)[:40])
+        world, path = saving.first_game_of(world, Path(f"{name}.tileloom"), any_seed=any_seed)
+    print(f"{'resuming' if path.exists() else 'starting'} {path}, seed {world.seed}", flush=True)
+    print(f"saved {loop.play(world, path)}")

@@ -1,0 +1,122 @@
+"""The window and the frame: keys in, a step of the game, a picture out."""
+
+import math
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pygame
+
+import tileloom as tl
+from tileloom.apps.play.game import Game
+from tileloom.apps.play.hero import hero
+from tileloom.apps.play.hud import draw_hud
+from tileloom.apps.play.saving import save
+
+_WAYS = {
+    **dict.fromkeys((pygame.K_LEFT, pygame.K_a), (-1, 0)),
+    **dict.fromkeys((pygame.K_RIGHT, pygame.K_d), (1, 0)),
+    **dict.fromkeys((pygame.K_UP, pygame.K_w), (0, -1)),
+    **dict.fromkeys((pygame.K_DOWN, pygame.K_s), (0, 1)),
+}
+_ZOOMS = dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), 16)
+_ZOOMS |= dict.fromkeys((pygame.K_MINUS, pygame.K_KP_MINUS), -16)
+_WALK, _RUN = 6, 13  # Tiles a second.
+_SECONDS_BETWEEN_SAVES = 5
+_VOID = "#322d47"
+
+
+class Session:
+    def __init__(self, world: tl.World, path: Path, screen: pygame.Surface) -> None:
+        self.game, self.path, self.screen = Game(world, scale=32), path, screen
+        self._held: set[int] = set()
+        self._seconds = self._saved_at = self._walked = 0.0
+        self._problem, self._warned = "", False
+        self._saver = ThreadPoolExecutor(1)
+
+    def frame(self, elapsed: float) -> bool:
+        """Play `elapsed` seconds, and say whether to go on."""
+        game = self.game
+        self._seconds += elapsed
+        for event in pygame.event.get():
+            if event.type == pygame.KEYUP:
+                self._held.discard(event.key)
+            elif event.type == pygame.KEYDOWN and event.key != pygame.K_ESCAPE:
+                self._press(event.key)
+            elif event.type in {pygame.KEYDOWN, pygame.QUIT}:
+                if self._warned or self._save_soon().result():
+                    return False
+                self._warned = True
+
+        ways = {_WAYS[key] for key in self._held & _WAYS.keys()}
+        dx, dy = sum(way[0] for way in ways), sum(way[1] for way in ways)
+        speed = _RUN if self._held & {pygame.K_LSHIFT, pygame.K_RSHIFT} else _WALK
+        game.walk(dx, dy, speed * elapsed)
+        self._walked = self._walked + speed * elapsed if dx or dy else 0
+        if self._seconds > self._saved_at + _SECONDS_BETWEEN_SAVES:
+            self._save_soon()
+
+        x, y = game.hero.x, game.hero.y
+        image = hero(game.facing, math.ceil(self._walked * 1.4) % 4, game.view.scale)
+        # The picture ends at the front of the hero's feet, and `y` is their middle.
+        sprites = [(image, x, y + 0.25)]
+        game.view.draw(self.screen, (x, y), sprites, seconds=self._seconds, background=_VOID)
+        # A faint copy on top, so that the hero is not lost in a wood.
+        ghost = image.copy()
+        ghost.set_alpha(80)
+        self.screen.blit(ghost, ghost.get_rect(midbottom=game.view.to_screen(x, y + 0.25)))
+        notice = f"Not saved{'; quit again to give up' * self._warned}: {self._problem}"
+        draw_hud(self.screen, game, notice[:140] if self._problem else "")
+        return True
+
+    def close(self) -> None:
+        saved = self._save_soon().result()
+        self._saver.shutdown()
+        self.game.close()
+        if not saved:
+            raise tl.TileloomError(self._problem)
+
+    def _press(self, key: int) -> None:
+        self._held.add(key)
+        view = self.game.view
+        if key in _ZOOMS:
+            view.scale = min(max(view.scale + _ZOOMS[key], 16), 64)
+        elif key in {pygame.K_SPACE, pygame.K_e} and (action := self.game.action()) and action.do:
+            action.do()
+            self._save_soon()
+
+    def _save_soon(self) -> Future[bool]:
+        self.game.remember()
+        self._saved_at = self._seconds
+        return self._saver.submit(self._save)
+
+    def _save(self) -> bool:
+        """A full disk is shown and tried again. Ending the game would lose what is not saved."""
+        try:
+            self.path = save(self.game.top, self.path)
+            self._problem, self._warned = "", False
+        except tl.TileloomError as error:
+            self._problem = str(error)
+        return not self._problem
+
+
+def play(world: tl.World, path: Path) -> Path:
+    """Play until the player quits, and return the file that the game is in."""
+    try:
+        pygame.display.init()
+        pygame.font.init()
+        pygame.display.set_caption(f"Tileloom: {path.stem}")
+        pygame.display.set_icon(hero((0, 1), 0, 32))
+        screen = pygame.display.set_mode((1280, 720), pygame.RESIZABLE)
+    except pygame.error as error:
+        raise tl.TileloomError(f"cannot open a window: {error}") from None
+    session, clock = Session(world, path, screen), pygame.Clock()
+    try:
+        world.save(path)  # Refuse a file now, while there is nothing to lose.
+        with closing(session), suppress(KeyboardInterrupt):
+            # After a stall the hero does not leap.
+            while session.frame(min(clock.tick(60) / 1000, 0.05)):
+                pygame.display.flip()
+    finally:
+        pygame.quit()
+    return session.path

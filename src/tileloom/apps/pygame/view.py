@@ -1,0 +1,144 @@
+"""A stream that draws itself on a pygame surface, with a game's sprites among the props.
+
+A frame calls no kernel and no large NumPy operation. Those let go of the GIL, and getting it
+back from the thread that works ahead can take 5 ms each time.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.errors import TileloomError, quote, real
+from tileloom.core.extras import needs_extra
+from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.engine.features import SIXTEENTHS, Marker
+from tileloom.world.chunks import Chunk
+from tileloom.world.streaming import DEFAULT_BUDGET, Stream
+from tileloom.world.world import World
+
+if TYPE_CHECKING:
+    import pygame
+
+Sprite = tuple["pygame.Surface", float, float]
+"""An image, and the point in tiles where the middle of its bottom edge stands."""
+
+
+class PygameView(Stream):
+    """A camera on a world. Positions are in tiles, and `(2.5, 0.5)` is the middle of `(2, 0)`."""
+
+    def __init__(
+        self, world: World, *, scale: int | None = None, budget: int = DEFAULT_BUDGET
+    ) -> None:
+        with needs_extra("pygame"):
+            import pygame  # noqa: F401
+        super().__init__(world, scale=scale, budget=budget)
+        self._corner = 0, 0
+        self._shown: list[Chunk] = []
+
+    def draw(
+        self,
+        surface: "pygame.Surface",
+        centre: Sequence[float],
+        sprites: Iterable[Sprite] = (),
+        *,
+        seconds: float | None = None,
+        background: "pygame.typing.ColorLike" = (0, 0, 0, 0),
+    ) -> None:
+        """Fill `surface` with the world around `centre`; with a clock in `seconds`, water moves.
+
+        `background` shows off the map and through any gaps in the art.
+        """
+        import pygame
+
+        middle, (w, h), scale = self._pixel(centre), surface.size, self.scale
+        left, top = self._corner = middle[0] - w // 2, middle[1] - h // 2
+        # Whole tiles, since far from the origin a float cannot hold every pixel exactly.
+        tiles = Rect(left, top, w, h).coarse(scale)
+        self._shown = self.follow(*tiles, seconds=seconds)
+        places = [
+            pygame.Rect(self.to_screen(chunk.rect.x, chunk.rect.y), chunk.pixels.shape[1::-1])
+            for chunk in self._shown
+        ]
+        if sum((chunk.rect & tiles).area for chunk in self._shown if chunk.opaque) < tiles.area:
+            surface.fill(background)
+        for chunk, place in zip(self._shown, places, strict=True):
+            surface.blit(_surface(chunk.pixels, opaque=chunk.opaque), place)
+
+        for image, x, y in sorted(sprites, key=lambda sprite: sprite[2]):
+            foot_x, foot_y = self.to_screen(x, y)
+            if -image.width < foot_x < w + image.width and 0 < foot_y < h + image.height:
+                box = image.get_rect(midbottom=(foot_x, foot_y))
+                behind = [(self._shown[n], places[n]) for n in box.collidelistall(places)]
+                surface.blit(self._covered(image, box, y, behind), box)
+
+    @property
+    def markers(self) -> list[Marker]:
+        """The markers of the chunks that were last drawn: those in view, and some beyond."""
+        return [marker for chunk in self._shown for marker in chunk.markers]
+
+    def to_screen(self, x: float, y: float) -> tuple[int, int]:
+        """The pixel that a point of the world was last drawn at."""
+        x, y = self._pixel((x, y))
+        return x - self._corner[0], y - self._corner[1]
+
+    def to_world(self, x: float, y: float) -> tuple[float, float]:
+        """The point of the world in the middle of a pixel, such as the one under the mouse."""
+        return (self._corner[0] + x + 0.5) / self.scale, (self._corner[1] + y + 0.5) / self.scale
+
+    def close(self) -> None:
+        super().close()
+        self._shown = []
+
+    def _pixel(self, point: Sequence[float]) -> tuple[int, int]:
+        try:
+            x, y = point
+        except (TypeError, ValueError):
+            raise TileloomError(f"a point is (x, y) in tiles, got {quote(point)}") from None
+        far = 2 * MAX_COORDINATE
+        x, y = real("x", x, -far, far), real("y", y, -far, far)
+        return math.floor(x * self.scale), math.floor(y * self.scale)
+
+    def _covered(
+        self,
+        image: "pygame.Surface",
+        box: "pygame.Rect",
+        foot: float,
+        chunks: list[tuple[Chunk, "pygame.Rect"]],
+    ) -> "pygame.Surface":
+        """`image` with the props in front of it painted on, inside its own outline.
+
+        The chunks hold those props already. Drawing them again over the sprite would darken
+        their soft edges around it; this way gives what drawing all in order would.
+        """
+        import pygame
+
+        covers = []
+        for chunk, place in chunks:
+            mine = box.move(-place.x, -place.y)
+            _, left, top, right, bottom, feet = chunk.props.T
+            hides = (left < mine.right) & (right > mine.left) & (feet > foot * SIXTEENTHS)
+            hides &= (top < mine.bottom) & (bottom > mine.top)
+            for number, x, y, *_ in chunk.props[hides].tolist():
+                prop = _surface(self.world.atlas.image(number, self.scale).pixels)
+                # Only this chunk's share, as the next one lists the same prop.
+                share = prop.get_rect().clip((-x, -y), place.size)
+                covers.append((prop, (x + share.x - mine.x, y + share.y - mine.y), share))
+        if not covers:
+            return image
+        outline = pygame.Surface(box.size, pygame.SRCALPHA)
+        outline.blit(image)
+        painted = outline.copy()
+        painted.fill((0, 0, 0, 255), special_flags=pygame.BLEND_RGBA_MAX)
+        painted.blits(covers)
+        outline.fill((255, 255, 255, 0), special_flags=pygame.BLEND_RGBA_MAX)
+        painted.blit(outline, special_flags=pygame.BLEND_RGBA_MIN)
+        return painted
+
+
+def _surface(pixels: Bytes, *, opaque: bool = False) -> "pygame.Surface":
+    """The same memory as a surface."""
+    import pygame
+
+    h, w, _ = pixels.shape
+    return pygame.image.frombuffer(pixels.data, (w, h), "RGBX" if opaque else "RGBA")

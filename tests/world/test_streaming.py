@@ -1,0 +1,198 @@
+import threading
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import tileloom as tl
+from tileloom.world import streaming
+
+
+@pytest.fixture
+def woods():
+    return tl.World([tl.Terrain(), tl.Scatter(plate="conifers")], seed=3)
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Each rectangle that gets drawn, and whether the game had to wait for it."""
+    log, make = [], streaming.make_chunks
+
+    def logged(world, rects, scale):
+        waited = threading.current_thread() is threading.main_thread()
+        log.extend((rect, waited) for rect in rects)
+        return make(world, rects, scale)
+
+    monkeypatch.setattr(streaming, "make_chunks", logged)
+    return log
+
+
+def assert_right(stream, *view):
+    chunks = stream.follow(*view)
+    view = tl.Rect(*view)
+    on_map = view & (stream.world.bounds or view)
+    assert sum((chunk.rect & view).area for chunk in chunks) == on_map.area
+    for chunk in chunks:
+        assert_array_equal(chunk.pixels, tl.render(stream.world, *chunk.rect, scale=stream.scale))
+        patch = stream.world.read(*chunk.rect)
+        assert_array_equal(chunk.walkable, patch.walkable)
+        assert chunk.markers == patch.markers
+
+
+def test_teleports_and_zooms_give_the_pictures_of_render(woods):
+    with tl.Stream(woods) as stream:
+        for scale, x, y in (16, -20, -9), (5, 2**40 - 29, -(2**40)), (2, -7, 0), (16, -20, -9):
+            stream.scale = scale
+            assert_right(stream, x, y, 30, 20)
+
+
+def test_a_bounded_map_has_chunks_only_inside():
+    with tl.Stream(tl.load("dungeon", seed=1)) as stream:
+        assert_right(stream, -10, -10, 100, 70)
+        assert stream.follow(500, 500, 10, 10) == []
+        assert not stream.walkable(-0.5, 3)
+
+
+def test_an_edit_redraws_only_the_chunks_that_it_changes(woods, drawn):
+    with tl.Stream(woods) as stream:
+        stream.follow(0, 0, 96, 64)
+        stream.wait()
+        drawn.clear()
+        changed = woods.set(16, 16, "water")
+        assert_right(stream, 0, 0, 96, 64)
+        stream.wait()
+        assert 1 <= len(drawn) == changed.coarse(32).area
+        assert all((rect & changed).area for rect, _ in drawn)
+
+
+def test_edits_reach_chunks_out_of_view_even_after_thousands_more(woods):
+    with tl.Stream(woods) as stream:
+        stream.follow(0, 0, 20, 20)
+        stream.follow(400, 0, 20, 20)
+        woods.fill(2, 2, 9, 9, "water")
+        for n in range(4200):
+            woods.set(9000 + n, 0, "water")
+        assert_right(stream, 0, 0, 20, 20)
+
+
+def test_an_edit_while_a_chunk_is_being_made_is_not_missed(woods, monkeypatch):
+    read = woods.read_around
+
+    def read_then_edit(*arguments, **named):
+        patch = read(*arguments, **named)
+        if not woods.revision:
+            woods.fill(2, 2, 9, 9, "water")
+        return patch
+
+    monkeypatch.setattr(woods, "read_around", read_then_edit)
+    with tl.Stream(woods) as stream:
+        stream.follow(0, 0, 20, 20)
+        assert_right(stream, 0, 0, 20, 20)
+
+
+def test_walkable_follows_reads_and_edits_in_view_and_out(woods):
+    with tl.Stream(woods) as stream:
+        stream.follow(-8, -8, 16, 16)
+        for window in tl.Rect(-8, -8, 16, 16), tl.Rect(-(2**40), 900, 40, 8):
+            for kind in None, "water", "land":
+                if kind:
+                    woods.fill(window.x, window.y, 5, 5, kind)
+                answers = [stream.walkable(x + 0.75, y + 0.25) for x, y in window.points()]
+                assert answers == woods.read(*window).walkable.ravel().tolist()
+
+
+@pytest.mark.parametrize(("dx", "dy"), [(1, 0), (-1, -1), (0, 1)])
+def test_the_way_ahead_is_drawn_before_it_is_needed(drawn, dx, dy):
+    with tl.Stream(tl.load("terrain", seed=1)) as stream:
+        for step in range(0, 48, 8):
+            stream.follow(step * dx, step * dy, 20, 20)
+            stream.wait()
+        # Three chunks on is ready, and three back was never asked for.
+        rects = [rect for rect, _ in drawn]
+        assert any(rect.contains(10 + 136 * dx, 10 + 136 * dy) for rect in rects)
+        assert not any(rect.contains(10 - 80 * dx, 10 - 80 * dy) for rect in rects)
+        assert len(set(rects)) == len(rects)
+        assert not all(waited for _, waited in drawn)
+
+
+@pytest.mark.parametrize("megabytes", [0, 8])
+def test_the_budget_holds_and_a_still_camera_draws_nothing(drawn, megabytes):
+    with tl.Stream(tl.load("terrain", seed=1), budget=megabytes * 2**20) as stream:
+        for x in range(0, 320, 16):
+            in_view = sum(chunk.nbytes for chunk in stream.follow(x, 0, 32, 20))
+            stream.wait()
+            assert in_view <= stream.bytes <= max(stream.budget, in_view + 2**21)
+        stream.follow(x, 0, 32, 20)
+        stream.wait()
+        drawn.clear()
+        for _ in range(3):
+            stream.follow(x, 0, 32, 20)
+            stream.wait()
+        assert not drawn
+
+
+def test_water_moves_with_the_clock_and_nothing_else_does(woods):
+    woods.fill(0, 0, 32, 32, "land")
+    woods.fill(2, 2, 12, 12, "water")
+    woods.place_prop(8, 14, woods.clips[0])
+    with tl.Stream(woods) as stream:
+        (chunk,) = stream.follow(0, 0, 32, 32)
+        still = chunk.pixels
+        stream.follow(0, 0, 32, 32, seconds=1.0)
+        stream.wait()
+        rows, columns = np.nonzero((chunk.pixels != still).any(axis=2))
+        assert len(rows) > 100
+        assert max(rows.max(), columns.max()) < 15 * 16
+        image, left, top, right, bottom, _ = next(
+            row for row in chunk.props if (row[1:5] > 0).all() and (row[1:5] < 300).all()
+        )
+        solid = woods.atlas.image(image, 16).pixels[..., 3] == 255
+        tree = np.s_[top:bottom, left:right]
+        assert_array_equal(chunk.pixels[tree][solid], still[tree][solid])
+        stream.follow(0, 0, 32, 32)
+        stream.wait()
+        assert_array_equal(chunk.pixels, still)
+
+
+class Brink(tl.Stage):
+    kinds = ("land",)
+
+    def apply(self, area):
+        if area.rect.right > 60:
+            raise ZeroDivisionError("over the brink")
+
+
+def test_an_error_on_the_worker_is_raised_in_the_game():
+    with tl.Stream(tl.World([Brink()], seed=1)) as stream:
+        stream.follow(0, 0, 8, 8)
+        stream._shift.exception(timeout=60)
+        with pytest.raises(ZeroDivisionError, match="over the brink"):
+            stream.follow(0, 0, 8, 8)
+        assert stream.follow(-500, 0, 8, 8)
+
+
+def test_closing_ends_the_thread(woods):
+    before = set(threading.enumerate())
+    with tl.Stream(woods) as stream:
+        stream.follow(0, 0, 8, 8)
+        assert set(threading.enumerate()) - before
+    assert not set(threading.enumerate()) - before
+    assert stream.bytes == 0
+    with pytest.raises(tl.TileloomError, match="closed"):
+        stream.follow(0, 0, 8, 8)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda stream: stream.follow(float("nan"), 0, 8, 8), "x must be"),
+        (lambda stream: stream.follow(0, 0, -1, 8), "width must be"),
+        (lambda stream: stream.follow(0, 0, 10**5, 10**5), "limit"),
+        (lambda stream: stream.follow(0, 0, 8, 8, seconds=-1), "seconds must be"),
+        (lambda stream: stream.walkable(float("inf"), 0), "finite"),
+        (lambda stream: setattr(stream, "scale", 0), "scale must be"),
+    ],
+)
+def test_bad_input_is_refused(woods, call, words):
+    with tl.Stream(woods) as stream, pytest.raises(tl.TileloomError, match=words):
+        call(stream)
