@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import numpy as np
@@ -172,12 +173,12 @@ def test_an_error_on_the_worker_is_raised_in_the_game():
 
 
 def test_closing_ends_the_thread(woods):
-    before = set(threading.enumerate())
+    before, interval = set(threading.enumerate()), sys.getswitchinterval()
     with tl.Stream(woods) as stream:
         stream.follow(0, 0, 8, 8)
         assert set(threading.enumerate()) - before
     assert not set(threading.enumerate()) - before
-    assert stream.bytes == 0
+    assert (stream.bytes, sys.getswitchinterval()) == (0, interval)
     with pytest.raises(tl.TileloomError, match="closed"):
         stream.follow(0, 0, 8, 8)
 

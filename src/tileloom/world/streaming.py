@@ -7,10 +7,12 @@
 """
 
 import math
+import sys
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Self
 
@@ -27,6 +29,7 @@ MAX_VIEW_TILES = 2**22
 
 _CHUNK_PIXELS, _MOST_CHUNK_TILES = 512, 128
 _CHUNKS_AHEAD = 3
+_TURN_SECONDS = 0.0005
 # Water moves in steps of this many milliseconds. Each step draws the wet chunks in view again.
 _BEAT = 200
 # The scale under which squares are kept that only collision has asked for, and their side.
@@ -241,12 +244,27 @@ class Stream:
             self._draw([key])
 
     def _work(self) -> None:
-        while True:
-            try:
-                job = self._jobs.popleft()
-            except IndexError:
-                return
-            job()
+        with _short_turns():
+            while True:
+                try:
+                    job = self._jobs.popleft()
+                except IndexError:
+                    return
+                job()
+
+
+@contextmanager
+def _short_turns() -> Iterator[None]:
+    """Planning a town is pure Python, and by default a frame would wait 5 ms for each turn."""
+    usual = sys.getswitchinterval()
+    if usual < 2 * _TURN_SECONDS:  # The game, or another stream, has seen to it.
+        yield
+        return
+    sys.setswitchinterval(_TURN_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _side(scale: int) -> int:

@@ -1,0 +1,28 @@
+import math
+import time
+
+import numpy as np
+import pygame
+
+import tileloom as tl
+from tileloom.apps.play.game import Game
+from tileloom.apps.play.hero import hero
+from tileloom.apps.play.hud import draw_hud
+
+
+def pictures():
+    pygame.font.init()
+    screen = pygame.Surface((832, 512), depth=32)
+    game = Game(tl.load("overworld", seed=8), scale=32)
+    entrance = game.top.find("dungeon", game.top.spawn())
+    patch = game.top.read(entrance.x - 8, entrance.y - 2, 12, 8)
+    tree = patch.props[patch.props["wood"]][-1]
+    x, y = math.ceil((tree["x"] + tree["w"]) / 16) + 0.4, int(tree["y"]) // 16 + 0.6
+    game.hero.x, game.hero.y, game.facing = x, y, (-1, 0)
+    while not game.goal():
+        time.sleep(0.01)
+    game.view.draw(screen, (x, y - 2), [(hero(game.facing, 1, 32), x, y + 0.25)])
+    draw_hud(screen, game)
+    game.close()
+    rgba = np.frombuffer(pygame.image.tobytes(screen, "RGBA"), dtype=np.uint8)
+    yield "games", rgba.reshape(screen.height, screen.width, 4)
