@@ -200,3 +200,11 @@ def test_the_command_never_writes_over_the_plate(plate, output, tileloom):
 def test_the_command_refuses_in_one_line(option, tileloom):
     status, _, err = tileloom("scatter", "rocks", option)
     assert (status, err.count("\n"), list(Path().iterdir())) == (2, 1, [])
+
+
+def test_a_clip_too_large_for_the_picture_is_named(tileloom):
+    wide = layer("wide", tree(100)) + layer("wide-path", rect(100, 70, 80, 20))
+    plate = saved("trees.svg", svg(clip("slim", 0), wide, layer("unit", rect(0, 0, 1, 1))))
+    command = "scatter", plate, "--size", "100x100", "--scale", 1
+    assert "left out" not in tileloom(*command)[2]
+    assert "left out 'wide', which needs 160x40 pixels" in tileloom(*command, "--wrap")[2]

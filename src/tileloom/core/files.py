@@ -3,8 +3,9 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -36,6 +37,33 @@ def read_text(path: PathLike, limit: int) -> str:
         return read_bytes(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise TileloomError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
+
+
+def folded(name: str) -> str:
+    """A name without its letter case and Unicode form."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def alike(name: str, names: Collection[str]) -> str:
+    """How `names` spell `name`, if they hold it in any letter case or Unicode form.
+
+    >>> alike("Oak.PNG", ["fir.png", "oak.png"]), alike("Elm.PNG", ["oak.png"])
+    ('oak.png', 'Elm.PNG')
+    """
+    if name in names:
+        return name
+    return min((one for one in names if folded(one) == folded(name)), default=name)
+
+
+def as_on_disk(folder: Path, link: str) -> Path:
+    """`link`, from `folder`, as the disk spells it. Windows and macOS let people ignore that."""
+    found = Path()
+    for part in Path(link).parts:
+        with suppress(OSError, ValueError):  # Reading the file will say what is wrong.
+            if not (folder / found / part).exists():
+                part = alike(part, [entry.name for entry in (folder / found).iterdir()])
+        found /= part
+    return found
 
 
 def check_writable(path: PathLike) -> Path:

@@ -11,11 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tileloom.art.autotile.sources import folded
 from tileloom.art.pixels import load_picture, packed
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, about, quote, unknown, whole
-from tileloom.core.files import read_bytes, read_text
+from tileloom.core.files import folded, read_bytes, read_text
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind
 from tileloom.engine.stage import Stage

@@ -126,3 +126,17 @@ def test_the_overworld_keeps_its_roads_and_its_promise():
     names = [stage.name for stage in world.recipe.stages]
     assert all(names.index(clip.stage) > names.index("repair") for clip in world.clips)
     assert tl.verify(world, (0, 0, 64, 64)) is None
+
+
+@pytest.mark.parametrize(
+    ("mapping", "painted"),
+    [
+        ({"*": "Desert"}, {"water", "rock"}),
+        ({"rock": "Brick", "*": "Brick"}, {"sand", "soil"}),
+        ({"sand": "Desert", "soil": "Dirt", "*": "Brick"}, set()),
+    ],
+)
+def test_the_rest_never_draws_open_and_blocked_ground_alike(mapping, painted):
+    world = speckled(data(DESERT), *SANDS, grain=3, map=mapping)
+    drawn = {layer.name.partition("/")[0] for layer in tl.scene(world, *WINDOW).layers}
+    assert drawn & SANDS.keys() == painted

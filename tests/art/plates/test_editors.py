@@ -1,6 +1,7 @@
 """Plates as Inkscape, Illustrator and Figma save them, and the parts of SVG that they use."""
 
 import base64
+import gzip
 import io
 
 import numpy as np
@@ -295,3 +296,29 @@ def test_a_tidy_plate_is_loaded_without_drawing_and_a_clip_is_drawn_alone(monkey
     assert drawn == []
     plate.raster(1, 1)
     assert ["blue" in text and "red" not in text for text in drawn] == [True]
+
+
+@pytest.mark.parametrize(
+    "paint",
+    [
+        'fill="#F00" style="fill:#F00;fill:color(display-p3 1 0 0);fill-opacity:1;"',
+        'fill="var(--fill-0, #F00)"',
+        'style="fill:var(--leaf, rgb(255, 0, 0))"',
+        'style="fill:#f00 icc-color(FOGRA39, 0, 1, 1, 0)"',
+    ],
+)
+def test_a_colour_of_a_newer_sort_takes_its_fallback(paint):
+    plate = plate_of(layer("1", rect(0, 0, 80, 100, paint)), guides("1", 0))
+    assert colour_at(plate, 0, 40, 40) == RED
+    assert len(plate.notes) == 1  # That there is no unit.
+
+
+@pytest.mark.parametrize("fill", ["var(--leaf)", "oklch(0.6 0.2 140)", "url(#mesh)"])
+def test_paint_that_cannot_be_drawn_is_named(fill):
+    plate = plate_of('<meshgradient id="mesh"/>', clip("1", 0, fill=fill))
+    assert f"left out the fill '{fill}'" in plate.notes[0]
+
+
+def test_a_compressed_plate_is_told_so():
+    with pytest.raises(tl.TileloomError, match=r"compressed; save it as \.svg"):
+        tl.Plate.from_files("trees.svgz", {"plate.svg": gzip.compress(svg(tree(0)).encode())})

@@ -139,3 +139,8 @@ def test_with_no_unit_the_median_footprint_is_a_tile_and_a_half():
     plate = plate_of(clip("1", 0), clip("2", 100), *wide)
     assert plate.tile_width() == pytest.approx(40 / 1.5)
     assert plate.notes[-1] == "there is no unit, so the median footprint sets the scale"
+
+
+@pytest.mark.parametrize(("name", "clips"), [("Layer 1", 3), ("twins", 2)])
+def test_an_untitled_layer_beside_marked_clips_is_cut_up(name, clips):
+    assert len(plate_of(clip("oak", 0), layer(name, tree(100), tree(200))).clips) == clips

@@ -257,3 +257,20 @@ def test_damaged_plates_load_or_are_refused_in_one_line():
             problems.append(str(error))
     assert 0 < len(problems) < 75
     assert all(problem.startswith("p") and "\n" not in problem for problem in problems)
+
+
+def blurred(times):
+    steps = '<feGaussianBlur stdDeviation="1"/>' * times
+    art = layer("1", rect(0, 0, 50, 50, 'filter="url(#e)"'))
+    return svg(f'<filter id="e">{steps}</filter>', art)
+
+
+def test_a_chain_of_blurs_is_drawn_apart_and_one_blur_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(resvg, "MAX_SECONDS", 0)
+    assert "filters cannot be drawn in 0 seconds" in refusal(tmp_path, blurred(2))
+    assert tl.Plate.from_files("one.svg", {"plate.svg": blurred(1).encode()}).clips
+
+
+def test_a_bundled_game_is_not_started_again_to_draw_an_effect(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.frozen", True, raising=False)
+    assert "a bundled program draws no patterns" in refusal(tmp_path, blurred(2))

@@ -19,6 +19,13 @@ def _option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
+def _say(notes: tuple[str, ...]) -> None:
+    for note in notes[:_MOST_NOTES]:
+        print(f"note: {note}", file=sys.stderr)
+    if len(notes) > _MOST_NOTES:
+        print(f"note: and {len(notes) - _MOST_NOTES:,} more", file=sys.stderr)
+
+
 def scatter(
     plate: Annotated[
         str,
@@ -56,10 +63,7 @@ def scatter(
 
     art = load_plate(plate)
     check_not_source(output, art.sources)
-    for note in art.notes[:_MOST_NOTES]:
-        print(f"note: {note}", file=sys.stderr)
-    if len(art.notes) > _MOST_NOTES:
-        print(f"note: and {len(art.notes) - _MOST_NOTES:,} more", file=sys.stderr)
+    _say(art.notes)
     if seed is None:
         print(f"seed {(seed := str(secrets.randbelow(10**9)))}", flush=True)
     looks = {"ground": ground, "tint": tint, "shadow": shadow, "outline": outline, "pastel": pastel}
@@ -68,6 +72,7 @@ def scatter(
     forest = plant_forest(
         art, w, h, seed, scale=scale, spacing=spacing, wrap=wrap, mirror=mirror, **given
     )
+    _say(forest.notes)
     if suffix == ".svg":
         write_bytes(output, forest.svg(boxes=boxes).encode())
     else:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from tileloom.art.autotile.coverage import Coverage
-from tileloom.art.autotile.sources import folded
 from tileloom.art.wang import NOTHING
 from tileloom.core.errors import TileloomError, quote
+from tileloom.core.files import folded
 from tileloom.engine.kinds import Kinds
 
 PAINTED, THE_REST = "painted", "*"
@@ -61,7 +61,7 @@ def bind(
 
     ground = matched(below)
     if THE_REST in chosen:
-        ground = dict.fromkeys(below, chosen[THE_REST]) | ground
+        ground |= _the_rest(kinds, ground, chosen[THE_REST], required)
     if left := [name for name in below if name not in ground and name in required]:
         raise TileloomError(
             f"no terrain is named like the kinds {', '.join(left)}; the set has "
@@ -77,12 +77,21 @@ def bind(
     return binding
 
 
+def _the_rest(
+    kinds: Kinds, taken: Mapping[str, int], terrain: int, required: Collection[str]
+) -> dict[str, int]:
+    """`*` never makes water or a wall look like open ground, or the reverse: those stay painted."""
+    rest = [kind for kind in kinds if kind.name not in taken]
+    sharing = [kind for kind in kinds if taken.get(kind.name) == terrain]
+    deciding = sharing or [kind for kind in rest if kind.name in required] or rest
+    is_open = any(kind.walkable for kind in deciding)
+    return {kind.name: terrain if kind.walkable == is_open else NOTHING for kind in rest}
+
+
 def _example(left: list[str], kinds: Kinds, terrain: str) -> str:
-    """A mapping that works as it stands, and never draws water or walls as open ground."""
-    blocked = [name for name in left if not kinds[kinds.value(name)].walkable]
-    if blocked == left:
-        return f"{THE_REST}={PAINTED}"
-    return ",".join([*(f"{name}={PAINTED}" for name in blocked), f"{THE_REST}={terrain}"])
+    """A mapping that works as it stands."""
+    is_open = any(kinds[kinds.value(name)].walkable for name in left)
+    return f"{THE_REST}={terrain if is_open else PAINTED}"
 
 
 def tree_for(coverage: Coverage, binding: Binding, kinds: Kinds) -> dict[int, int]:

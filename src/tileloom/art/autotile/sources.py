@@ -1,15 +1,13 @@
 """The files behind a tileset, read once from disk or handed over as bytes."""
 
 import posixpath
-import unicodedata
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from tileloom.art.pixels import load_picture
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, quote
-from tileloom.core.files import read_bytes
+from tileloom.core.files import alike, as_on_disk, read_bytes
 
 MAX_FILE_BYTES = 2**25
 MAX_FILES = 256
@@ -23,29 +21,18 @@ class Sources:
         self.contents = dict(contents)
 
     def read(self, name: str) -> bytes:
-        if (known := _alike(name, list(self.contents))) is not None:
+        if (known := alike(name, self.contents)) in self.contents:
             return self.contents[known]
         if not self._from_disk:
             raise TileloomError(f"{quote(name)} is not among the files given with the tileset")
         if len(self.contents) == MAX_FILES:
             raise TileloomError(f"it links to more than {MAX_FILES} files; pass one tileset")
-        name = self._as_on_disk(name)
+        name = as_on_disk(self._folder, name).as_posix()
         self.contents[name] = read_bytes(self._folder / name, MAX_FILE_BYTES)
         return self.contents[name]
 
     def picture(self, name: str) -> Bytes:
         return load_picture(name, self.read(name))
-
-    def _as_on_disk(self, name: str) -> str:
-        """Links made on Windows or macOS work there whatever their letter case."""
-        found = Path()
-        for part in Path(name).parts:
-            folder = self._folder / found
-            with suppress(OSError):  # Reading the file will say what is wrong.
-                if not (folder / part).exists():
-                    part = _alike(part, sorted(entry.name for entry in folder.iterdir())) or part
-            found /= part
-        return found.as_posix()
 
 
 def linked(holder: str, link: str) -> str:
@@ -57,12 +44,3 @@ def linked(holder: str, link: str) -> str:
     if not link.isprintable():
         raise TileloomError(f"the link {quote(link)} is not a file name")
     return posixpath.normpath(posixpath.join(posixpath.dirname(holder), link.replace("\\", "/")))
-
-
-def folded(name: str) -> str:
-    """A name without its letter case and Unicode form."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _alike(name: str, names: list[str]) -> str | None:
-    return name if name in names else next((n for n in names if folded(n) == folded(name)), None)

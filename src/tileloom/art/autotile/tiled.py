@@ -7,12 +7,13 @@ from pathlib import PurePath
 import numpy as np
 
 from tileloom.art.autotile import tiled_files
-from tileloom.art.autotile.sources import Sources, folded, linked
+from tileloom.art.autotile.sources import Sources, linked
 from tileloom.art.autotile.tiled_files import Colour, Set, SetTile, TiledTileset, Transformations
 from tileloom.art.sheet import MAX_CELLS, Frame, Sheet
 from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTerrain, WangTile
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, about, quote, unknown, whole
+from tileloom.core.files import folded
 from tileloom.core.patterns import SetType
 from tileloom.engine.kinds import Kind
 

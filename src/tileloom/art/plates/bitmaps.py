@@ -5,25 +5,17 @@ import io
 import warnings
 from pathlib import Path
 
-from tileloom.art.autotile.sources import folded
 from tileloom.core.errors import TileloomError
+from tileloom.core.files import as_on_disk
 
 MAX_PIXELS = 2**24
 
 
 def find_inside(folder: Path, name: str) -> Path:
-    """The file `name`, which must lie in `folder` even when links are followed.
-
-    Names made on Windows or macOS work there whatever their letter case and Unicode form.
-    """
+    """The file `name`, which must lie in `folder` even when links are followed."""
     try:
-        path = top = folder.resolve()
-        for part in Path(name).parts:
-            if path.is_relative_to(top) and not (path / part).exists():
-                alike = (entry.name for entry in path.iterdir())
-                part = min((one for one in alike if folded(one) == folded(part)), default=part)
-            path = (path / part).resolve()
-        if path.is_relative_to(top) and path.is_file():
+        path = (folder / as_on_disk(folder, name)).resolve()
+        if path.is_relative_to(folder.resolve()) and path.is_file():
             return path
     except (OSError, RuntimeError, ValueError):
         pass

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tileloom.art.plates.allowed import is_plain
 from tileloom.art.plates.markup import Node
 from tileloom.core.errors import TileloomError
 
@@ -12,6 +13,7 @@ MAX_COMPARISONS = 2_000_000
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _COMPOUND = re.compile(r"(?:\*|[.#]?[\w-]++)(?:[.#][\w-]++)*+|>")
+_VARIABLE = re.compile(r"var\(\s*+--[\w-]*+\s*+,(.*)\)", re.DOTALL)
 _PART = re.compile(r"[.#]?[\w-]+|>")
 
 
@@ -82,6 +84,16 @@ class StyleSheet:
         return bool(matched)
 
 
+def fallback(value: str) -> str:
+    """A value without the colour profile or variable that it would prefer.
+
+    >>> fallback("#f00 icc-color(FOGRA, 0, 1, 1, 0)"), fallback("var(--fill-0, red)")
+    ('#f00', 'red')
+    """
+    value = value.partition("icc-color")[0].strip()
+    return variable[1].strip() if (variable := _VARIABLE.fullmatch(value)) else value
+
+
 def _keys(node: Node) -> list[str]:
     return [node.tag, "#" + node.get("id"), *("." + name for name in node.get("class").split())]
 
@@ -92,6 +104,8 @@ def _declarations(text: str) -> dict[str, str]:
     for declaration in text.split(";"):
         name, _, rest = declaration.partition(":")
         value, important, _ = rest.partition("!")
-        if value.strip():
-            found[important + name.strip().lower()] = value.strip()
+        name, value = important + name.strip().lower(), value.strip()
+        # Figma follows each colour with a wide-gamut one, for the programs that know those.
+        if value and (name not in found or is_plain(value) or value.startswith("url(")):
+            found[name] = value
     return found

@@ -1,7 +1,6 @@
 """Sort a page's layers by their names: guides, named art, backdrops and the rest."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from tileloom.art.plates.geometry import Box, box_around
 from tileloom.art.plates.page import Page, Piece
 from tileloom.core.errors import TileloomError
+from tileloom.core.files import folded
 
 MAX_CLIPS = 1000
 
@@ -41,7 +41,7 @@ class Layers:
 
 def key(name: str) -> str:
     """Names that differ only in case, or in spaces that an export turned to `_`, are one."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
+    return " ".join(folded(name).replace("_", " ").split())
 
 
 def sort_layers(page: Page, notes: list[str]) -> Layers:

@@ -57,6 +57,8 @@ class Node:
 
 def parse(data: bytes) -> Node:
     """The root of an SVG file. Other programs' elements get a tag that no SVG element has."""
+    if data.startswith(b"\x1f\x8b"):
+        raise TileloomError("it is compressed; save it as .svg, not .svgz")
     # An editor that saves as UTF-16 leaves the declaration saying UTF-8.
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
     parser = expat.ParserCreate(encoding, namespace_separator=" ")

@@ -1,5 +1,6 @@
 """Put art, crops and footprints together into clips: by name if that fits, or else by place."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from tileloom.art.plates.page import Piece
 from tileloom.core.errors import TileloomError, about, quote
 
 _LISTED = 8
+_UNTITLED = re.compile(r"layer ?[0-9]+")
 _HELD = 0.5
 """A box holds art if more than this share of the art's bounds lies in it."""
 
@@ -61,10 +63,7 @@ def find_clips(layers: Layers, notes: list[str]) -> list[Clip]:
     if layers.crops or layers.named:
         unframed += _adopt(strays, framed, notes)
     else:
-        drawings = cut([shape for piece in strays for shape in piece.shapes()])
-        unframed = [_Draft(_name_of(art, i + 1), art=art) for i, art in enumerate(drawings)]
-        count = f"{len(drawings)} drawing{'s' * (len(drawings) != 1)}"
-        notes += [f"no layers are marked, so the art was cut into {count}"] * bool(drawings)
+        unframed = _cut_up(strays, "no layers are marked, so the art", notes)
     notes += (f"{d.crop.title} holds no art" for d in framed.drafts if d.crop and not d.art)
     drafts = [draft for draft in framed.drafts + unframed if draft.art]
     if len(drafts) > MAX_CLIPS:
@@ -123,16 +122,25 @@ def _place_loose(piece: Piece, framed: _Frames, notes: list[str]) -> Iterator[Pi
 
 
 def _adopt(strays: list[Piece], framed: _Frames, notes: list[str]) -> Iterator[_Draft]:
-    """A layer that stands clear of every crop is a clip that lacks its guides."""
+    """A layer that stands clear of every crop is a clip that lacks its guides, or several."""
     for piece in strays:
         drawn = any(shape.node.tag != "text" for shape in piece.shapes())
         clear = all(
             max(_share(piece, d), _covered(d, piece)) < 0.25 for d in framed.touching(piece)
         )
-        if piece.name and piece.children and drawn and clear:
-            yield _Draft(piece.name, art=[piece])
-        else:
+        if not (piece.name and piece.children and drawn and clear):
             notes.append(f"ignored {piece.title}, which belongs to no clip")
+        elif _UNTITLED.fullmatch(key(piece.name)):
+            yield from _cut_up([piece], f"{piece.title} is not marked, so it", notes)
+        else:
+            yield _Draft(piece.name, art=[piece])
+
+
+def _cut_up(pieces: list[Piece], subject: str, notes: list[str]) -> list[_Draft]:
+    drawings = cut([shape for piece in pieces for shape in piece.shapes()])
+    if count := len(drawings):
+        notes.append(f"{subject} was cut into {count} drawing{'s' * (count != 1)}")
+    return [_Draft(_name_of(art, i + 1), art=art) for i, art in enumerate(drawings)]
 
 
 def _join(piece: Piece, draft: _Draft, notes: list[str]) -> None:

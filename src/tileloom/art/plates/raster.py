@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tileloom.art.plates import allowed, resvg
+from tileloom.art.plates import resvg
 from tileloom.art.plates.bitmaps import MAX_PIXELS
 from tileloom.art.plates.geometry import Box, spaced
 from tileloom.art.plates.markup import SVG_NAMESPACE, XLINK_NAMESPACE, Node
@@ -15,8 +15,6 @@ from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError
 
 _MAX_OVERSAMPLING = 8
-_EFFECTS = {tag for tag in allowed.PARTS if tag.startswith("fe")}
-_COSTLY = {"pattern", "marker"} | _EFFECTS - {"feGaussianBlur"}
 
 
 def document(view: Box, w: int, h: int, children: Sequence[Node]) -> Node:
@@ -45,7 +43,9 @@ def rasterise(page: Page, drawing: Node, box: Box, pixels_per_unit: float) -> By
     try:
         png = resvg.to_png_apart(text) if any(map(_is_costly, nodes)) else resvg.to_png(text)
     except ValueError as error:
-        raise TileloomError(f"cannot draw it ({error}); save it again as SVG") from None
+        raise TileloomError(
+            f"cannot draw it ({error}); simplify it, or save it again as SVG"
+        ) from None
     if png is None:
         raise TileloomError(
             f"its patterns, markers, dashes or filters cannot be drawn in {resvg.MAX_SECONDS} "
@@ -56,4 +56,6 @@ def rasterise(page: Page, drawing: Node, box: Box, pixels_per_unit: float) -> By
 
 def _is_costly(node: Node) -> bool:
     """Whether it may take more than the sizes of the picture and the file would suggest."""
-    return node.tag in _COSTLY or node.get("stroke-dasharray", "none") != "none"
+    if node.tag == "filter":  # Each step keeps a picture of its own until the last is done.
+        return [step.tag for step in node.children] != ["feGaussianBlur"]
+    return node.tag in ("pattern", "marker") or node.get("stroke-dasharray", "none") != "none"

@@ -19,6 +19,8 @@ def to_png(svg: str) -> bytes:
 
 def to_png_apart(svg: str) -> bytes | None:
     """The same in a process of its own, or None if that fails or passes the limits."""
+    if getattr(sys, "frozen", False) or not sys.executable:  # It would start the game again.
+        raise ValueError("a bundled program draws no patterns, markers, dashes or filters but blur")
     command = [sys.executable, "-P", __file__]
     try:
         return subprocess.check_output(

@@ -12,7 +12,7 @@ from urllib.parse import unquote, unquote_to_bytes
 
 from tileloom.art.plates import allowed
 from tileloom.art.plates.bitmaps import embedded
-from tileloom.art.plates.css import StyleSheet
+from tileloom.art.plates.css import StyleSheet, fallback
 from tileloom.art.plates.geometry import Box, Matrix, length, parse_transform, view_box
 from tileloom.art.plates.markup import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, TEXT, Node
 from tileloom.art.plates.page import LINK, Page
@@ -22,6 +22,7 @@ MAX_PICTURES = 1000
 
 _DRAWN = allowed.GROUPS | allowed.SHAPES | allowed.PARTS
 _REFERENCE = re.compile(r"""url\(\s*+["']?#([^"')]*+)["']?\s*+\)(.*)""", re.DOTALL)
+_PAINTS = ("fill", "stroke", "stop-color")
 _VIEWPORT = ("x", "y", "width", "height", "viewBox", "preserveAspectRatio", "overflow")
 
 
@@ -111,13 +112,16 @@ class _Copier:
         for key, value in properties.items():
             if key not in allowed.ATTRIBUTES:
                 continue
-            value = value.partition("icc-color")[0].strip()
+            value = fallback(value)
             if reference := _REFERENCE.fullmatch(value):
                 target = self._define(reference[1].strip(), depth)
-                fallback = reference[2].strip() if allowed.is_plain(reference[2]) else ""
-                kept[key] = f"url(#{target})" if target else fallback or "none"
-            elif allowed.is_plain(value) and value != "inherit":
+                second = reference[2].strip() if allowed.is_plain(reference[2]) else ""
+                kept[key] = f"url(#{target})" if target else second or "none"
+                is_known = bool(target or second)
+            elif (is_known := allowed.is_plain(value)) and value != "inherit":
                 kept[key] = value
+            if key in _PAINTS and not is_known:
+                self._notes.append(f"left out the {key} {quote(value)}; use a colour or gradient")
         if "transform" in kept:
             with about(quote(source.name or source.tag)):
                 kept["transform"] = str(parse_transform(kept["transform"]))

@@ -46,6 +46,8 @@ class Forest:
     h: int
     props: Props = field(repr=False)
     """Footprints in pixels, back to front: x, y, w, h and `clip`, an index into `plate.clips`."""
+    notes: tuple[str, ...]
+    """Which clips were too large to plant."""
     _ground: Colour = field(repr=False)
     _atlas: SpriteAtlas = field(repr=False)
     _planted: Props = field(repr=False)
@@ -121,11 +123,19 @@ def plant_forest(
         drawings = [Drawing(plate, n, SIXTEENTHS / zoom, look) for n in range(len(sizes))]
         atlas = SpriteAtlas(drawings)
         margin = atlas.reach * SIXTEENTHS if wrap else 0
-        props = _pack(sizes, Rect(0, 0, w, h), Seed(seed), spacing, margin)
+        # A wrapped tile must have room for two of a box each way.
+        needs = [(2 * (x + spacing), 2 * (y + spacing)) for x, y in sizes] if wrap else sizes
+        fits = [x <= w and y <= h for x, y in needs]
+        props = _pack(sizes, fits, Rect(0, 0, w, h), Seed(seed), spacing, margin)
+    notes = tuple(
+        f"left out {quote(clip.name)}, which needs {x}x{y} pixels at this scale"
+        for clip, (x, y), fit in zip(plate.clips, needs, fits, strict=True)
+        if not fit
+    )
     planted, originals = _repeated(props, w, h, margin)
     looks = hashlib.shake_128(Seed(seed).derive("looks").key.tobytes()).digest(8 * len(props))
     sprites = atlas.sprites(planted, np.frombuffer(looks, "<u8")[originals], _tiles(w, h))
-    return Forest(plate, w, h, read_only(props), colour, atlas, planted, sprites)
+    return Forest(plate, w, h, read_only(props), notes, colour, atlas, planted, sprites)
 
 
 def _colour(text: str) -> Colour:
@@ -163,13 +173,15 @@ def _footprints(plate: Plate, zoom: float) -> list[tuple[int, int]]:
 
 
 def _pack(
-    sizes: list[tuple[int, int]], region: Rect, seed: Seed, spacing: int, margin: int
+    sizes: list[tuple[int, int]],
+    fits: list[bool],
+    region: Rect,
+    seed: Seed,
+    spacing: int,
+    margin: int,
 ) -> Props:
     """`margin` is how far around the region its repeats are drawn, or 0 if it does not wrap."""
-    # A wrapped tile must have room for two of a box each way.
-    needs = [(2 * (w + spacing), 2 * (h + spacing)) for w, h in sizes] if margin else sizes
-    fitting = [float(w <= region.w and h <= region.h) for w, h in needs]
-    if not any(fitting):
+    if not any(fits):
         raise TileloomError(
             f"no footprint fits in {region.w}x{region.h} pixels; raise the size or lower the scale"
         )
@@ -179,7 +191,8 @@ def _pack(
             f"{region.w}x{region.h} pixels could take {most:,} props and the limit is "
             f"{MAX_PROPS:,}; lower the size, or raise the scale or the spacing"
         )
-    return fill_region(sizes, region, seed, weights=fitting, spacing=spacing, wrap=margin > 0)
+    weights = list(map(float, fits))
+    return fill_region(sizes, region, seed, weights=weights, spacing=spacing, wrap=margin > 0)
 
 
 def _repeated(props: Props, w: int, h: int, margin: int) -> tuple[Props, NDArray[np.intp]]:
