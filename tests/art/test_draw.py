@@ -93,7 +93,7 @@ def test_pieces_drawn_apart_meet_without_a_seam(seed, scale):
 def test_resizing_only_the_used_cells_draws_the_same(monkeypatch, scale):
     scene = piece_of(random_scene(0, 4), Rect(-3, 7, 2, 2))
     expected = draw_scene(scene, scale)
-    monkeypatch.setattr(draw, "_MAX_RESIZED_PIXELS", 0)
+    monkeypatch.setattr("tileloom.art.sheet._MAX_RESIZED_PIXELS", 0)
     assert_array_equal(draw_scene(scene, scale), expected)
 
 

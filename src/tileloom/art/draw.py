@@ -22,9 +22,6 @@ from tileloom.core.rect import Rect
 _Stack = NDArray[np.int16]
 """The layers in view: `[layer, y, x]`, back to front, all padded to the size of a dual one."""
 
-# A sheet that would be larger than this at the scale asked for has only its used cells resized.
-_MAX_RESIZED_PIXELS = 2**24
-
 # Every layer is painted on one band before the next band starts, while it is still in the cache.
 _BAND_PIXELS = 2**17
 
@@ -118,9 +115,9 @@ def _stack_in_view(scene: Scene, tiles: Rect, dual_tiles: Rect) -> _Stack:
 
 def _at_size(sheet: Sheet, stack: _Stack, size: int) -> tuple[Sheet, _Stack]:
     """A sheet of `size` pixels a cell, and `stack` as cells of it."""
-    if size != sheet.tile_size and len(sheet) * size**2 > _MAX_RESIZED_PIXELS:
+    if sheet.is_vast(size):
         used, renumbered = np.unique(np.maximum(stack, 0), return_inverse=True)
-        sheet = Sheet(sheet.cells[used])
+        sheet = Sheet(sheet.chosen(used, size))
         stack = np.where(stack == EMPTY, EMPTY, renumbered).astype(np.int16)
     return sheet.resized(size), stack
 

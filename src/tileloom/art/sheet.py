@@ -9,12 +9,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from tileloom.art.pixels import as_picture, load_picture, packed, unpacked
-from tileloom.core.arrays import Bytes, read_only
+from tileloom.core.arrays import Bytes, Ints, read_only
 from tileloom.core.errors import TileloomError, whole
 
 MAX_CELLS = 2**15  # Layers hold int16.
 MAX_TILE_SIZE = 256
 MAX_MILLISECONDS = 2**31 - 1
+
+_MAX_RESIZED_PIXELS = 2**24
 
 Frame = tuple[int, int]
 """A cell, and how many milliseconds it shows for."""
@@ -143,10 +145,19 @@ class Sheet:
             return self
         sheet = self._last_resized
         if sheet is None or sheet.tile_size != size:
-            resize = _averaged if size % self.tile_size else _repeated
-            sheet = Sheet(resize(self.cells, size), self.columns, animations=self.animations)
-            self._last_resized = sheet
+            sheet = self._last_resized = self._at(size)
         return sheet
+
+    def is_vast(self, tile_size: int) -> bool:
+        """Whether `resized` would cost so much that only the cells in use should be `chosen`."""
+        return tile_size != self.tile_size and len(self) * tile_size**2 > _MAX_RESIZED_PIXELS
+
+    def chosen(self, cells: Ints, tile_size: int) -> Bytes:
+        """The pixels of some cells, resized."""
+        return _resized(self.cells[cells], tile_size)
+
+    def _at(self, tile_size: int) -> "Sheet":
+        return Sheet(_resized(self.cells, tile_size), self.columns, animations=self.animations)
 
 
 def _animation(cell: int, frames: Iterable[Frame], count: int) -> tuple[int, tuple[Frame, ...]]:
@@ -161,8 +172,10 @@ def _animation(cell: int, frames: Iterable[Frame], count: int) -> tuple[int, tup
     return cell, checked
 
 
-def _repeated(cells: Bytes, size: int) -> Bytes:
-    times = size // cells.shape[1]
+def _resized(cells: Bytes, size: int) -> Bytes:
+    times, left_over = divmod(size, cells.shape[1])
+    if left_over:
+        return _averaged(cells, size)
     return unpacked(packed(cells).repeat(times, axis=2).repeat(times, axis=1))
 
 

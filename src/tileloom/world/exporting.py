@@ -11,6 +11,7 @@ from tileloom.exporters.folder import Folder
 from tileloom.exporters.formats import format_of
 from tileloom.exporters.level import Level
 from tileloom.exporters.stacking import stacked
+from tileloom.exporters.trimming import trimmed
 from tileloom.world.pictures import on_map
 from tileloom.world.world import World
 
@@ -55,4 +56,4 @@ def _stacked_scene(world: World, window: Rect, until: str | None) -> Scene:
 
     tiles = stacked(window, autotile, (kind.name for kind in world.surfaces))
     sprites = atlas.sprites(patch.props, patch.props["id"], window)
-    return replace(tiles, sprites=sprites, atlas=atlas, facts=facts)
+    return trimmed(replace(tiles, sprites=sprites, atlas=atlas, facts=facts))

@@ -7,9 +7,9 @@ import numpy as np
 
 from tileloom.art.autotile.binding import Binding
 from tileloom.art.autotile.matcher import WangTileset
+from tileloom.art.joined import JoinedSheet
 from tileloom.art.painted import PaintedTileset
 from tileloom.art.scene import EMPTY, Scene, TileLayer
-from tileloom.art.sheet import Sheet
 from tileloom.art.shore import ShoreTileset
 from tileloom.art.tileset import Tileset
 from tileloom.art.wang import WangSet
@@ -49,7 +49,8 @@ class CompletedTileset(Tileset):
         stand_in = Kind(name=_STAND_IN, colour="#000", order=1000)
         self._painted = PaintedTileset(Kinds([*left, stand_in]), Kinds(left_on_top))
         self.reach = self._painted.reach
-        self.sheet = _joined(own.sheet, self._painted.sheet.resized(own.tile_size))
+        columns = max(own.sheet.columns, _LEAST_COLUMNS)
+        self.sheet = JoinedSheet([own.sheet, self._painted.sheet], own.tile_size, columns)
         painted_sets = (each for each in self._painted.wang_sets if each.name != _STAND_IN)
         self.wang_sets = (*own.wang_sets, *(_moved(each, len(own.sheet)) for each in painted_sets))
 
@@ -88,15 +89,3 @@ def _renumbering(kinds: Kinds, kept: list[Kind], otherwise: int) -> Bytes:
 
 def _moved(wang_set: WangSet, first: int) -> WangSet:
     return wang_set._replace(tiles=tuple(t._replace(cell=first + t.cell) for t in wang_set.tiles))
-
-
-def _joined(own: Sheet, painted: Sheet) -> Sheet:
-    moved = {
-        len(own) + cell: [(len(own) + shown, time) for shown, time in frames]
-        for cell, frames in painted.animations.items()
-    }
-    return Sheet(
-        np.concatenate([own.cells, painted.cells]),
-        max(own.columns, _LEAST_COLUMNS),
-        animations={**own.animations, **moved},
-    )

@@ -1,0 +1,72 @@
+"""Sheets joined end to end, whose cells are brought to one size only when they are wanted."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from tileloom.art.sheet import CUTOUT, MAX_CELLS, TRANSLUCENT, Sheet
+from tileloom.core.arrays import Bytes, Ints, read_only
+from tileloom.core.errors import whole
+
+_MAX_WHOLE_PIXELS = 8192**2  # Thousands of painted cells at 256 pixels would be gigabytes.
+_BATCH_PIXELS = 2**20
+
+
+class JoinedSheet(Sheet):
+    """The cells of each part in turn, with their animations.
+
+    >>> parts = [Sheet(np.zeros((3, side, side, 4), dtype=np.uint8)) for side in (8, 2)]
+    >>> JoinedSheet(parts, 8, columns=4).cells.shape
+    (6, 8, 8, 4)
+    """
+
+    def __init__(self, parts: Sequence[Sheet], tile_size: int, columns: int) -> None:
+        self._parts: dict[int, Sheet] = {}
+        """Each by the number of its first cell."""
+        self._count, self._size, self.columns = 0, tile_size, columns
+        for part in parts:
+            self._parts[self._count] = part
+            self._count += len(part)
+        whole("the number of cells", self._count, 1, MAX_CELLS)
+        self.animations = {
+            first + cell: tuple((first + shown, time) for shown, time in frames)
+            for first, part in self._parts.items()
+            for cell, frames in part.animations.items()
+        }
+        self._last_resized = None
+
+    @property
+    def tile_size(self) -> int:
+        return self._size
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def cells(self) -> Bytes:  # type: ignore[override]
+        return read_only(self.chosen(np.arange(len(self)), self.tile_size))
+
+    @cached_property
+    def opacity(self) -> Bytes:
+        classes = [part.opacity.copy() for part in self._parts.values()]
+        for own, part in zip(classes, self._parts.values(), strict=True):
+            if self.tile_size % part.tile_size:  # Averaging softens a cut edge.
+                own[own == CUTOUT] = TRANSLUCENT
+        return read_only(np.concatenate(classes))
+
+    def is_vast(self, tile_size: int) -> bool:
+        return len(self) * tile_size**2 > _MAX_WHOLE_PIXELS
+
+    def chosen(self, cells: Ints, tile_size: int) -> Bytes:
+        pixels = np.empty((len(cells), tile_size, tile_size, 4), dtype=np.uint8)
+        for first, part in self._parts.items():
+            places = np.flatnonzero((first <= cells) & (cells < first + len(part)))
+            step = _BATCH_PIXELS // max(tile_size, part.tile_size) ** 2
+            for start in range(0, len(places), step):
+                batch = places[start : start + step]
+                pixels[batch] = part.chosen(cells[batch] - first, tile_size)
+        return pixels
+
+    def _at(self, tile_size: int) -> Sheet:
+        return JoinedSheet(list(self._parts.values()), tile_size, self.columns)
