@@ -223,7 +223,7 @@ def test_the_tutorials_hero_walks_east_until_something_is_in_the_way(tmp_path, m
     def watched(view, surface, centre, *sprites, **options):
         draw(view, surface, centre, *sprites, **options)
         centres.append(centre)
-        if centre in centres[:-1]:
+        if centre in centres[:-1] or len(centres) > 200:
             pygame.event.post(pygame.event.Event(pygame.QUIT))
 
     monkeypatch.setattr(tl.PygameView, "draw", watched)
