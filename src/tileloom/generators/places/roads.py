@@ -113,9 +113,9 @@ class Roads(Stage):
 
         side = rect.w // BLOCK
         noise = context.prepared.grid(
-            rect.x, rect.y, side, side, stride=BLOCK, scale=0.035, octaves=2
+            rect.x, rect.y, side, side, stride=BLOCK, scale=0.026, octaves=1
         )
-        efforts = np.maximum(EFFORT * (1 + 3 * self.winding * noise), 2).astype(np.int64)
+        efforts = np.maximum(EFFORT * (1 + 5 * self.winding * noise), 2).astype(np.int64)
         efforts += EFFORT * (going[1::BLOCK, 1::BLOCK] == Going.OPEN.value)
         # Or roads would run along the border, and cross it at a sharp angle.
         from_edge = np.minimum(np.arange(side), np.arange(side)[::-1]) - MARGIN // BLOCK
