@@ -144,3 +144,8 @@ def test_with_no_unit_the_median_footprint_is_a_tile_and_a_half():
 @pytest.mark.parametrize(("name", "clips"), [("Layer 1", 3), ("twins", 2)])
 def test_an_untitled_layer_beside_marked_clips_is_cut_up(name, clips):
     assert len(plate_of(clip("oak", 0), layer(name, tree(100), tree(200))).clips) == clips
+
+
+def test_a_drawing_spread_over_untitled_layers_is_one_clip():
+    parts = layer("Layer 1", tree(100)), layer("Layer 2", tree(120, fill="blue"))
+    assert len(plate_of(clip("oak", 0), *parts).clips) == 2

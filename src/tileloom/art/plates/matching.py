@@ -123,6 +123,7 @@ def _place_loose(piece: Piece, framed: _Frames, notes: list[str]) -> Iterator[Pi
 
 def _adopt(strays: list[Piece], framed: _Frames, notes: list[str]) -> Iterator[_Draft]:
     """A layer that stands clear of every crop is a clip that lacks its guides, or several."""
+    untitled = []
     for piece in strays:
         drawn = any(shape.node.tag != "text" for shape in piece.shapes())
         clear = all(
@@ -131,9 +132,10 @@ def _adopt(strays: list[Piece], framed: _Frames, notes: list[str]) -> Iterator[_
         if not (piece.name and piece.children and drawn and clear):
             notes.append(f"ignored {piece.title}, which belongs to no clip")
         elif _UNTITLED.fullmatch(key(piece.name)):
-            yield from _cut_up([piece], f"{piece.title} is not marked, so it", notes)
+            untitled.append(piece)
         else:
             yield _Draft(piece.name, art=[piece])
+    yield from _cut_up(untitled, "the art in untitled layers", notes)
 
 
 def _cut_up(pieces: list[Piece], subject: str, notes: list[str]) -> list[_Draft]:
