@@ -47,7 +47,8 @@ class BakedEvaluator(Evaluator):
         pieces = list(_around(window, baked))
         for shard in _squares(window & baked, baked, SHARD):
             piece = shard & window
-            if self._baked.has(shard) and not self._edited(piece):
+            is_written = self._cache.get(("written", shard), partial(self._baked.has, shard))
+            if is_written and not self._edited(piece):
                 self._copy(shard, piece, mosaic)
                 if progress:
                     progress(piece.area)

@@ -1,7 +1,7 @@
 """Two ways to run the same tasks. Each keeps only a few ahead, so memory stays flat."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -60,7 +60,7 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
             "and give its address, such as tcp://127.0.0.1:8786"
         ) from None
 
-    def count_threads() -> int:
+    def threads_by_worker() -> dict[str, int]:
         """Workers may come and go, but with none at all the tasks would wait for ever."""
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
@@ -68,27 +68,26 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
             raise TileloomError(
                 f"{address} has no workers; start some with `dask worker`, and bake again"
             ) from None
-        return max(sum(client.nthreads().values()), 1)
+        return dict(client.nthreads())
 
     def run(layout: Layout, shards: Sequence[Rect]) -> Iterator[tuple[Rect, Files]]:
         # A task, unlike scattered data, is run again if the worker that held its result dies.
         remote = client.submit(_unpacked, pickled, world.fingerprint(), pure=False)
-        tasks = (client.submit(encode_shard, remote, layout, shard, pure=False) for shard in shards)
-        running: set[Any] = set()
-        while True:
-            running.update(
-                islice(tasks, max(_AHEAD_PER_THREAD * count_threads() - len(running), 0))
-            )
-            if not running:
-                return
+        waiting, running = deque(shards), dict[Any, str]()
+        while waiting or running:
+            # Left to itself, Dask gives every task to the worker that holds the world already.
+            for worker in _free_places(threads_by_worker(), running.values())[: len(waiting)]:
+                task = encode_shard, remote, layout, waiting.popleft()
+                placed = client.submit(*task, pure=False, workers=worker, allow_other_workers=True)
+                running[placed] = worker
             with suppress(TimeoutError):
-                dask.wait(running, _POLL_SECONDS, "FIRST_COMPLETED")
-            for task in [task for task in running if task.done()]:
+                dask.wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
+            for done in [each for each in running if each.done()]:
                 try:
-                    result = task.result(_POLL_SECONDS)
+                    result = done.result(_POLL_SECONDS)
                 except TimeoutError:  # Its worker has just died, so it is to be run again.
                     continue
-                running.remove(task)
+                del running[done]
                 yield result
 
     def encode(layout: Layout, shards: Sequence[Rect]) -> Iterator[tuple[Rect, Files]]:
@@ -106,6 +105,21 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
 
     with client, client.as_current():
         yield encode
+
+
+def _free_places(threads: Mapping[str, int], taken: Iterable[str]) -> list[str]:
+    """A worker's address for each further task that it should have, the least busy first.
+
+    >>> "".join(_free_places({"a": 1, "b": 1}, taken="aa"))
+    'bbabab'
+    """
+    load = Counter(taken)
+    places = (
+        (tasks / count, worker)
+        for worker, count in threads.items()
+        for tasks in range(load[worker], _AHEAD_PER_THREAD * count)
+    )
+    return [worker for _, worker in sorted(places)]
 
 
 def _unpacked(pickled: bytes, fingerprint: str) -> World:
