@@ -32,9 +32,10 @@ MODELS = {
 }
 # These choose between two ways of working, and refuse nothing.
 NOT_LIMITS = {
-    "draw._MAX_RESIZED_PIXELS",
+    "joined._MAX_WHOLE_PIXELS",
     "level.MAX_TEXTURE_SIDE",
     "raster._MAX_OVERSAMPLING",
+    "sheet._MAX_RESIZED_PIXELS",
     "thinning.MAX_THIN",
 }
 # The manual gives these defaults as "all" and "2π".
