@@ -26,13 +26,9 @@ def scene(world: World, x: int, y: int, w: int, h: int, *, until: str | None = N
     """Autotile a window, or the part of it that lies on a bounded map."""
     window = on_map(world, checked_window(x, y, w, h))
     patch = world.read_around(window, max(world.tileset.reach, world.atlas.reach), until=until)
-    around = window.grown(world.tileset.reach).within(patch.rect)
-    # Trees are sprites, so the `wood` under them is not painted as well.
-    grids = patch.layers["ground"][around], patch.laid_surface[around]
-    ground, surface = map(np.ascontiguousarray, grids)
     sprites = world.atlas.sprites(patch.props, patch.props["id"], window)
     facts = Facts(window, patch, world.seed, world.clips, world.tileset.wang_sets)
-    tiles = world.tileset.scene(ground, surface, window)
+    tiles = world.tileset.scene(*facts.grids(window.grown(world.tileset.reach)), window)
     return replace(tiles, sprites=sprites, atlas=world.atlas, facts=facts)
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from tileloom.apps.cli import options
-from tileloom.core.errors import TileloomError, about
-from tileloom.core.files import write_bytes
+from tileloom.core.errors import about
+from tileloom.core.files import check_not_source, write_bytes
 
 
 def diff(
@@ -26,8 +26,7 @@ def diff(
         difference = diff_pictures(before, after)
     if output:
         options.check_png_output(output)
-        if output.exists() and (output.samefile(a) or output.samefile(b)):
-            raise TileloomError(f"{output}: it is one of the two compared; choose another name")
+        check_not_source(output, [a, b])
         write_bytes(output, encode_png(difference.mask))
     print(f"{a} sha256 {pixel_digest(before)}\n{b} sha256 {pixel_digest(after)}\n{difference}")
     if output:

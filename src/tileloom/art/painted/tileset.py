@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tileloom.art.painted.style import Style
 from tileloom.art.painted.styles import style_of
 from tileloom.art.painted.styles.masonry import Bed
 from tileloom.art.scene import EMPTY, Scene, TileLayer
+from tileloom.art.sheet import Sheet
 from tileloom.art.tileset import Tileset
 from tileloom.art.wang import NOTHING, WangSet, WangTerrain, WangTile, two_terrain_id
 from tileloom.core.arrays import Bytes
@@ -31,15 +33,17 @@ class PaintedTileset(Tileset):
 
     def __init__(self, kinds: Kinds, surfaces: Kinds) -> None:
         self._kinds, self._surfaces = kinds, surfaces
-        try:
-            self._paint(Atlas())
-        except SheetFullError:
-            self._paint(Atlas(thrifty=True))
+        for kind in (*kinds, *surfaces):
+            style_of(kind)  # A misspelt style is refused now, though the painting waits.
+
+    @property
+    def sheet(self) -> Sheet:
+        return self._painting.sheet
 
     @cached_property
     def wang_sets(self) -> tuple[WangSet, ...]:  # type: ignore[override]
         """A corner set for each kind that has outlines, to paint on that kind's lowest layer."""
-        return (*self._ground.wang_sets(), *self._surface.wang_sets())
+        return (*self._painting.ground.wang_sets(), *self._painting.surface.wang_sets())
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         layers = (
@@ -64,10 +68,18 @@ class PaintedTileset(Tileset):
                 lines.append(f"  {name}: masks {masks} -> cells {numbers}")
         return lines
 
-    def _paint(self, atlas: Atlas) -> None:
-        self._ground = _Stack(self._kinds, atlas, is_ground=True)
-        self._surface = _Stack(self._surfaces, atlas, is_ground=False)
-        self.sheet = atlas.sheet()
+    @cached_property
+    def _painting(self) -> "_Painting":
+        """Made on first use, since a server or a bake never draws."""
+        try:
+            return self._paint(Atlas())
+        except SheetFullError:
+            return self._paint(Atlas(thrifty=True))
+
+    def _paint(self, atlas: Atlas) -> "_Painting":
+        ground = _Stack(self._kinds, atlas, is_ground=True)
+        surface = _Stack(self._surfaces, atlas, is_ground=False)
+        return _Painting(ground, surface, atlas.sheet())
 
     def _coats(self, ground: Bytes, surface: Bytes, window: Rect) -> Iterator[tuple[str, Coat]]:
         on_map = ground != OFF_MAP
@@ -83,9 +95,10 @@ class PaintedTileset(Tileset):
                 np.arange(area.w).clip(columns[0], columns[-1]),
             )
             ground, surface = ground[nearest], surface[nearest]
-        traits = self._ground.traits.take(ground), self._surface.traits.take(surface)
+        art = self._painting
+        traits = art.ground.traits.take(ground), art.surface.traits.take(surface)
         land = Land(area, *traits, is_empty=surface == 0)
-        for stack, values in (self._ground, ground), (self._surface, surface):
+        for stack, values in (art.ground, ground), (art.surface, surface):
             for name, coat in stack.coats(values, land):
                 if is_cut and coat.corners is None:
                     coat.cells[~on_map[window.within(area)]] = EMPTY
@@ -93,6 +106,12 @@ class PaintedTileset(Tileset):
                     coat.cells[corner_masks(on_map[window.grown(1).within(area)]) == 0] = EMPTY
                 if coat.cells.max() != EMPTY:
                     yield name, coat
+
+
+class _Painting(NamedTuple):
+    ground: "_Stack"
+    surface: "_Stack"
+    sheet: Sheet
 
 
 class _Stack:
