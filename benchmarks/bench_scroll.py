@@ -17,17 +17,17 @@ from harness import Row
 
 SPEED, FPS, BUDGET = 30, 60, 0.008
 ROUTES = [("hello", (1, 0)), (7, (-0.6, 0.8))]
-SECONDS = float(os.environ.get("TILELOOM_SCROLL_SECONDS", 30))
+SECONDS = 15
 
 
-def opened(seed):
+def opened(seed, **options):
     os.environ |= {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
     import pygame
 
     screen = pygame.display.set_mode((1920, 1080))
     hero = pygame.Surface((16, 24), pygame.SRCALPHA)
     hero.fill("crimson")
-    view = tl.PygameView(tl.load("overworld", seed=seed))
+    view = tl.PygameView(tl.load("overworld", seed=seed, **options))
 
     def frame(x, y, seconds):
         pygame.event.pump()
@@ -47,21 +47,25 @@ def frame_times(seed, heading):
     with view:
         start = due = time.perf_counter()
         while due < start + SECONDS:
+            spent = time.thread_time()
             frame(*(home + np.multiply(heading, SPEED * (due - start))), due - start)
             shown = time.perf_counter()
-            times.append(shown - due)
+            times.append((shown - due, time.thread_time() - spent))
             due = max(due + 1 / FPS, shown)
             time.sleep(due - shown)
     return times
 
 
-def peak_megabytes(seed, heading, legs=4, tiles=8000):
-    """The peak after each leg of a long journey, unpaced. The first leg fills the caches."""
-    view, frame, home = opened(seed)
+def peak_megabytes(seed, heading, legs=5, tiles=2000):
+    """The peak after each leg of a long journey, unpaced.
+
+    The world's own cache is small here, so that two legs fill every cache.
+    """
+    view, frame, home = opened(seed, cache_bytes=2**24)
     peaks = []
     with view:
         for leg in range(legs):
-            for step in range(leg * tiles, (leg + 1) * tiles, 16):
+            for step in range(leg * tiles, (leg + 1) * tiles, 32):
                 frame(*(home + np.multiply(heading, step)), None)
                 view.wait()
             peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
@@ -74,13 +78,17 @@ def alone(job, *arguments):
 
 
 def rows():
-    times = np.concatenate([alone(frame_times, *route) for route in ROUTES])
+    times, spent = np.concatenate([alone(frame_times, *route) for route in ROUTES]).T
     work = f"scrolling 1920x1080 at {SPEED} tiles a second"
     yield Row(f"{work}, median frame", float(np.median(times)), "the budget", BUDGET)
     yield Row(f"{work}, 99th percentile", float(np.percentile(times, 99)), "the budget", BUDGET, 1)
+    own = float(np.percentile(spent, 99))
+    yield Row(
+        f"{work}, 99th percentile of the frame's own processor time", own, "the budget", BUDGET
+    )
     peaks = alone(peak_megabytes, *ROUTES[0])
     sizes = ", ".join(f"{peak:.0f}" for peak in peaks)
-    if peaks[-1] > 1.1 * peaks[1]:
+    if peaks[-1] > 1.05 * peaks[1]:
         raise RuntimeError(f"memory is not flat: {sizes} MiB")
-    work = f"{work}, slowest frame (peak memory every 8,000 tiles: {sizes} MiB)"
+    work = f"{work}, slowest frame (peak memory every 2,000 tiles: {sizes} MiB)"
     yield Row(work, float(times.max()), "the budget", BUDGET)

@@ -1,4 +1,3 @@
-import math
 import time
 
 import numpy as np
@@ -15,13 +14,11 @@ def pictures():
     screen = pygame.Surface((832, 512), depth=32)
     game = Game(tl.load("overworld", seed=8), scale=32)
     entrance = game.top.find("dungeon", game.top.spawn())
-    patch = game.top.read(entrance.x - 8, entrance.y - 2, 12, 8)
-    tree = patch.props[patch.props["wood"]][-1]
-    x, y = math.ceil((tree["x"] + tree["w"]) / 16) + 0.4, int(tree["y"]) // 16 + 0.6
-    game.hero.x, game.hero.y, game.facing = x, y, (-1, 0)
+    x, y = entrance.x - 2.5, entrance.y + 1.6
+    game.hero.x, game.hero.y, game.facing = x, y, (1, 0)
     while not game.goal():
         time.sleep(0.01)
-    game.view.draw(screen, (x, y - 2), [(hero(game.facing, 1, 32), x, y + 0.25)])
+    game.view.draw(screen, (x, y), [(hero(game.facing, 1, 32), x, y + 0.25)])
     draw_hud(screen, game)
     game.close()
     rgba = np.frombuffer(pygame.image.tobytes(screen, "RGBA"), dtype=np.uint8)

@@ -11,6 +11,7 @@ import pytest
 import tileloom as tl
 from support import drawn
 from tileloom.apps.play import loop
+from tileloom.apps.play.saving import game_of
 from tileloom.apps.play.walking import fits, walk
 
 KEYS = {(-1, 0): pygame.K_LEFT, (1, 0): pygame.K_RIGHT, (0, -1): pygame.K_UP, (0, 1): pygame.K_DOWN}
@@ -148,7 +149,7 @@ def test_chop_bridge_delve_quit_and_resume(play):
         assert game.view.world is game.top
         seen["out at"] = tile(game)
 
-    status, out, _ = play("overworld-8.tileloom", script=second_day)
+    status, out, _ = play("--seed", 8, script=second_day)
     assert (status, seen["out at"]) == (0, seen["entrance"])
     assert out.startswith("resuming overworld-8.tileloom")
 
@@ -164,6 +165,8 @@ def test_every_preset_can_be_played(play, preset):
     world, hero = tl.load(f"{preset}-1.tileloom"), hero_in(f"{preset}-1.tileloom")
     assert (hero["x"] % 1, hero["y"] % 1) != (0.5, 0.5)
     assert "bridge" in world.surfaces
+    fresh = tl.load(preset, seed=2)
+    assert game_of(fresh, Path(f"{preset}-1.tileloom"), any_seed=True).data == world.data
 
 
 def test_a_dungeon_recipe_has_working_stairs(play):
@@ -193,6 +196,7 @@ def test_the_same_command_resumes_the_same_game(play):
     seeds = [re.findall(r"(\w+) terrain.tileloom, seed (\d+)", play("terrain")[1]) for _ in "12"]
     assert [word for ((word, _),) in seeds] == ["starting", "resuming"]
     assert seeds[0][0][1] == seeds[1][0][1]
+    assert play("terrain.tileloom")[1].startswith("resuming terrain.tileloom")
 
 
 def test_other_files_are_left_alone(play):

@@ -13,7 +13,7 @@ def game_of(world: tl.World, path: Path, *, any_seed: bool) -> tl.World:
         return _with_bridges(world, world.seed)
     saved = tl.load(path)
     ours = _with_bridges(world, saved.seed if any_seed else world.seed)
-    if saved.bundle().to_json() != ours.bundle().to_json():
+    if saved.bundle().identity() != ours.bundle().identity():
         raise tl.TileloomError(f"{path}: it holds another world; play that, or name a new file")
     return saved
 
