@@ -72,6 +72,22 @@ def test_a_contact_sheet_holds_each_seeds_picture_over_its_label(tileloom):
     assert len(labels) == 3
 
 
+def test_with_no_arguments_it_frames_the_overworlds_spawn(tileloom):
+    world = tl.load("overworld", 3)
+    x, y = world.spawn()
+    assert f"window {x - 60},{y - 34},120,68" in tileloom("render", "--seed", 3, "--scale", 1)[1]
+
+
+def test_commands_go_down_to_a_dungeons_floor(tileloom):
+    world = tl.load("overworld", 3)
+    floor = world.enter(world.find("dungeon", near=(500, 500)))[1]
+    below = "--seed", 3, "--enter", "500,500", "--floor", 1
+    tileloom("render", *below)
+    assert_array_equal(tl.load_picture("world.png"), tl.render(floor, *floor.bounds))
+    assert str(tl.stats(floor, *floor.bounds)) in tileloom("stats", *below)[1]
+    assert str(tl.explain(floor, 5, 5)) in tileloom("explain", "--at", "5,5", *below)[1]
+
+
 def test_diff_counts_and_masks_and_spares_its_inputs(tileloom):
     picture = np.full((2, 3, 4), 255, np.uint8)
     Path("a.png").write_bytes(tl.encode_png(picture))
@@ -115,6 +131,8 @@ def test_verify_names_a_seam_and_fails(tileloom, monkeypatch):
         ("render --seeds 9..1", "must be like 1..16"),
         ("render --seeds 1..99999999999999999999999", "256 at most"),
         ("render islands --overlay cell --window 0,0,2,2", "did you mean 'cells'"),
+        ("render --seed 1 --floor 99", "--floor must be from 0"),
+        ("render dungeon --floor 1", "set its stage's `floor`"),
         ("render --sede 1", "--seed"),
         ("rendr", "render"),
         ("explain", "--at"),

@@ -76,6 +76,12 @@ def _first_problem(model: type[Model], failure: pydantic.ValidationError) -> Par
     elif error["type"] == "extra_forbidden":
         path.pop()
         problem = str(unknown("parameter", error["loc"][-1], model.model_fields))
+    elif error["type"] in ("too_short", "too_long"):
+        least = error["type"] == "too_short"
+        limit = error["ctx"]["min_length" if least else "max_length"]
+        problem = (
+            f"should list at {'least' if least else 'most'} {limit:,}, got {quote(error['input'])}"
+        )
     elif error["type"] == "missing":
         problem = "is required"
     else:

@@ -26,7 +26,10 @@ def chosen_floor(world: "World", enter: str | None, floor: int | None) -> "World
     x, y = world.spawn() if enter is None else parse_numbers("--enter", enter, "X,Y")
     entrance = world.find("dungeon", near=(x, y))
     if entrance is None:
-        raise TileloomError(f"there is no dungeon near {x},{y}; try another place")
+        raise TileloomError(
+            f"there is no dungeon's entrance near {x},{y}; try another place, or for a recipe "
+            "that is itself a dungeon, set its stage's `floor`"
+        )
     floors = world.enter(entrance)
     number = whole("--floor", floor or 0, 0, len(floors) - 1)
     print(f"dungeon at {entrance.x},{entrance.y}, floor {number} of 0 to {len(floors) - 1}")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tileloom.apps.cli import options
+from tileloom.apps.cli import floors, options
 from tileloom.apps.cli.feedback import progress
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
@@ -15,10 +15,12 @@ def explain(
     at: Annotated[str, typer.Option(metavar="X,Y", help="The tile.")],
     recipe: options.RecipeArgument = DEFAULT_PRESET,
     seed: options.SeedOption = None,
+    enter: floors.EnterOption = None,
+    floor: floors.FloorOption = None,
 ) -> None:
     """Say what each stage did to a tile, and how it is drawn."""
     x, y = options.parse_numbers("--at", at, "X,Y")
-    world = options.open_world(recipe, seed, art=art)
+    world = floors.chosen_floor(options.open_world(recipe, seed, art=art), enter, floor)
     from tileloom.world import explanation
 
     print(explanation.explain(world, x, y))
@@ -32,11 +34,13 @@ def stats(
     window: options.WindowOption = None,
     cells: Annotated[bool, typer.Option("--cells", help="Count the sheet's cells too.")] = False,
     until: options.UntilOption = None,
+    enter: floors.EnterOption = None,
+    floor: floors.FloorOption = None,
     threads: options.ThreadsOption = None,
 ) -> None:
     """Count the kinds and biomes in a window."""
     rect = options.parse_window(window)
-    world = options.open_world(recipe, seed, threads, art)
+    world = floors.chosen_floor(options.open_world(recipe, seed, threads, art), enter, floor)
     from tileloom.world import census, pictures
 
     rect = pictures.on_map(world, rect or options.default_window(world))
