@@ -13,6 +13,7 @@ import numpy as np
 
 from tileloom.core.arrays import Words
 from tileloom.core.errors import TileloomError, quote, real, whole
+from tileloom.core.hashing import below, fraction
 from tileloom.core.jit import inner, kernel
 from tileloom.core.seed import Seed, SeedLike
 
@@ -125,6 +126,17 @@ def next_word(state: Words) -> np.uint64:
     state[0] = _rotated(first, 49) ^ second ^ (second << np.uint64(21))
     state[1] = _rotated(second, 28)
     return word
+
+
+@inner
+def between(state: Words, low: int, high: int) -> int:
+    """A number from `low` up to, but never, `high`."""
+    return low + below(next_word(state), high - low)
+
+
+@inner
+def happens(state: Words, chance: float) -> bool:
+    return fraction(next_word(state)) < chance
 
 
 @kernel

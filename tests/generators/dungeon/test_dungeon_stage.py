@@ -76,6 +76,30 @@ def test_the_spawns_stage_keeps_to_bare_unreserved_ground():
     assert len(patch.markers) == patch.walkable.sum() - doors
 
 
+def test_nothing_spawns_inside_a_prop_that_blocks():
+    class Furniture(tl.Stage):
+        writes = ("props",)
+
+        def apply(self, area):
+            area.add_props([-8, 48], 0, 32, 16, blocks=[True, False])
+
+    stages = [Furniture(), tl.Spawns(on=["land"], weights={"rat": 1}, density=1)]
+    patch = tl.World(stages, seed=1).read(0, 0, 5, 1)
+    assert places(patch, "rat") == [(2, 0), (3, 0), (4, 0)]
+
+
+def test_a_roll_lists_each_kind_in_reading_order_from_its_origin():
+    table = tl.SpawnTable(weights={f"kind{i}": i % 3 for i in range(600)}, density=1)
+    rolled = table.roll(np.ones((30, 30)), origin=(-5, 2**40 - 30))
+    spawns = [list(zip(y.tolist(), x.tolist(), strict=True)) for x, y in rolled.values()]
+    assert all(some and some == sorted(some) for some in spawns)
+    assert sorted((y, x) for some in spawns for y, x in some) == [
+        (y, x) for x, y in tl.Rect(-5, 2**40 - 30, 30, 30).points()
+    ]
+    assert all(table.weights[kind] for kind in rolled)
+    assert table.roll(np.zeros((0, 3))) == {}
+
+
 @pytest.mark.parametrize("corner", [-96, 48 * (2**40 // 48 - 4)])
 def test_the_endless_dungeon_is_one_piece_without_seams(corner):
     world = tl.World([tl.Dungeon(spawns=[RATS], loop_chance=0.2)], seed=3)

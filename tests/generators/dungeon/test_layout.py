@@ -140,6 +140,14 @@ def test_stairs_are_far_apart_and_line_up_between_floors(size):
             assert abs(np.subtract(upper.stairs_up, upper.stairs_down)).max() > max(size) / 2 - 2
 
 
+def test_no_way_leads_over_the_stairs():
+    for seed in range(200):
+        dungeon = tl.generate_dungeon(80, 50, seed=seed)
+        way = dungeon.open.copy()
+        way[dungeon.stairs_up[::-1]] = way[dungeon.stairs_down[::-1]] = False
+        assert pieces(way) == 1, seed
+
+
 class Mine:
     def __init__(self):
         self.dug = [(0, 0), tl.generate_dungeon(41, 23, seed=5).stairs_up]

@@ -14,15 +14,13 @@ import numpy as np
 from tileloom.core.arrays import Bytes, Words
 from tileloom.core.hashing import absorb, below, hash_at
 from tileloom.core.jit import inner, kernel
-from tileloom.core.rng import next_word
+from tileloom.core.rng import between, happens, next_word
 from tileloom.generators.dungeon.partition import (
     AXIS,
     CHILD,
     LEAF,
     Table,
-    between,
     fit_rooms,
-    happens,
     partition,
     room_of_leaf,
 )
@@ -36,6 +34,8 @@ _SHORTEST_WITH_TWO_DOORS = 5
 
 # A link is the two rooms, then their corridor's first tile, last tile and length.
 _FIRST, _LAST, _LENGTH = 2, 3, 4
+
+_Stairs = tuple[int, int]
 
 
 @inner
@@ -77,6 +77,12 @@ def _untouched(tiles: Bytes, start: int, step: int, length: int, flank: int) -> 
 
 
 @inner
+def _is_stairs(stairs: _Stairs, at: int) -> bool:
+    """No corridor should open onto stairs: in many games, to step on them is to take them."""
+    return (at == stairs[0]) | (at == stairs[1])
+
+
+@inner
 def _tunnel(tiles: Bytes, start: int, step: int, length: int) -> None:
     for count in range(length):
         at = np.uint64(start + count * step)
@@ -85,7 +91,14 @@ def _tunnel(tiles: Bytes, start: int, step: int, length: int) -> None:
 
 @inner
 def _join_siblings(
-    state: Words, tiles: Bytes, w: int, nodes: Table, rooms: Table, min_leaf: int, loops: float
+    state: Words,
+    tiles: Bytes,
+    w: int,
+    nodes: Table,
+    rooms: Table,
+    stairs: _Stairs,
+    min_leaf: int,
+    loops: float,
 ) -> Table:
     links = np.empty((3 * len(rooms), 5), dtype=np.int32)  # A planar graph has no more edges.
     count = 0
@@ -114,10 +127,14 @@ def _join_siblings(
             length = (start - end if back else end - start) + 1
             step, turn = -ahead if back else ahead, flank if gap > 0 else -flank
             first, elbow = start * ahead + line * flank, end * ahead + line * flank
+            arrival = elbow + (turn * abs(gap) if gap else step)
 
-            welcome = _untouched(tiles, first, step, length + (gap != 0), flank)
-            welcome &= _untouched(tiles, elbow, turn, abs(gap), ahead)
-            for link in range(first_link, count):
+            welcome = (
+                not (_is_stairs(stairs, first - step) or _is_stairs(stairs, arrival))
+                and _untouched(tiles, first, step, length + (gap != 0), flank)
+                and _untouched(tiles, elbow, turn, abs(gap), ahead)
+            )
+            for link in range(first_link, count if welcome else first_link):
                 welcome &= links[link, 0] != min(a, b) or links[link, 1] != max(a, b)
             if welcome or (count == first_link and tried == _TRIES - 1):
                 _tunnel(tiles, first, step, length)
@@ -134,7 +151,14 @@ def _join_siblings(
 
 @inner
 def _dig_stubs(
-    state: Words, tiles: Bytes, w: int, h: int, rooms: Table, attempts: int, most: int
+    state: Words,
+    tiles: Bytes,
+    w: int,
+    h: int,
+    rooms: Table,
+    stairs: _Stairs,
+    attempts: int,
+    most: int,
 ) -> None:
     for _ in range(attempts):
         if most == 0:
@@ -147,7 +171,9 @@ def _dig_stubs(
         length = min(to_rim, _SHORTEST_STUB + below(next_word(state), _STUB_LENGTHS))
         first = start * ahead + between(state, rooms[room, 1 - axis], rooms[room, 3 - axis]) * flank
         step = -ahead if back else ahead
-        if length >= _SHORTEST_STUB and _untouched(tiles, first, step, length + 1, flank):
+        if length < _SHORTEST_STUB or _is_stairs(stairs, first - step):
+            continue
+        if _untouched(tiles, first, step, length + 1, flank):
             _tunnel(tiles, first, step, length)
             most -= 1
 
@@ -209,8 +235,9 @@ def dig_floor(
         if not far and happens(state, door_chance):  # One door for the two regions.
             tiles[at - to_rim * ahead] = DOOR
 
-    links = _join_siblings(state, tiles, w, nodes, rooms, min_leaf, loop_chance)
-    _dig_stubs(state, tiles, w, h, rooms, stub_attempts, max_stubs)
+    stairs = pins[0, 1] * w + pins[0, 0], pins[1, 1] * w + pins[1, 0]
+    links = _join_siblings(state, tiles, w, nodes, rooms, stairs, min_leaf, loop_chance)
+    _dig_stubs(state, tiles, w, h, rooms, stairs, stub_attempts, max_stubs)
     for link in range(len(links)):
         for end in range(_FIRST, _LAST + 1):
             if happens(state, door_chance) and _fits_door(tiles, links[link, end], w):

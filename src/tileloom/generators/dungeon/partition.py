@@ -13,26 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.core.arrays import Words
-from tileloom.core.hashing import below, fraction
 from tileloom.core.jit import inner
-from tileloom.core.rng import next_word
+from tileloom.core.rng import between, happens
 
 Table = NDArray[np.int32]
 
 # A node is a box, then these columns. A leaf's axis is `LEAF`, and its child is its room.
 AXIS, CHILD, _DEPTH = 4, 5, 6
 LEAF = -1
-
-
-@inner
-def between(state: Words, low: int, high: int) -> int:
-    """A number from `low` up to, but never, `high`."""
-    return low + below(next_word(state), high - low)
-
-
-@inner
-def happens(state: Words, chance: float) -> bool:
-    return fraction(next_word(state)) < chance
 
 
 @inner

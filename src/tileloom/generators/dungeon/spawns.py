@@ -12,7 +12,7 @@ from tileloom.core.arrays import Ints, as_grid
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.seed import SeedLike
 from tileloom.engine.area import Area
-from tileloom.engine.features import MAX_MARKER_KIND
+from tileloom.engine.features import MAX_MARKER_KIND, tiles_under
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model, Share
 from tileloom.engine.stage import Stage
@@ -52,7 +52,9 @@ class SpawnTable(Model):
         lucky = dice.fractions(x, y) < self.density
         x, y = x[lucky], y[lucky]
         chosen = np.searchsorted(ends[:-1], dice.fractions(x, y, 1) * ends[-1], side="right")
-        return {kinds[i]: (x[chosen == i], y[chosen == i]) for i in np.unique(chosen).tolist()}
+        order = np.argsort(chosen.astype(np.uint16), kind="stable")
+        groups = np.split(order, np.bincount(chosen).cumsum()[:-1])
+        return {kinds[i]: (x[group], y[group]) for i, group in enumerate(groups) if len(group)}
 
 
 def spawn(area: Area, table: SpawnTable, allowed: ArrayLike, seed: SeedLike) -> None:
@@ -64,14 +66,14 @@ def spawn(area: Area, table: SpawnTable, allowed: ArrayLike, seed: SeedLike) -> 
 
 
 class Spawns(SpawnTable, Stage):
-    """Scatter a spawn table's markers over bare ground, in any world."""
+    """Scatter a spawn table's markers over bare ground that no prop blocks, in any world."""
 
     on: Sequence[Name] = pydantic.Field(min_length=1, max_length=255)
     """The kinds of ground that they may stand on."""
 
     @property
     def reads(self) -> Sequence[str]:
-        return "ground", "surface"
+        return "ground", "surface", "props"
 
     @property
     def writes(self) -> Sequence[str]:
@@ -83,4 +85,7 @@ class Spawns(SpawnTable, Stage):
 
     def apply(self, area: Area) -> None:
         suits = np.isin(area["ground"], [area.kind(name) for name in self.on])
-        spawn(area, self, suits & (area["surface"] == 0), area.context.seed)
+        suits &= area["surface"] == 0
+        if len(props := area["props"]):
+            suits &= ~tiles_under(props.compress(props["blocks"]), area.rect)
+        spawn(area, self, suits, area.context.seed)
