@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tileloom as tl
 from support import drawn
+from tileloom.core.floods.steps import _LONG_RING
 
 MAZE = drawn(
     "..#..",
@@ -177,6 +178,7 @@ def test_a_path_starts_at_the_cheapest_source_and_avoids_infinite_costs():
         ({"solid": lambda x, y: False}, "need size"),
         ({"solid": lambda x, y: False, "size": (10**6, 10**6)}, "past the limit"),
         ({"size": (4, 4)}, "leave size out"),
+        ({"size": 5}, "leave size out"),
         ({"source": (0.5, 1)}, "source must be"),
         ({"source": [(0, 0), (1,)]}, "source must be"),
         ({"goal": [(0, 0), (1, 0)]}, "goal must be one"),
@@ -228,3 +230,26 @@ def test_a_missing_goal_is_not_taken_for_an_unreachable_one(search):
 def test_sources_of_a_small_type_are_numbered_without_overflow():
     dist = tl.flood_dist(np.zeros((200, 200)), np.array([[199, 199], [255, 0]], dtype=np.uint8))
     assert dist[0, 0] == 398
+
+
+@pytest.mark.parametrize("shape", [(254, 300), (271, 256), (400, 257)])
+def test_long_rings_which_go_on_in_strips_equal_the_cheapest_costs(shape):
+    rng = np.random.default_rng(shape)
+    solid, height = rng.random(shape) < 0.15, rng.integers(0, 3, shape)
+    sources = rng.integers(0, shape[::-1], (500, 2))  # Their third ring is a long one.
+    full = tl.flood_cost(solid, sources, height=height)
+    assert np.bincount(full[full >= 0].astype(int))[:5].max() > _LONG_RING
+    assert_array_equal(tl.flood_dist(solid, sources, height=height), full)
+    for limit in range(int(full.max())):
+        expected, goal = np.where(full <= limit, full, -1), np.argwhere(full == limit)[-1, ::-1]
+        assert_array_equal(tl.flood_dist(solid, sources, height=height, max_steps=limit), expected)
+        assert_array_equal(tl.flood_dist(solid, sources, height=height, goal=goal), expected)
+
+
+def test_predicates_that_are_empty_collections_are_still_asked():
+    class Rule(list):
+        def __call__(self, a, b):
+            return a == 1
+
+    assert not tl.reachable(Rule(), (0, 0), (2, 0), size=(3, 1))
+    assert not tl.reachable([[0, 0]], (0, 0), (1, 0), step=Rule())

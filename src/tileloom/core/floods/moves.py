@@ -31,6 +31,9 @@ NO_GOAL = 0
 """The number of a tile in the upper row of walls, which no search ever reaches."""
 NO_LIMIT = 2**31 - 1
 
+# What is known of a tile while predicates are being asked.
+_UNASKED, _WALL, _OPEN, _REACHED = range(4)
+
 
 class Rules(TypedDict, total=False):
     """The keywords that every search takes."""
@@ -102,10 +105,10 @@ def allowed_moves(
     step = rules.get("step")
     if not (step is None or callable(step)):
         raise TileloomError(f"step must be a function of two points, got {quote(step)}")
-    if step or callable(solid):
+    if step is not None or callable(solid):
         is_wall = solid if callable(solid) else None
-        points = [(x, y) for x, y in points_of(starts, w).tolist()]
-        tiles[...] = _ask(tiles, is_wall, step, points, goal if stop_at_goal else None, max_steps)
+        last = goal_tile if stop_at_goal else NO_GOAL
+        entries = _ask(entries, is_wall, step, starts, last, max_steps)
     return Moves(entries, starts, goal_tile)
 
 
@@ -134,7 +137,7 @@ def _open_tiles(solid: Walls, size: tuple[int, int] | None) -> Bytes:
     walls = None if callable(solid) else as_grid("solid", solid, np.bool_)
     if walls is not None:
         h, w = walls.shape
-        if size is not None and tuple(size) != (w, h):
+        if size is not None and not np.array_equal(size, (w, h)):
             raise TileloomError(f"size is {quote(size)} but solid is {(w, h)}; leave size out")
     elif size is not None and np.shape(size) == (2,):
         w, h = (whole("size", side, 0, MAX_WINDOW_TILES) for side in size)
@@ -172,7 +175,7 @@ def _open_starts(entries: Bytes, points: Ints) -> Ints:
     if len(numbers) > 1:
         numbers.sort()
         numbers = numbers[np.diff(numbers, prepend=NO_GOAL) > 0]
-    return numbers[entries.take(numbers) != 0]
+    return numbers.compress(entries.take(numbers))
 
 
 def _bar_climbs(tiles: Bytes, height: ArrayLike, max_climb: float) -> None:
@@ -191,30 +194,37 @@ def _bar_climbs(tiles: Bytes, height: ArrayLike, max_climb: float) -> None:
 
 
 def _ask(
-    tiles: Bytes,
+    entries: Bytes,
     is_wall: Callable[[int, int], object] | None,
     step: Gate | None,
-    starts: list[Point],
-    goal: Point | None,
+    starts: Ints,
+    goal: int,
     max_steps: int,
 ) -> Bytes:
     """The entries that the predicates also allow, found ring by ring from the starts."""
-    h, w = tiles.shape
-    allowed = np.zeros((h, w), dtype=np.uint8)
-    is_open = dict.fromkeys(starts, True)
-    ring, reached = list(is_open), set(starts)
-    while ring and max_steps and goal not in reached:
+    w = entries.shape[1]
+    allowed = np.zeros(entries.shape, dtype=np.uint8)
+    # Indexing an array from Python takes several times as long.
+    possible, granted = entries.ravel().data, allowed.ravel().data
+    states = np.zeros(entries.size, dtype=np.uint8).data
+    sides = (EAST, 1, 0, 1), (SOUTH, 0, 1, w), (WEST, -1, 0, -1), (NORTH, 0, -1, -w)
+    ring = starts.tolist()
+    for tile in ring:
+        states[tile] = _REACHED
+    while ring and max_steps and states[goal] != _REACHED:
         inner_ring, ring, max_steps = ring, [], max_steps - 1
         for here in inner_ring:
-            for way, there in zip((EAST, SOUTH, WEST, NORTH), neighbors4(here), strict=True):
-                x, y = there
-                if not (0 <= x < w and 0 <= y < h and tiles.item(y, x) & way):
+            x, y = here % w, here // w - 1
+            for way, dx, dy, offset in sides:
+                there = here + offset
+                if not possible[there] & way:
                     continue
-                if there not in is_open:
-                    is_open[there] = not (is_wall and is_wall(x, y))
-                if is_open[there] and (step is None or step(here, there)):
-                    allowed[y, x] |= way
-                    if there not in reached:
-                        reached.add(there)
+                if (state := states[there]) == _UNASKED:
+                    walled = is_wall is not None and is_wall(x + dx, y + dy)
+                    state = states[there] = _WALL if walled else _OPEN
+                if state != _WALL and (step is None or step((x, y), (x + dx, y + dy))):
+                    granted[there] |= way
+                    if state == _OPEN:
+                        states[there] = _REACHED
                         ring.append(there)
     return allowed

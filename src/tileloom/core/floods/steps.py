@@ -1,4 +1,10 @@
-"""Breadth-first floods: every step costs the same."""
+"""Breadth-first floods: every step costs the same.
+
+0 1 2 3        0 2 4 6      A long ring of equal distance crosses thousands of rows, and so
+4 5 6 7   ->   1 3 5 7      thousands of pages of memory at every step. Once it is that long,
+8 9 . .        8 . . .      the grid is renumbered in strips, where the tiles above and below
+. . . .        9 . . .      lie close by. Short searches and mazes never pay for that.
+"""
 
 from typing import Unpack
 
@@ -19,6 +25,10 @@ from tileloom.core.floods.moves import (
 from tileloom.core.jit import kernel
 
 Distances = NDArray[np.int32]
+
+_STRIP = 16
+_LONG_RING = 2048
+_THINNEST_IN_STRIPS = 256
 
 
 def flood_dist(
@@ -60,13 +70,45 @@ def reachable(solid: Walls, source: ArrayLike, goal: Point, **rules: Unpack[Rule
 
 def _distances(moves: Moves, max_steps: int) -> Distances:
     entries, starts, goal = moves
-    dist = np.full(entries.shape, -1, dtype=np.int32)
-    if len(starts):
-        # Room for the worst case, of which only the pages that a ring touches cost anything.
-        ring, next_ring = np.empty((2, entries.size), dtype=np.uint32)
-        width = entries.shape[1]
-        _flood(dist.ravel(), entries.ravel(), width, starts, goal, max_steps, ring, next_ring)
+    h, w = entries.shape
+    dist = np.full((h, w), -1, dtype=np.int32)
+    longest = _LONG_RING if min(h, w) >= _THINNEST_IN_STRIPS else NO_LIMIT
+    ring, steps = _spread(dist, entries, w, 1, starts, goal, (0, max_steps, longest))
+    if not len(ring):
+        return dist
+
+    bands = [np.s_[top : top + _STRIP] for top in range(0, h, _STRIP)]
+    strips = np.zeros((len(bands) + 2, w, _STRIP), dtype=np.uint8)  # The outer two are walls.
+    for band, strip in zip(bands, strips[1:], strict=False):
+        strip.T[: len(entries[band])] = entries[band]
+    y, x = np.divmod(np.append(ring, goal), w)
+    numbers = np.ravel_multi_index((y // _STRIP + 1, x, y % _STRIP), strips.shape)
+    rest = np.full(strips.shape, -1, dtype=np.int32)
+    _spread(rest, strips, w, _STRIP, numbers[:-1], numbers.item(-1), (steps, max_steps, NO_LIMIT))
+    for band, far in zip(bands, rest[1:], strict=False):
+        np.maximum(dist[band], far.T[: len(dist[band])], out=dist[band])
     return dist
+
+
+def _spread(
+    dist: Distances,
+    entries: Bytes,
+    width: int,
+    strip: int,
+    starts: Ints,
+    goal: int,
+    limits: tuple[int, int, int],
+) -> tuple[Ints, int]:
+    """Flood, given the starts' distance, the greatest distance and the longest ring.
+
+    Return the ring that was too long, empty if none was, and its distance.
+    """
+    if not len(starts):
+        return starts, 0
+    # Room for the worst case, of which only the pages that a ring touches cost anything.
+    rings = np.empty((2, entries.size), dtype=np.uint32)
+    size, steps = _flood(dist.ravel(), entries.ravel(), width, strip, starts, goal, limits, rings)
+    return rings[(steps - limits[0]) % 2, :size].astype(np.int64), steps
 
 
 @kernel
@@ -74,27 +116,32 @@ def _flood(
     dist: Distances,
     entries: Bytes,
     width: int,
+    strip: int,
     starts: Ints,
     goal: int,
-    max_steps: int,
-    ring: NDArray[np.uint32],
-    next_ring: NDArray[np.uint32],
-) -> None:
+    limits: tuple[int, int, int],
+    rings: NDArray[np.uint32],
+) -> tuple[int, int]:
     """Spread one ring of equal distance at a time. Entering a tile clears its entries."""
-    one, row = np.uint64(1), np.uint64(width)
-    for index in range(len(starts)):
+    steps, max_steps, longest = limits
+    one, across, last = np.uint64(1), np.uint64(strip), np.uint64(strip - 1)
+    to_next_strip = np.uint64(width * strip) - last
+    ring, next_ring, size = rings[0], rings[1], len(starts)
+    for index in range(size):
         ring[index] = starts[index]
         entries[starts[index]] = 0
-    size, steps = len(starts), 0
     while size and steps <= max_steps and dist[goal] < 0:
+        if size > longest:
+            return size, steps
         found = np.uint64(0)
         for index in range(size):
             tile = np.uint64(ring[index])
             dist[tile] = steps
             # Whether a neighbour is new is a coin toss to the branch predictor. So each one is
             # written down, and the count moves past only those that were.
-            bit = np.uint64(0)
-            for neighbour in (tile + one, tile + row, tile - one, tile - row):
+            bit, row = np.uint64(0), tile & last
+            down, up = to_next_strip if row == last else one, one if row else to_next_strip
+            for neighbour in (tile + across, tile + down, tile - across, tile - up):
                 ways = np.uint64(entries[neighbour])
                 is_new = ways >> bit & one
                 entries[neighbour] = ways & (is_new - one)
@@ -103,3 +150,4 @@ def _flood(
                 bit += one
         ring, next_ring = next_ring, ring
         size, steps = int(np.int64(found)), steps + 1
+    return 0, steps
