@@ -36,6 +36,29 @@ def test_blocks_of_any_size_have_sound_buildings_with_paths_to_the_street(style)
     assert (houses == 0) == (style == "park")
 
 
+def test_a_park_has_a_pond_with_a_jetty_that_is_reached_from_the_street():
+    rng = tl.Xoroshiro128PP(1)
+    for w, h in tl.Rect(9, 9, 20, 20).points():
+        lots = np.pad(tl.lay_block(rng, w, h, "park"), 1, constant_values=tl.Lot.PAVEMENT)
+        planks = lots == tl.Lot.PLANKS
+        assert (ndimage.binary_dilation(planks) & (lots == tl.Lot.WATER)).any(), (w, h)
+        assert (tl.flood_dist(~planks & (lots != tl.Lot.PAVEMENT), (0, 0))[planks] > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("shares", "surfaces"),
+    [
+        ({"parks": 1}, {"wood"}),
+        ({"parks": 0, "downtown": 0}, {"wood", "roof", "house_wall", "door"}),
+    ],
+)
+def test_the_shares_decide_what_stands_on_the_blocks(shares, surfaces):
+    patch = tl.World([tl.City(**shares)], seed=1).read(0, 0, 200, 200)
+    found = {patch.surfaces[value].name for value in np.unique(patch.layers["surface"])[1:]}
+    assert found == surfaces | {"street", "main_street"}
+    assert (patch.layers["ground"] == patch.kinds.value("planks")).any() == bool(shares["parks"])
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_blocks_leave_joined_streets_with_no_dead_end(seed):
     rect = tl.Rect(-30, 7, 20 + 9 * seed, 150 - 7 * seed)

@@ -13,8 +13,9 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 import pydantic
 
-from tileloom.core.arrays import Bytes
+from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import TileloomError
+from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
@@ -24,7 +25,7 @@ from tileloom.engine.model import Share
 from tileloom.engine.stage import Stage
 from tileloom.generators.lattice.blocks import blocks_between, cut_blocks, on_tiles
 from tileloom.generators.lattice.lines import GridLines
-from tileloom.generators.lattice.lots import BlockStyle, Lot, lay_block
+from tileloom.generators.lattice.lots import GARDENS, PARK, ROWS, SQUARE, Lot, lay_blocks
 from tileloom.generators.lattice.thinning import thinned_links
 
 _Width = Annotated[int, pydantic.Field(ge=1, le=8)]
@@ -91,15 +92,17 @@ class City(Stage):
     def apply(self, area: Area) -> None:
         rect, context = area.rect, area.context
         lots = np.full(rect.shape, _MAIN_STREET, dtype=np.uint8)
-        blocks = []
+        parts = [np.empty((0, 4), dtype=np.int64)]
         for district in self._districts(context, rect):
             lots[(district & rect).within(rect)] = _STREET
-            blocks += [block for block in self._blocks(context, district) if (block & rect).area]
-        x, y = np.reshape([block.centre for block in blocks], (-1, 2)).T
-        for block, outskirts in zip(blocks, context.field("outskirts").at(x, y), strict=True):
-            seen = block & rect
-            laid = self._lay(context, block, float(outskirts))
-            lots[seen.within(rect)] = laid[seen.within(block)]
+            parts.append(self._blocks(context, district))
+        blocks = np.concatenate(parts)
+        styles = self._styles(context, blocks)
+        states = DiscreteNoise(context.seed.derive("lots")).at(
+            blocks[:, :1], blocks[:, 1:2], (0, 1)
+        )
+        blocks[:, :2] -= rect.x, rect.y
+        lay_blocks(lots, blocks, styles, states)
         self._stamp(area, lots)
 
     def _districts(self, context: Context, rect: Rect) -> Iterator[Rect]:
@@ -115,7 +118,7 @@ class City(Stage):
             if (district & rect).area:
                 yield district
 
-    def _blocks(self, context: Context, district: Rect) -> list[Rect]:
+    def _blocks(self, context: Context, district: Rect) -> Ints:
         # Cut at the origin, since a district may reach past the last coordinate.
         blocks = cut_blocks(
             context.seed.derive(f"district {district.x},{district.y}"),
@@ -125,16 +128,18 @@ class City(Stage):
             thin=self.thin,
             street_width=self.street_width,
         )
-        return [Rect(district.x + x, district.y + y, w, h) for x, y, w, h in blocks]
+        placed = np.array(blocks, dtype=np.int64).reshape(-1, 4)
+        placed[:, :2] += district.x, district.y
+        return placed
 
-    def _lay(self, context: Context, block: Rect, outskirts: float) -> Bytes:
-        rng = context.rng(block.x, block.y)
-        style: BlockStyle = "gardens"
-        if rng.chance(self.parks):
-            style = "park"
-        elif outskirts < self.downtown or self.downtown == 1:
-            style = "square" if rng.chance(self.squares) else "rows"
-        return lay_block(rng, block.w, block.h, style)
+    def _styles(self, context: Context, blocks: Ints) -> Ints:
+        x, y, w, h = blocks.T
+        dice = DiscreteNoise(context.seed.derive("styles"))
+        outskirts = context.field("outskirts").at(x + w // 2, y + h // 2)
+        is_downtown = (outskirts < self.downtown) | (self.downtown == 1)
+        downtown = np.where(dice.fractions(x, y) < self.squares, SQUARE, ROWS)
+        built = np.where(is_downtown, downtown, GARDENS)
+        return np.where(dice.fractions(x, y, 1) < self.parks, PARK, built)
 
     def _stamp(self, area: Area, lots: Bytes) -> None:
         looks: dict[int, tuple[str, str | None, bool]] = {

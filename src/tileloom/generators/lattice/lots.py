@@ -13,14 +13,19 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from tileloom.core.arrays import Bytes, Mask
+from tileloom.core.arrays import Bytes, Ints, Words
 from tileloom.core.errors import TileloomError, quote, unknown
+from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import checked_window
-from tileloom.core.rng import Xoroshiro128PP
+from tileloom.core.rng import Xoroshiro128PP, between, happens
 
 BlockStyle = Literal["rows", "gardens", "square", "park"]
 
+_STYLES = get_args(BlockStyle)
+ROWS, GARDENS, SQUARE, PARK = range(len(_STYLES))
+
 _SMALLEST_HOUSE = 4
+_POND_RADII = (0.27, 0.24, 0.21, 0.19)
 
 
 class Lot(IntEnum):
@@ -58,89 +63,131 @@ def lay_block(rng: Xoroshiro128PP, w: int, h: int, style: BlockStyle = "gardens"
     >>> int((lots == Lot.DOOR).sum()), int((lots == Lot.WALL).sum())
     (1, 3)
     """
-    if style not in get_args(BlockStyle):
-        raise unknown("style", style, get_args(BlockStyle))
+    if style not in _STYLES:
+        raise unknown("style", style, _STYLES)
     if not isinstance(rng, Xoroshiro128PP):
         raise TileloomError(f"rng must be a generator, got {quote(rng)}; use Xoroshiro128PP(seed)")
-    lots = np.full(checked_window(0, 0, w, h).shape, Lot.GRASS, dtype=np.uint8)
-    {"rows": _rows, "gardens": _gardens, "square": _square, "park": _park}[style](rng, lots)
-    above, below = lots[:-1], lots[1:]
-    above[(above == Lot.ROOF.value) & (below < Lot.ROOF.value)] = Lot.WALL
+    block = checked_window(0, 0, w, h)
+    lots = np.empty(block.shape, dtype=np.uint8)
+    lay_blocks(lots, np.array([block]), np.array([_STYLES.index(style)]), rng.state.reshape(1, 2))
     return lots
 
 
-def _rows(rng: Xoroshiro128PP, lots: Bytes) -> None:
-    inside = _sidewalk(lots)
-    yard = _line_streets(rng, inside, _ROW_HOUSES)
+@kernel
+def lay_blocks(window: Bytes, blocks: Ints, styles: Ints, states: Words) -> None:
+    """Lay out each block (x, y, w, h) whole, and copy what lies inside `window`."""
+    for block in range(len(blocks)):
+        left, top, w, h = blocks[block, 0], blocks[block, 1], blocks[block, 2], blocks[block, 3]
+        if min(left + w, top + h, window.shape[1] - left, window.shape[0] - top) <= 0:
+            continue
+        # All grass. The step makes it a view like the others, so each helper is compiled once.
+        lots, state = np.zeros((h, w), dtype=np.uint8)[::1], states[block]
+        if styles[block] == ROWS:
+            _rows(state, lots)
+        elif styles[block] == GARDENS:
+            _gardens(state, lots)
+        elif styles[block] == SQUARE:
+            _square(lots)
+        else:
+            _park(state, lots)
+        for y in range(max(-top, 0), min(h, window.shape[0] - top)):
+            for x in range(max(-left, 0), min(w, window.shape[1] - left)):
+                lot = lots[y, x]
+                is_front = lot == Lot.ROOF and (y + 1 == h or lots[y + 1, x] < Lot.ROOF)
+                window[top + y, left + x] = Lot.WALL.value if is_front else lot
+
+
+@inner
+def _rows(state: Words, lots: Bytes) -> None:
+    yard = _line_streets(state, _sidewalk(lots), _ROW_HOUSES)
     if min(yard.shape) >= 2:
-        yard[...] = Lot.GRASS
-        _green(rng, yard, trees=0.1)
+        _fill(yard, Lot.GRASS)
+        _green(state, yard, 0.1)
 
 
-def _gardens(rng: Xoroshiro128PP, lots: Bytes) -> None:
-    _green(rng, _line_streets(rng, lots, _COTTAGES), trees=0.12)
-    _plant(rng, lots, 0.03)
+@inner
+def _gardens(state: Words, lots: Bytes) -> None:
+    _green(state, _line_streets(state, lots, _COTTAGES), 0.12)
+    _plant(state, lots, 0.03)
 
 
-def _square(rng: Xoroshiro128PP, lots: Bytes) -> None:
+@inner
+def _square(lots: Bytes) -> None:
     """A hall on the north side, and a fountain between lawns."""
     plaza = _sidewalk(lots)
     h, w = plaza.shape
     if h >= 14 and w >= 9:
         depth, margin = min(h // 3 + 1, 7), max(w // 5, (w - 13) // 2)
-        _house(plaza[:depth, margin : w - margin], 0, depth, (w - 2 * margin) // 2)
-        plaza[depth] = Lot.PATH
+        _fill(plaza[:depth, margin : w - margin], Lot.ROOF)
+        plaza[depth - 1, w // 2] = Lot.DOOR.value
+        _fill(plaza[depth : depth + 1], Lot.PATH)
         plaza = plaza[depth + 1 :]
         h, w = plaza.shape
     if min(h, w) < 7:
         return
-    for quarter in plaza, plaza[::-1], plaza[:, ::-1], plaza[::-1, ::-1]:
-        lawn = quarter[1 : h // 2 - 1, 1 : w // 2 - 1]
-        lawn[...] = Lot.GRASS
-        lawn[:1, ::3] = Lot.TREE
-    rim_y, rim_x = ((side - 2 - min(h, w) // 7) // 2 for side in (h, w))
-    plaza[rim_y - 2 : h - rim_y + 2, rim_x - 2 : w - rim_x + 2] = Lot.PAVEMENT
-    plaza[rim_y : h - rim_y, rim_x : w - rim_x] = Lot.WATER
+    for y in range(1, h // 2 - 1):
+        for x in range(1, w // 2 - 1):
+            lot = Lot.TREE.value if y == 1 and x % 3 == 1 else Lot.GRASS.value
+            plaza[y, x] = plaza[y, -1 - x] = plaza[-1 - y, x] = plaza[-1 - y, -1 - x] = lot
+    fountain = 2 + min(h, w) // 7
+    rim_y, rim_x = (h - fountain) // 2, (w - fountain) // 2
+    _fill(plaza[rim_y - 2 : h - rim_y + 2, rim_x - 2 : w - rim_x + 2], Lot.PAVEMENT)
+    _fill(plaza[rim_y : h - rim_y, rim_x : w - rim_x], Lot.WATER)
 
 
-def _park(rng: Xoroshiro128PP, lots: Bytes) -> None:
-    """A pond, with a walk from the street that ends in a jetty."""
+@inner
+def _park(state: Words, lots: Bytes) -> None:
+    """A pond, with a walk from any one street that ends in a jetty."""
     if min(lots.shape) >= 9:
-        _pond(rng, lots[2:-2, 2:-2])
-        view = _facing(lots)[rng.randint(0, 3)]
-        walk = view[view.shape[0] // 2 :, view.shape[1] // 2]
-        shore = int(np.flatnonzero(walk == Lot.WATER.value).max(initial=0)) + 1
-        walk[shore:] = Lot.PAVEMENT
-        walk[max(shore - 3, 1) : shore] = Lot.PLANKS
-    _plant(rng, lots, 0.16)
+        _pond(state, lots[2:-2, 2:-2])
+        view = lots.T if happens(state, 0.5) else lots
+        view = view[::-1] if happens(state, 0.5) else view
+        h, w = view.shape
+        planks = 0
+        for y in range(h - 1, h // 2, -1):
+            if planks or view[y, w // 2] == Lot.WATER:
+                planks += 1
+            if planks <= 3:
+                view[y, w // 2] = Lot.PLANKS.value if planks else Lot.PAVEMENT.value
+    _plant(state, lots, 0.15)
 
 
+@inner
+def _fill(lots: Bytes, lot: Lot) -> None:
+    for y in range(lots.shape[0]):
+        for x in range(lots.shape[1]):
+            lots[y, x] = lot.value
+
+
+@inner
 def _sidewalk(lots: Bytes) -> Bytes:
     """Pave the block, and return what lies inside its outermost tiles."""
-    lots[...] = Lot.PATH
     inside = lots[1:-1, 1:-1]
-    inside[...] = Lot.PAVEMENT
+    _fill(lots, Lot.PATH)
+    _fill(inside, Lot.PAVEMENT)
     return inside
 
 
-def _facing(lots: Bytes) -> tuple[Bytes, Bytes, Bytes, Bytes]:
-    """Views that have the south, north, east and west side at the bottom."""
-    return lots, lots[::-1], lots.T, lots.T[::-1]
-
-
-def _line_streets(rng: Xoroshiro128PP, lots: Bytes, houses: _Houses) -> Bytes:
+@inner
+def _line_streets(state: Words, lots: Bytes, houses: _Houses) -> Bytes:
     """Put houses along the south and north, then the east and west; return the yard between."""
     least = _SMALLEST_HOUSE + houses.setback[0]
     for _ in range(2):
         h = len(lots)
         # The south side, whose doors are in their fronts, is served first.
-        near = _row(rng, lots, houses, h // 2 if h > 2 * least else h)
-        far = _row(rng, lots[::-1], houses, h - near)
+        near = _row(state, lots, houses, h // 2 if h > 2 * least else h)
+        far = _row(state, lots[::-1], houses, h - near)
         lots = lots[far : max(h - near, 0)].T
     return lots
 
 
-def _row(rng: Xoroshiro128PP, lots: Bytes, houses: _Houses, room: int) -> int:
+@inner
+def _measure(state: Words, limits: tuple[int, int]) -> int:
+    return between(state, limits[0], limits[1] + 1)
+
+
+@inner
+def _row(state: Words, lots: Bytes, houses: _Houses, room: int) -> int:
     """Line the bottom with houses, at most `room` deep. Return the rows used, and one to spare."""
     h, w = lots.shape
     if room < _SMALLEST_HOUSE + houses.setback[0]:
@@ -148,7 +195,7 @@ def _row(rng: Xoroshiro128PP, lots: Bytes, houses: _Houses, room: int) -> int:
     margin = houses.setback[0]
     x, end, used = margin, w - margin, 0
     while end - x >= _SMALLEST_HOUSE:
-        width, gap = min(rng.randint(*houses.width), end - x), rng.randint(*houses.gap)
+        width, gap = min(_measure(state, houses.width), end - x), _measure(state, houses.gap)
         spare = end - x - width
         if spare < gap + _SMALLEST_HOUSE:  # No room for another, so take up the slack.
             if houses.setback[1]:
@@ -157,47 +204,52 @@ def _row(rng: Xoroshiro128PP, lots: Bytes, houses: _Houses, room: int) -> int:
                 width = end - x - gap - _SMALLEST_HOUSE
             else:
                 width += spare
-        setback = min(rng.randint(*houses.setback), room - _SMALLEST_HOUSE)
-        reach = min(setback + rng.randint(*houses.depth), room)
-        _house(lots[:, x : x + width], h - reach, h - setback, rng.randint(1, width - 2))
+        setback = min(_measure(state, houses.setback), room - _SMALLEST_HOUSE)
+        reach = min(setback + _measure(state, houses.depth), room)
+        _fill(lots[h - reach : h - setback, x : x + width], Lot.ROOF)
+        door = between(state, x + 1, x + width - 1)
+        lots[h - setback - 1, door] = Lot.DOOR.value
+        for y in range(h - setback, h):
+            lots[y, door] = Lot.PATH.value
         x, used = x + width + gap, max(used, reach + 1)
     return used
 
 
-def _house(lots: Bytes, top: int, bottom: int, door: int) -> None:
-    lots[top:bottom] = Lot.ROOF
-    lots[bottom - 1, door] = Lot.DOOR
-    lots[bottom:, door] = Lot.PATH
-
-
-def _green(rng: Xoroshiro128PP, yard: Bytes, trees: float) -> None:
+@inner
+def _green(state: Words, yard: Bytes, trees: float) -> None:
     h, w = yard.shape
-    if min(h, w) >= 7 and rng.chance(0.35):
+    if min(h, w) >= 7 and happens(state, 0.35):
         side = min(h, w) + 2  # In a long yard, a pond and not a ditch.
-        x, y = rng.randint(0, max(w - side, 0)), rng.randint(0, max(h - side, 0))
-        _pond(rng, yard[y : y + side, x : x + side][1:-1, 1:-1])
-    _plant(rng, yard, trees)
+        x, y = _measure(state, (0, max(w - side, 0))), _measure(state, (0, max(h - side, 0)))
+        _pond(state, yard[y + 1 : min(y + side, h) - 1, x + 1 : min(x + side, w) - 1])
+    _plant(state, yard, trees)
 
 
-def _pond(rng: Xoroshiro128PP, lots: Bytes) -> None:
+@inner
+def _pond(state: Words, lots: Bytes) -> None:
     """An oval in the middle, and three smaller lobes that overlap it."""
     h, w = lots.shape
-    x, y = (np.arange(w) + 0.5) / w, (np.arange(h)[:, np.newaxis] + 0.5) / h
     across = down = 0.0
-    for lobe, radius in enumerate((0.27, 0.24, 0.21, 0.19)):
-        dx, dy = x - (0.5 + across), y - (0.5 + down)
-        lots[dx * dx + dy * dy < radius * radius] = Lot.WATER
-        # The first two lobes lie opposite each other, which keeps the pond in the middle.
-        across, down = (
-            (-across, -down) if lobe == 1 else (rng.uniform(-0.25, 0.25), rng.uniform(-0.25, 0.25))
-        )
+    for lobe in range(len(_POND_RADII)):
+        radius = _POND_RADII[lobe]
+        for y in range(h):
+            for x in range(w):
+                dx, dy = (x + 0.5) / w - (0.5 + across), (y + 0.5) / h - (0.5 + down)
+                if dx * dx + dy * dy < radius * radius:
+                    lots[y, x] = Lot.WATER.value
+        if lobe == 1:  # The first two lie opposite each other, which keeps the pond in the middle.
+            across, down = -across, -down
+        else:
+            across, down = _measure(state, (-25, 25)) / 100, _measure(state, (-25, 25)) / 100
 
 
-def _plant(rng: Xoroshiro128PP, lots: Bytes, share: float) -> None:
+@inner
+def _plant(state: Words, lots: Bytes, share: float) -> None:
     """Trees on open lawn, where they hide no front and touch no path, pond or street."""
-    grass: Mask = lots <= Lot.TREE.value
-    grass = grass[:-2] & grass[1:-1] & grass[2:]
-    ys, xs = np.nonzero(grass[:, :-2] & grass[:, 1:-1] & grass[:, 2:])
-    for _ in range(int(len(ys) * share + rng.random())):
-        spot = rng.next() % len(ys)
-        lots[ys[spot] + 1, xs[spot] + 1] = Lot.TREE
+    for y in range(1, lots.shape[0] - 1):
+        for x in range(1, lots.shape[1] - 1):
+            is_lawn = happens(state, share)
+            for around in range(9 if is_lawn else 0):
+                is_lawn &= lots[y - 1 + around // 3, x - 1 + around % 3] <= Lot.TREE
+            if is_lawn:
+                lots[y, x] = Lot.TREE.value

@@ -80,7 +80,8 @@ def links_for(key: np.uint64, cells: Rect, thin: float, fixed: bool) -> Links:
     if fixed and cells.area:
         for lines in east, south.T:
             # A corner has only two edges to begin with.
-            lines[np.ix_((0, -1), (0, max(lines.shape[1] - 2, 0)))] = True
+            last = max(lines.shape[1] - 2, 0)
+            lines[0, 0] = lines[0, last] = lines[-1, 0] = lines[-1, last] = True
             lines[:, -1] = False
     return Links(east, south)
 
