@@ -13,6 +13,13 @@ def rows() -> Iterator[Row]:
     yield from _on_terrain(1024, target=15)
     yield from _on_terrain(64, target=None)
 
+    # Linear time is a ratio near 1.
+    large, small = np.zeros((4096, 4096), dtype=bool), np.zeros((1024, 1024), dtype=bool)
+    whole, piece = race(
+        lambda: tl.flood_dist(large, (2048, 2048)), lambda: tl.flood_dist(small, (512, 512))
+    )
+    yield Row("flood, 4096² of open ground", whole, "16 times 1024²", 16 * piece)
+
 
 def _on_terrain(side: int, target: float | None) -> Iterator[Row]:
     walkable = tl.load("terrain", "bench").read(0, 0, side, side).walkable

@@ -100,6 +100,11 @@ def test_every_tile_can_be_a_source_many_times_over():
     assert tl.find_path(MAZE, sources, (3, 3)).tolist() == [[3, 3]]
 
 
+@pytest.mark.parametrize("collect", [set, iter])
+def test_sources_may_be_a_set_or_an_iterator(collect):
+    assert tl.flood_dist([[0] * 4], collect([(0, 0), (3, 0)])).tolist() == [[0, 1, 1, 0]]
+
+
 def test_an_early_exit_keeps_exactly_the_nearer_tiles():
     full = tl.flood_dist(MAZE, (0, 0))
     for limit in range(10):
@@ -178,6 +183,7 @@ def test_a_path_starts_at_the_cheapest_source_and_avoids_infinite_costs():
         ({"solid": lambda x, y: False}, "need size"),
         ({"solid": lambda x, y: False, "size": (10**6, 10**6)}, "past the limit"),
         ({"size": (4, 4)}, "leave size out"),
+        ({"solid": np.broadcast_to(0, (10**6, 10**6))}, "past the limit"),
         ({"size": 5}, "leave size out"),
         ({"source": (0.5, 1)}, "source must be"),
         ({"source": [(0, 0), (1,)]}, "source must be"),

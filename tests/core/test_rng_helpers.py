@@ -1,3 +1,4 @@
+import copy
 from collections import Counter
 
 import numpy as np
@@ -85,3 +86,17 @@ def test_bad_arguments_are_refused(rng, method, arguments, message):
 def test_weights_without_indices_are_refused(rng, weights):
     with pytest.raises(tl.TileloomError, match="weights must be a list"):
         rng.weighted_choice(weights)
+
+
+@pytest.mark.filterwarnings("error")
+def test_numpy_numbers_of_any_type_are_taken():
+    rng = tl.Xoroshiro128PP(1)
+    for dtype in np.float32, np.float16, np.uint8, np.bool_:
+        assert rng.weighted_choice(np.array([0, 1, 0], dtype=dtype)) == 1
+    assert 1 <= rng.uniform(np.float32(1), np.float32(2)) < 2
+
+
+def test_a_copy_goes_on_alone():
+    rng = tl.Xoroshiro128PP(1)
+    rng.next()
+    assert copy.copy(rng).next() == rng.next()

@@ -64,8 +64,8 @@ class Xoroshiro128PP:
 
     def uniform(self, low: float, high: float) -> float:
         """A float from `low` up to, but never, `high`; `low` itself if they are equal."""
-        low = real("low", low, -_LARGEST, _LARGEST)
-        high = real("high", high, low, _LARGEST)
+        low = real("low", _plain(low), -_LARGEST, _LARGEST)
+        high = real("high", _plain(high), low, _LARGEST)
         value = low + (high - low) * self.random()
         return value if value < high else low  # Rounding can land on `high`.
 
@@ -84,7 +84,7 @@ class Xoroshiro128PP:
         """
         if not isinstance(weights, Iterable) or isinstance(weights, Mapping | Set):
             raise TileloomError(f"weights must be a list of numbers, got {quote(weights)}")
-        ends = list(itertools.accumulate(map(_weight, weights)))
+        ends = list(itertools.accumulate(map(_weight, map(_plain, weights))))
         if not ends or not ends[-1]:
             return -1
         return bisect.bisect_right(ends, self.random() * ends[-1], hi=ends.index(ends[-1]))
@@ -97,6 +97,10 @@ class Xoroshiro128PP:
         """A new generator 2^96 numbers ahead of this one, which stays where it is."""
         return self._jumped(_JUMP_96)
 
+    def __copy__(self) -> "Xoroshiro128PP":
+        """A generator that gives the same numbers from here on, without using up this one's."""
+        return Xoroshiro128PP(Seed(*self.state.tolist()))
+
     def _jumped(self, polynomial: int) -> "Xoroshiro128PP":
         walker, target = self.state.copy(), np.zeros_like(self.state)
         for power in range(128):
@@ -104,6 +108,11 @@ class Xoroshiro128PP:
                 target ^= walker
             _next(walker)
         return Xoroshiro128PP(Seed(*target.tolist()))
+
+
+def _plain(value: float) -> float:
+    """A `float32` would overflow when compared with `_LARGEST`."""
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _weight(value: float) -> float:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 from scipy import ndimage
 
 import tileloom as tl
@@ -17,6 +18,17 @@ def test_smoothing_equals_a_convolution(steps, birth, survival):
         around = ndimage.convolve(expected.astype(int), ring, mode="constant", cval=1)
         expected = around >= np.where(expected, survival, birth)
     assert_array_equal(tl.smooth_caves(solid, steps, birth=birth, survival=survival), expected)
+
+
+def test_a_mask_from_a_one_bit_picture_is_smoothed_like_any_other():
+    solid = np.random.default_rng(1).random((23, 31)) < 0.45
+    assert_array_equal(tl.smooth_caves(np.asarray(Image.fromarray(solid))), tl.smooth_caves(solid))
+
+
+@pytest.mark.parametrize("function", [tl.smooth_caves, tl.join_pockets])
+def test_a_huge_map_is_refused_before_it_is_copied(function):
+    with pytest.raises(tl.TileloomError, match="the limit is 268,435,456"):
+        function(np.broadcast_to(0, (10**6, 10**6)))
 
 
 def test_any_map_is_joined_and_a_solid_rim_stays():

@@ -98,6 +98,9 @@ def test_a_roll_lists_each_kind_in_reading_order_from_its_origin():
     ]
     assert all(table.weights[kind] for kind in rolled)
     assert table.roll(np.zeros((0, 3))) == {}
+    for origin in 3, (2**70, 0), (0.5, 0):
+        with pytest.raises(tl.TileloomError, match="origin must be"):
+            table.roll([[1]], origin=origin)
 
 
 @pytest.mark.parametrize("corner", [-96, 48 * (2**40 // 48 - 4)])

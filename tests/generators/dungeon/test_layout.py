@@ -100,6 +100,11 @@ def test_dead_ends_are_counted(settings, expected):
     assert max(map(dead_ends, range(50))) == expected
 
 
+def test_attempts_at_dead_ends_stop_at_one_a_tile():
+    few, many = (tl.generate_dungeon(30, 30, stub_attempts=n, max_stubs=999) for n in (900, 10**6))
+    assert str(few) == str(many)
+
+
 @pytest.mark.parametrize("loop_chance", [0, 1])
 def test_links_are_real_corridors_and_span_the_rooms(loop_chance):
     for seed in range(20):

@@ -10,7 +10,7 @@ reading order, with a row of walls above and below, so no search has to check a 
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
@@ -22,6 +22,7 @@ from tileloom.core.rect import MAX_WINDOW_TILES, Rect
 
 Point: TypeAlias = tuple[int, int]
 Walls: TypeAlias = ArrayLike | Callable[[int, int], object]
+Sources: TypeAlias = ArrayLike | Iterable[Point]
 Gate: TypeAlias = Callable[[Point, Point], object]
 
 EAST, SOUTH, WEST, NORTH = 1, 2, 4, 8
@@ -73,7 +74,7 @@ def neighbors4(point: Point) -> tuple[Point, Point, Point, Point]:
 
 def allowed_moves(
     solid: Walls,
-    source: ArrayLike,
+    source: Sources,
     goal: Point | None,
     rules: Rules,
     max_steps: int = NO_LIMIT,
@@ -134,6 +135,8 @@ def matching_grid(name: str, values: ArrayLike, tiles: Bytes) -> NDArray[np.floa
 
 
 def _open_tiles(solid: Walls, size: tuple[int, int] | None) -> Bytes:
+    if isinstance(solid, np.ndarray) and solid.ndim == 2:
+        _check_area(*solid.shape[::-1])  # Before it is converted.
     walls = None if callable(solid) else as_grid("solid", solid, np.bool_)
     if walls is not None:
         h, w = walls.shape
@@ -143,11 +146,7 @@ def _open_tiles(solid: Walls, size: tuple[int, int] | None) -> Bytes:
         w, h = (whole("size", side, 0, MAX_WINDOW_TILES) for side in size)
     else:
         raise TileloomError(f"walls given as a function need size=(w, h), got {quote(size)}")
-    if w * h > MAX_WINDOW_TILES:
-        raise TileloomError(
-            f"a grid of {w:,} by {h:,} is past the limit of {MAX_WINDOW_TILES:,} tiles; "
-            "search a part of it"
-        )
+    _check_area(w, h)
     entries = np.zeros((h + 2, w), dtype=np.uint8)
     tiles = entries[1:-1]
     tiles[...] = True if walls is None else ~walls
@@ -155,9 +154,17 @@ def _open_tiles(solid: Walls, size: tuple[int, int] | None) -> Bytes:
     return entries
 
 
-def _points(name: str, given: ArrayLike) -> Ints:
+def _check_area(w: int, h: int) -> None:
+    if w * h > MAX_WINDOW_TILES:
+        raise TileloomError(
+            f"a grid of {w:,} by {h:,} is past the limit of {MAX_WINDOW_TILES:,} tiles; "
+            "search a part of it"
+        )
+
+
+def _points(name: str, given: Sources) -> Ints:
     try:
-        points = np.asarray(given)
+        points = np.asarray(list(given) if isinstance(given, Set | Iterator) else given)
     except ValueError:
         points = np.asarray(None)
     if not points.size:

@@ -17,6 +17,7 @@ from tileloom.core.floods.moves import (
     Moves,
     Point,
     Rules,
+    Sources,
     Walls,
     allowed_moves,
     checked_goal,
@@ -42,7 +43,7 @@ _UNSEEN, _SETTLED = 0, -1
 
 def find_path(
     solid: Walls,
-    source: ArrayLike,
+    source: Sources,
     goal: Point,
     *,
     costs: ArrayLike | None = None,
@@ -74,7 +75,7 @@ def find_path(
 
 def flood_cost(
     solid: Walls,
-    source: ArrayLike,
+    source: Sources,
     *,
     costs: ArrayLike | None = None,
     diagonal: bool = False,

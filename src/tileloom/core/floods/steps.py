@@ -9,7 +9,7 @@
 from typing import Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import whole
@@ -18,6 +18,7 @@ from tileloom.core.floods.moves import (
     Moves,
     Point,
     Rules,
+    Sources,
     Walls,
     allowed_moves,
     checked_goal,
@@ -33,7 +34,7 @@ _THINNEST_IN_STRIPS = 256
 
 def flood_dist(
     solid: Walls,
-    source: ArrayLike,
+    source: Sources,
     *,
     goal: Point | None = None,
     max_steps: int | None = None,
@@ -53,7 +54,7 @@ def flood_dist(
     return _distances(allowed_moves(solid, source, goal, rules, limit), limit)[1:-1]
 
 
-def steps_between(solid: Walls, source: ArrayLike, goal: Point, **rules: Unpack[Rules]) -> int:
+def steps_between(solid: Walls, source: Sources, goal: Point, **rules: Unpack[Rules]) -> int:
     """The fewest steps from `source` to `goal`, or -1 if there is no way.
 
     >>> steps_between(lambda x, y: x == 1 and y < 2, (0, 0), (2, 0), size=(3, 3))
@@ -63,7 +64,7 @@ def steps_between(solid: Walls, source: ArrayLike, goal: Point, **rules: Unpack[
     return -1 if moves.is_hopeless else int(_distances(moves, NO_LIMIT).flat[moves.goal])
 
 
-def reachable(solid: Walls, source: ArrayLike, goal: Point, **rules: Unpack[Rules]) -> bool:
+def reachable(solid: Walls, source: Sources, goal: Point, **rules: Unpack[Rules]) -> bool:
     """Whether one can walk from `source` to `goal`."""
     return steps_between(solid, source, goal, **rules) >= 0
 

@@ -4,7 +4,8 @@ from typing import Annotated, Self
 
 import pydantic
 
-from tileloom.core.errors import TileloomError, whole
+from tileloom.core.errors import TileloomError, quote, whole
+from tileloom.core.rect import MAX_COORDINATE
 from tileloom.engine.model import Model, ParameterError, Share
 
 MAX_SIDE = 2**16
@@ -33,7 +34,7 @@ class DungeonConfig(Model):
     max_depth: _Count | None = None
     """The most cuts between the map and a leaf. Without it, rooms keep their size on any map."""
     stub_attempts: _Count = 24
-    """How often to look for a place for a dead end."""
+    """How often to look for a place for a dead end; at most once for each tile of the map."""
     max_stubs: _Count = 4
     """The most dead ends."""
     loop_chance: Share = 0.0
@@ -50,6 +51,14 @@ class DungeonConfig(Model):
             problem = f"must be at least min_leaf = {self.min_leaf}, got {self.max_leaf}"
             raise ParameterError("max_leaf", problem)
         return self
+
+
+def checked_pair(name: str, form: str, pair: tuple[int, int]) -> tuple[int, int]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise TileloomError(f"{name} must be {form}, got {quote(pair)}")
+    # A stage's area may reach a little past the last tile.
+    first, second = (whole(name, part, -2 * MAX_COORDINATE, 2 * MAX_COORDINATE) for part in pair)
+    return first, second
 
 
 def checked_size(w: int, h: int, config: DungeonConfig) -> tuple[int, int]:

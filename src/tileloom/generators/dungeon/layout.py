@@ -1,5 +1,6 @@
 """Dungeons as plain functions: a new map, or one dug into the caller's own."""
 
+import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -11,9 +12,9 @@ from numpy.typing import NDArray
 
 from tileloom.core.arrays import Bytes, Mask
 from tileloom.core.errors import TileloomError, quote, whole
-from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.rect import Rect
 from tileloom.core.seed import Seed, SeedLike
-from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, checked_size
+from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, checked_pair, checked_size
 from tileloom.generators.dungeon.digging import DOOR, dig_floor
 from tileloom.generators.dungeon.partition import Table
 
@@ -39,7 +40,7 @@ class DungeonMap:
     @cached_property
     def rooms(self) -> list[Rect]:
         # Calling `Rect` for each room would take as long as digging them all.
-        return list(map(tuple.__new__, repeat(Rect), zip(*self._rooms.T.tolist(), strict=True)))
+        return list(map(tuple.__new__, repeat(Rect), struct.iter_unpack("4i", self._rooms.data)))
 
     @cached_property
     def links(self) -> list[tuple[int, int]]:
@@ -124,9 +125,9 @@ def generate_dungeon(
         Seed(seed).key,
         (w, h),
         whole("floor", floor, 0, MAX_FLOOR),
-        (False, 0, 0) if region is None else (True, *_checked_region(region)),
+        (False, 0, 0) if region is None else (True, *checked_pair("region", "(col, row)", region)),
         (config.min_leaf, config.max_leaf, config.min_room, config.room_pad),
-        (max_depth, config.stub_attempts, config.max_stubs),
+        (max_depth, min(config.stub_attempts, w * h), config.max_stubs),
         (config.stop_chance, config.loop_chance, config.door_chance),
     )
     up, down = pins.tolist()[:2]
@@ -167,13 +168,6 @@ def carve_dungeon(target: NDArray[Any] | Carver, **options: Any) -> DungeonMap:
 @cache
 def _defaults() -> DungeonConfig:
     return DungeonConfig()
-
-
-def _checked_region(region: Point) -> Point:
-    if not isinstance(region, tuple | list) or len(region) != 2:
-        raise TileloomError(f"region must be (col, row), got {quote(region)}")
-    col, row = (whole("region", index, -MAX_COORDINATE, MAX_COORDINATE) for index in region)
-    return col, row
 
 
 def _points(mask: Mask) -> Iterable[Point]:

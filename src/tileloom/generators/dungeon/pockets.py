@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Mask, as_grid
+from tileloom.core.arrays import Mask
 from tileloom.core.errors import TileloomError, real, whole
 from tileloom.core.groups import find_groups, root_of
 from tileloom.core.hashing import absorb, below, fraction
@@ -21,7 +21,7 @@ from tileloom.engine.cache import Cache
 from tileloom.engine.context import Context
 from tileloom.engine.model import Share
 from tileloom.engine.stage import MAX_REACH
-from tileloom.generators.dungeon.caves import CaveStage
+from tileloom.generators.dungeon.caves import CaveStage, checked_cave
 
 _Indices = NDArray[np.int32]
 
@@ -39,11 +39,9 @@ def join_pockets(
     >>> join_pockets([[0, 0, 1, 1, 0, 0, 1, 0]], min_pocket=2).astype(int)
     array([[0, 0, 0, 0, 0, 0, 1, 1]])
     """
-    grid, key = as_grid("solid", solid, np.bool_), Seed(seed).key
+    grid, key = checked_cave(solid), Seed(seed).key
     min_pocket = whole("min_pocket", min_pocket, 0, MAX_WINDOW_TILES)
     widen = real("widen", widen, 0, 1)
-    if grid.size > MAX_WINDOW_TILES:
-        raise TileloomError(f"solid holds {grid.size:,} tiles; the limit is {MAX_WINDOW_TILES:,}")
     pockets = find_groups(~grid)
     if not len(pockets.sizes):
         return grid.copy()

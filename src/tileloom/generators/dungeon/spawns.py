@@ -16,6 +16,7 @@ from tileloom.engine.features import MAX_MARKER_KIND, tiles_under
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model, Share
 from tileloom.engine.stage import Stage
+from tileloom.generators.dungeon.config import checked_pair
 
 _MarkerKind = Annotated[Name, pydantic.Field(max_length=MAX_MARKER_KIND)]
 _Weight = Annotated[float, pydantic.Field(le=1e12)]
@@ -41,13 +42,14 @@ class SpawnTable(Model):
 
         `origin` is the position of `free[0, 0]`. A tile's roll depends on its position alone.
         """
+        left, top = checked_pair("origin", "(x, y)", origin)
         # By name, since a table that has been saved and read again may be in another order.
         kinds = sorted(kind for kind, weight in self.weights.items() if weight > 0)
         if not kinds:
             return {}
         ends = np.array(list(itertools.accumulate(self.weights[kind] for kind in kinds)))
         rows, columns = np.nonzero(as_grid("free", free, np.bool_))
-        x, y = columns + origin[0], rows + origin[1]
+        x, y = columns + left, rows + top
         dice = DiscreteNoise(seed)
         lucky = dice.fractions(x, y) < self.density
         x, y = x[lucky], y[lucky]

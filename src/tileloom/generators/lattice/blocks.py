@@ -14,7 +14,7 @@ from tileloom.core.errors import whole
 from tileloom.core.rect import Rect, checked_window
 from tileloom.core.seed import SeedLike
 from tileloom.generators.lattice.lines import GridLines, Positions
-from tileloom.generators.lattice.thinning import Links, thinned_links
+from tileloom.generators.lattice.thinning import MAX_SIDE, Links, thinned_links
 
 MAX_STREET_WIDTH = 16
 
@@ -37,6 +37,7 @@ def cut_blocks(
     [Rect(x=0, y=0, w=10, h=10), Rect(x=12, y=0, w=10, h=10)]
     """
     rect = checked_window(*rect)
+    whole("rect's longer side", max(rect.shape), 1, MAX_SIDE)
     street_width = whole("street_width", street_width, 1, MAX_STREET_WIDTH)
     lines = GridLines(seed, whole("min_span", min_span, 2 * street_width + 2, 2**16), max_span)
     w, h = rect.w + street_width, rect.h + street_width
