@@ -77,7 +77,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     # Starting makes a great many objects and hardly any garbage, so look for it less often.
-    gc.set_threshold(100_000)
+    gc.set_threshold(10_000)
     status = run(sys.argv[1:])
     gc.freeze()  # Nor at exit.
     sys.exit(status)

@@ -117,7 +117,7 @@ def _parse_map(given: list[str]) -> dict[str, str]:
     return pairs
 
 
-def _chosen_tileset(own: Any, art: dict[str, Any]) -> Any:
+def chosen_tileset(own: Any, art: dict[str, Any]) -> Any:
     """A file replaces the recipe's tileset. Other options alone change the recipe's."""
     from tileloom.recipe.tileset_file import as_tileset
 
@@ -142,7 +142,7 @@ def open_world(
     from tileloom.world.world import load
 
     found = read_source(source)
-    tileset = _chosen_tileset(found.recipe.tileset, art) if art else None
+    tileset = chosen_tileset(found.recipe.tileset, art) if art else None
     # A fresh seed is short, so that it is easy to type again.
     chosen = (found.recipe.seed or fresh_seed or secrets.randbelow(10**9)) if seed is None else seed
     world = load(found, chosen, tileset=tileset, threads=threads)

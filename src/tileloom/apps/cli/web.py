@@ -39,7 +39,7 @@ def view(
 
     with listening.listen(host, port) as listener, suppress(KeyboardInterrupt):
         workshop = Workshop(
-            recipe, seed, lambda own: options._chosen_tileset(own, art) if art else None
+            recipe, seed, lambda own: options.chosen_tileset(own, art) if art else None
         )
         app, url = viewer(workshop, Path(recipe).name, threads, host), listening.url(listener)
         if seed is None:

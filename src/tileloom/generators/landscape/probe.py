@@ -101,7 +101,7 @@ class Probe:
         cols, rows, down = cols - col, rows.ravel() - row, down.ravel()
 
         def blend(values: Floats) -> Floats:
-            blended = np.empty(self.shape, dtype=np.float32)
+            blended = np.empty((len(rows), len(cols)), dtype=np.float32)  # `self` would be a cycle.
             lines = np.empty((len(values), len(cols)), dtype=np.float32)
             _blend_grid(blended, lines, np.array(values, order="C"), cols, across, rows, down)
             return blended
