@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import tileloom as tl
 from tileloom.engine.preview import preview_layers
@@ -12,9 +13,9 @@ FILLS = [tl.Fill(kind=kind) for kind in KINDS]
 BOUNDS = (0, 0, 64, 64)
 
 
-def infected(bounds=None, seed=2, size=4, **parameters):
+def infected(bounds=None, seed=2, size=4, warp=0, **parameters):
     infection = tl.Infection(**{"biomes": FILLS} | parameters)
-    stage = tl.Cells(size=size, infections=[infection])
+    stage = tl.Cells(size=size, warp=warp, infections=[infection])
     return tl.World([stage], seed=seed, bounds=bounds, kinds=KINDS)
 
 
@@ -39,9 +40,9 @@ def test_a_cell_takes_the_biome_of_its_steps_from_the_nearest_patient(decay, bou
             assert ground[cell.origin[1] + 40, cell.origin[0] + 40] == biome
 
 
-@pytest.mark.parametrize("x", [0, 2**39])
-def test_scattered_outbreaks_spread_across_region_borders(x):
-    cells = tl.cells_of(infected(spacing=30))
+@pytest.mark.parametrize(("x", "warp"), [(0, 0), (0, 4), (2**39, 0)])
+def test_scattered_outbreaks_spread_across_region_borders(x, warp):
+    cells = tl.cells_of(infected(spacing=30, warp=warp))
     patients = [cell for cell in cells.within(x - 90, x - 90, 180, 180) if cell.biomes == (0,)]
     assert 25 <= len(patients) <= 49
     steps = rings(patients, 3)
@@ -85,6 +86,14 @@ def test_presets_have_no_seams(preset):
     assert len(np.unique(world.read(0, 0, 400, 400).layers["ground"])) >= 4
 
 
+def test_the_cracks_in_glaciers_do_not_break_into_beads():
+    world = tl.load("glaciers", seed=1)
+    ground = world.read(0, 0, 400, 400).layers["ground"]
+    ice, water, deep = (ground == world.kinds.value(k) for k in ("ice", "water", "deep_water"))
+    for crack in ice | water | deep, water | deep:
+        assert ndimage.label(crack)[1] - ndimage.label(crack, np.ones((3, 3)))[1] < 10
+
+
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
@@ -121,7 +130,7 @@ def test_where_keeps_only_the_outbreaks_that_the_fields_allow(bounds):
     assert heat[cold].mean() < -0.05
 
 
-@pytest.mark.parametrize("decay", [0.3, 1, 2])
+@pytest.mark.parametrize("decay", [1e-12, 0.3, 1, 2])
 def test_skipping_what_is_far_from_landmarks_changes_no_tile(decay, monkeypatch):
     def ground():
         infection = tl.Infection(biomes=[*FILLS[1:3], []], decay=decay, spacing=150, on=["grass"])

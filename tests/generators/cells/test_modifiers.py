@@ -72,16 +72,30 @@ def test_patterns_cut_the_mean_of_waves_into_equal_bands(model, waves):
 
 
 def test_patches_are_nearest_to_points_among_the_cells_tiles():
-    world = painted(tl.Voronoi(points=6, kinds=KINDS))
-    noise = tl.DiscreteNoise(world.pipeline.steps[0].context.seed.derive("patches"))
-    choices = []
-    for cell, tiles in each_cell(world):
-        (points,) = strokes.points_in(cell._chart, np.array([cell._index]), 6, noise)
+    choices, points_of = [], {}
+
+    def record(cell):
+        (points_of[cell.id],) = strokes.points_in(cell.brush, cell.brush.runs[:1, 3], 6)
+
+    ground(painted(record))
+    for cell, tiles in each_cell(painted(tl.Voronoi(points=6, kinds=KINDS))):
+        points = points_of[cell.id]
         assert all((x, y) in tiles for x, y, _ in points.tolist())
         nearest = ((cell.tiles[:, None] - points[:, :2]) ** 2).sum(2).argmin(1)
         assert_array_equal([*tiles.values()], points[nearest, 2] % 3)
         choices.append(tuple(points[:, 2] % 3))
     assert len(set(choices)) > 0.8 * len(choices)
+
+
+def speckle(cell):
+    cell.ground[...] = cell.random() < 0.5
+
+
+@pytest.mark.parametrize("modifier", [PATCHES, speckle])
+def test_layered_infections_do_not_repeat_each_others_choices(modifier):
+    layers = [tl.Infection(biomes=[modifier]), tl.Infection(biomes=[modifier], on=["grass"])]
+    world = tl.World([tl.Cells(size=12, infections=layers)], seed=5, kinds=KINDS)
+    assert (ground(world, (0, 0, 200, 200)) == GRASS).mean() == pytest.approx(0.25, abs=0.06)
 
 
 @pytest.mark.parametrize("built_in", ALL, ids=lambda modifier: modifier.type)

@@ -17,6 +17,7 @@ from tileloom.core.errors import TileloomError, whole
 from tileloom.core.jit import kernel
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Kind
 from tileloom.engine.stage import MAX_REACH
@@ -31,6 +32,8 @@ _Function = TypeVar("_Function", bound=Callable[["CellView"], object])
 @dataclass(frozen=True)
 class Brush:
     context: Context
+    seed: Seed
+    """The infection's own, so that one painted over another does not repeat its choices."""
     cells: CellMap
     chart: Chart
     rect: Rect
@@ -38,6 +41,15 @@ class Brush:
     labels: Labels
     runs: Ints
     """The tiles to paint, as rows of (row, start, stop, cell) that index the arrays."""
+
+    def cells_at(self, x: Ints, y: Ints) -> Labels:
+        """The cell of each of some tiles, which need not lie in `rect`."""
+        col, row, (h, w) = x - self.rect.x, y - self.rect.y, self.labels.shape
+        cells = self.labels.take(row * w + col, mode="clip")
+        unknown = (cells == NO_CELL) | (col < 0) | (col >= w) | (row < 0) | (row >= h)
+        if unknown.any():
+            cells[unknown] = self.chart.locate(x[unknown], y[unknown])
+        return cells
 
     def each_cell(self, function: Callable[["CellView"], object]) -> None:
         """Call a user's modifier on each cell, and keep only what it did to that cell."""
@@ -94,7 +106,7 @@ class CellView(Cell):
 
     def random(self, draw: int = 0) -> NDArray[np.float64]:
         """A number from 0 up to 1 for each tile. Another `draw` gives unrelated numbers."""
-        return DiscreteNoise(self.brush.context.seed).fractions(*self.coordinates(), draw)
+        return DiscreteNoise(self.brush.seed).fractions(*self.coordinates(), draw)
 
 
 def modifier(

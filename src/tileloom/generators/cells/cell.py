@@ -45,7 +45,7 @@ class Cell:
         diagram, sites = self._chart.diagram, self._chart.sites
         across = diagram.across[diagram.edges(self._index)]
         origins = ((int(sites.x[other]), int(sites.y[other])) for other in across if other != RIM)
-        return [cell for x, y in origins if (cell := self._cells.from_origin(x, y))]
+        return [cell for x, y in origins if (cell := self._cells._from_origin(x, y))]
 
     @cached_property
     def tiles(self) -> Ints:
@@ -88,12 +88,12 @@ class CellMap:
         match = re.fullmatch(r"(-?[0-9]{1,13}),(-?[0-9]{1,13})", str(id))
         # A cell that straddles the last coordinate may have its origin past it.
         if match and max(abs(int(part)) for part in match.groups()) < 1.5 * MAX_COORDINATE:
-            cell = self.from_origin(int(match[1]), int(match[2]))
+            cell = self._from_origin(int(match[1]), int(match[2]))
             if cell:
                 return cell
         raise TileloomError(f"no cell has the id {quote(id)}; take ids from `cell.id`")
 
-    def from_origin(self, x: int, y: int) -> Cell | None:
+    def _from_origin(self, x: int, y: int) -> Cell | None:
         """The cell whose origin is this tile, if there is one."""
         (chart,) = self._regions.near(Rect(x, y, 1, 1))
         sites = chart.sites

@@ -124,18 +124,18 @@ def _walk(
     strength = float(warp * _FINE)
     for row in range(labels.shape[0]):
         cell = np.int64(labels[row, 0])
-        checked_x = checked_y = safe = 0
+        checked_x = checked_y = safe = near_x = near_y = near_lead = 0
         for col in range(labels.shape[1]):
             x = (row_x[row] + col) * _FINE + int(np.float64(shift_x[row, col]) * strength)
             y = row_y[row] * _FINE + int(np.float64(shift_y[row, col]) * strength)
-            # Most tiles are nearer to the last one checked than that was to any edge.
-            if (x - checked_x) * float(x - checked_x) + (y - checked_y) * float(
-                y - checked_y
-            ) >= safe:
+            x = min(max(x, left * _FINE), right * _FINE)
+            y = min(max(y, top * _FINE), bottom * _FINE)
+            # Most tiles have not crossed the edge that was nearest to the last one checked, and
+            # have moved too little to cross another.
+            dx, dy = x - checked_x, y - checked_y
+            if not safe or dx * dx + dy * dy >= safe or dx * near_x + dy * near_y >= near_lead:
                 checked_x, checked_y = x, y
-                x = min(max(x, left * _FINE), right * _FINE)
-                y = min(max(y, top * _FINE), bottom * _FINE)
-                edge, clearance = first[cell], math.inf
+                edge, nearest, second = first[cell], math.inf, math.inf
                 while edge < first[np.uint64(cell + 1)]:
                     other = across[np.uint64(edge)]
                     edge += 1
@@ -147,8 +147,11 @@ def _walk(
                     along = dx * (x - site_x[here] * _FINE) + dy * (y - site_y[here] * _FINE)
                     lead = length * (_FINE // 2) - along
                     if lead < 0 or (lead == 0 and (dy < 0 or (dy == 0 and dx < 0))):
-                        cell, edge, clearance = other, first[other], math.inf
-                    else:
-                        clearance = min(clearance, float(lead) * lead / length)
-                safe = int(min(clearance, 2.0**50)) - 1
+                        cell, edge, nearest, second = other, first[other], math.inf, math.inf
+                        continue
+                    clearance = float(lead) * lead / length
+                    if clearance < nearest:
+                        near_x, near_y, near_lead = dx, dy, lead
+                    nearest, second = min(nearest, clearance), min(second, max(nearest, clearance))
+                safe = int(min(second, 2.0**50)) - 1
             labels[row, col] = cell

@@ -56,7 +56,7 @@ def steps_from(diagram: Diagram, sources: Ints, most: int) -> Ints:
     steps = np.full(len(diagram.extents), most)
     steps[sources] = 0
     queue = np.empty_like(steps)
-    distinct = np.unique(sources)
+    distinct = np.flatnonzero(steps == 0)
     queue[: len(distinct)] = distinct
     _spread(diagram.first, diagram.across, steps, queue, len(distinct))
     return steps

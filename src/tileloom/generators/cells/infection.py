@@ -28,7 +28,7 @@ from tileloom.engine.plan import Regions
 from tileloom.generators.cells.chart import Chart, Warp
 from tileloom.generators.cells.diagram import steps_from
 from tileloom.generators.cells.modifiers import Biome
-from tileloom.generators.cells.sites import MAX_CELLS, endless_sites
+from tileloom.generators.cells.sites import MAX_CELLS, endless_sites, square_side
 from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe
 
@@ -67,12 +67,16 @@ class Infection(Model):
     @property
     def depth(self) -> int:
         """The number of steps beyond which nothing changes."""
-        rate = self._rate
-        return min(math.ceil((len(self.biomes) - 1) / rate), MAX_CELLS) if rate else 0
+        gain, span = _as_ratio(self.decay)
+        return min(-((1 - len(self.biomes)) * span // gain), MAX_CELLS) if gain else 0
 
-    @property
-    def _rate(self) -> Fraction:
-        return _as_fraction(self.decay)
+    def radius(self, size: int, warp: int) -> int:
+        """How far from an outbreak of an endless world a tile can be and not take the last biome.
+
+        No point is further than a square's diagonal from its site. So two diagonals cover each
+        step between sites, and two more the way onto the first site and off the last.
+        """
+        return math.isqrt(2 * (2 * self.depth * square_side(size) + 2 * warp) ** 2) + 1
 
     def check(self, size: int, bounds: Rect | None) -> None:
         """Refuse what cannot work in this world."""
@@ -103,8 +107,8 @@ class Infection(Model):
         return _inside(tiles[:, draws[2] < self.chance], rect)
 
     def biome_after(self, steps: Ints) -> Ints:
-        rate = self._rate
-        return np.minimum(steps * rate.numerator // rate.denominator, len(self.biomes) - 1)
+        gain, span = _as_ratio(self.decay)
+        return np.minimum(steps * gain // span, len(self.biomes) - 1)
 
 
 def find_outbreaks(
@@ -158,7 +162,7 @@ def endless_chart(
     too many steps away to have swayed any that matter.
     """
     depth = max((infection.depth for infection in infections), default=0)
-    margin = (4 + min(depth, _DEFAULT_SPACING_CELLS)) * size + 3 * warp.tiles
+    margin = (3 + min(depth, _DEFAULT_SPACING_CELLS)) * size + warp.tiles
     while True:
         sites = endless_sites(seed.key, size, region.grown(margin))
         chart, steps = infected(Chart.of(sites, warp), infections, outbreaks, seed)
@@ -178,16 +182,16 @@ def _doubtful(chart: Chart) -> Ints:
     cell = np.repeat(np.arange(len(sites.x)), np.diff(diagram.first))
     x, y = diagram.corners[: len(cell)].T
     # A site cuts a corner off if it lies in the corner's circle through the cell's own site.
-    radius = np.sqrt(x * x + y * y) + 2 * chart.warp.tiles + 2
+    radius = np.maximum(np.sqrt(x * x + y * y), chart.warp.tiles) + 2
     x, y = x + (sites.x - rect.x)[cell], y + (sites.y - rect.y)[cell]
     doubtful: Ints = cell[np.minimum(np.minimum(x, rect.w - x), np.minimum(y, rect.h - y)) < radius]
     return doubtful
 
 
 @lru_cache
-def _as_fraction(decay: float) -> Fraction:
+def _as_ratio(decay: float) -> tuple[int, int]:
     # As a float, 0.58 * 50 falls just short of 29.
-    return Fraction(decay).limit_denominator(10**9)
+    return Fraction(decay).limit_denominator(10**9).as_integer_ratio()
 
 
 def _noise(seed: Seed, number: int) -> DiscreteNoise:

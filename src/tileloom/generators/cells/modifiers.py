@@ -9,7 +9,6 @@ import pydantic
 
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import TileloomError, quote, unknown
-from tileloom.core.noise import DiscreteNoise
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model
 from tileloom.engine.stage import type_name
@@ -64,8 +63,7 @@ class Voronoi(_ManyKinds):
 
     def paint(self, brush: Brush) -> None:
         cells, owners = np.unique(brush.runs[:, 3], return_inverse=True)
-        noise = DiscreteNoise(brush.context.seed.derive("patches"))
-        points = strokes.points_in(brush.chart, cells, self.points, noise)
+        points = strokes.points_in(brush, cells, self.points)
         points[..., :2] -= brush.rect[:2]
         points[..., 2] = self._values(brush)[points[..., 2] % len(self.kinds)]
         strokes.paint_patches(brush.ground, brush.runs, owners, points)

@@ -11,6 +11,7 @@ import pydantic
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import TileloomError, about, unknown
 from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Kind
@@ -36,7 +37,7 @@ _DEFAULT_SIZE = 32
 # A chart's margin is wasted work, and its first read waits for all of it; this is between.
 _REGION_CELLS, _SMALLEST_REGION = 32, 128
 # Landmarks need few charts, so theirs are small enough to draw within a frame.
-_SPARSE_REGION_CELLS, _OUTBREAK_CELLS = 12, 64
+_SPARSE_REGION_CELLS, _OUTBREAK_CELLS = 8, 64
 # A preview costs the square of its stride.
 _FURTHEST_PREVIEW = 8
 
@@ -44,6 +45,10 @@ _FURTHEST_PREVIEW = 8
 class _Prepared(NamedTuple):
     size: int
     warp: Warp
+    seeds: list[Seed]
+    """For each infection's modifiers."""
+    radii: list[int]
+    reach: int
     whole_cells: bool
     """Whether a user's function needs to see all of each cell."""
     borders: int
@@ -104,6 +109,9 @@ class Cells(Stage):
         return _Prepared(
             size,
             Warp(context.seed, self.warp, size),
+            [context.seed.derive(f"biomes {number}") for number in range(len(self.infections))],
+            [infection.radius(size, self.warp) for infection in self.infections],
+            self.reach,
             whole_cells=len(built_in) < len(list(self._modifiers())),
             borders=sum(each.reach for each in built_in),
         )
@@ -124,9 +132,12 @@ class Cells(Stage):
             return infected(Chart.of(sites, warp), *spread)[0]
 
         sparse = not any(infection.biomes[-1] for infection in self.infections)
+        # The margin grows with the depth, and would dwarf a region that did not.
+        depth = max((infection.depth for infection in self.infections), default=0)
+        across = max(_SPARSE_REGION_CELLS if sparse else _REGION_CELLS, 2 * depth)
         side, wide = (
             None if context.bounds else max(cells * size, _SMALLEST_REGION)
-            for cells in (_SPARSE_REGION_CELLS if sparse else _REGION_CELLS, _OUTBREAK_CELLS)
+            for cells in (across, _OUTBREAK_CELLS)
         )
         return {self._outbreaks: Plan(outbreaks, size=wide), self.name: Plan(chart, size=side)}
 
@@ -148,18 +159,20 @@ class Cells(Stage):
 
     def _may_paint(self, area: Area, earlier: Bytes, piece: Rect) -> bool:
         """False only if nothing would change. Far from landmarks, not even a chart is drawn."""
-        ground = earlier[(piece.grown(self.reach) & area.rect).within(area.rect)]
-        # Neighbouring sites are under a cell's greatest width apart, and a tile half of that away.
-        step, outbreaks = self._widest_cell(area.context.prepared.size), None
+        prepared: _Prepared = area.context.prepared
+        ground = earlier[(piece.grown(prepared.reach) & area.rect).within(area.rect)]
+        outbreaks = None
         for number, infection in enumerate(self.infections):
             if infection.on and not among(ground, map(area.kind, infection.on)).any():
                 continue
-            if infection.biomes[-1] or not infection.decay or area.context.bounds:
+            if infection.biomes[-1] or not infection.depth or area.context.bounds:
                 return True
             if outbreaks is None:
-                around = piece.grown(step * max(each.depth for each in self.infections) + self.warp)
+                around = piece.grown(max(prepared.radii))
                 outbreaks = outbreaks_in(area.context.plan(self._outbreaks), around)
-            if outbreaks[number].size:
+            x, y = outbreaks[number]
+            dx, dy = x - x.clip(piece.x, piece.right), y - y.clip(piece.y, piece.bottom)
+            if (dx * dx + dy * dy <= prepared.radii[number] ** 2).any():
                 return True
         return False
 
@@ -179,7 +192,8 @@ class Cells(Stage):
         ground = np.zeros(rect.shape, np.uint8)
         ground[known.within(rect)] = earlier[known.within(area.rect)]
 
-        for infection, biomes, own_cells in zip(self.infections, chart.biomes, busy, strict=True):
+        layers = zip(self.infections, prepared.seeds, chart.biomes, busy, strict=True)
+        for infection, seed, biomes, own_cells in layers:
             if not own_cells.any():
                 continue
             own = labels
@@ -190,7 +204,7 @@ class Cells(Stage):
             runs = runs_of(own)
             if prepared.whole_cells:  # Leave out the cells that `rect` cuts through.
                 runs = runs[np.isin(runs[:, 3], near)]
-            brush = Brush(area.context, cells, chart, rect, ground, own, runs)
+            brush = Brush(area.context, seed, cells, chart, rect, ground, own, runs)
             biome_of_run = biomes[runs[:, 3]]
             for number in np.flatnonzero(np.bincount(biome_of_run)):
                 _apply(infection.biomes[number], replace(brush, runs=runs[biome_of_run == number]))

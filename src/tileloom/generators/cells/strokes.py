@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 from tileloom.core.arrays import Bytes, Ints, Words
 from tileloom.core.jit import kernel
 from tileloom.core.noise import DiscreteNoise
-from tileloom.generators.cells.chart import Chart, Labels
+from tileloom.generators.cells.brush import Brush
+from tileloom.generators.cells.chart import Labels
 
 EDGE, INSIDE, OUTSIDE = range(3)
 """Where a border runs: along the cell's edge, or just inside or outside of one kind."""
 
 _TABLE_BITS = 12
 _ONE = 2**14  # Cosines are whole numbers, so that their sum is exact.
-_ROUNDS = 64
+# The darts thrown for each point, in all, by the end of each volley. About a quarter land.
+_VOLLEYS = (4, 10, 32, 128)
 
 
 @kernel
@@ -54,25 +56,27 @@ def paint_border(
             left, here = here, right
 
 
-def points_in(chart: Chart, cells: Ints, count: int, noise: DiscreteNoise) -> Ints:
+def points_in(brush: Brush, cells: Ints, count: int) -> Ints:
     """For each cell, `count` of its tiles as (x, y, a random number).
 
     Darts are thrown at the cell's box, so no window needs to hold the whole cell. In a cell
     that warping has all but closed, the origin stands in for darts that never land.
     """
+    chart, noise = brush.chart, DiscreteNoise(brush.seed.derive("patches"))
     x, y = chart.sites.x[cells], chart.sites.y[cells]
     points = np.zeros((len(cells), count, 3), np.int64)
     points[..., 0], points[..., 1] = x[:, np.newaxis], y[:, np.newaxis]
-    found, darts = np.zeros(len(cells), np.int64), count + 6
-    for attempt in range(_ROUNDS):
+    found, thrown = np.zeros(len(cells), np.int64), 0
+    for volley in _VOLLEYS:
         short = np.flatnonzero(found < count)[:, np.newaxis]
         if not len(short):
             break
-        bits = noise.at(x[short], y[short], attempt * darts + np.arange(darts)).view(np.int64)
+        darts = np.arange(thrown, thrown := volley * (count + 2))
+        bits = noise.at(x[short], y[short], darts).view(np.int64)
         left, top, right, bottom = chart.boxes[cells[short]].transpose(2, 0, 1)
         dart_x = left + ((bits & 0xFFFFFF) * (right - left) >> 24)
         dart_y = top + ((bits >> 24 & 0xFFFFFF) * (bottom - top) >> 24)
-        hit = chart.locate(dart_x.ravel(), dart_y.ravel()).reshape(bits.shape) == cells[short]
+        hit = brush.cells_at(dart_x, dart_y) == cells[short]
         place = found[short] + hit.cumsum(1) - 1
         kept = np.nonzero(hit & (place < count))
         landed = np.column_stack([dart_x[kept], dart_y[kept], bits[kept] >> 48 & 0xFFFF])
