@@ -79,9 +79,17 @@ def sweeps(monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("name", ["mixed", "one", "halves", "far apart"])
+@pytest.mark.parametrize("plank", [(60, 3), (30, 6), (24, 8)])
+def test_planks_that_lie_across_each_other_are_equally_common(plank):
+    boxes = tl.fill_region([plank, plank[::-1]], tl.Rect(0, 0, 2000, 2000))
+    assert boxes["clip"].mean() == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("name", SETS)
 def test_each_size_is_spread_evenly_over_the_four_phases(name, sweeps):
-    side = {"mixed": 7000, "one": 900}.get(name, 4000)
+    side = {"mixed": 7000, "one": 900, "planks": 2500}.get(name, 4000)
+    # Planks 20 times as long as wide reach far into the next block, and are less even.
+    slack = 1 / 10 if name == "planks" else 1 / 20
     boxes = tl.fill_region(SETS[name], tl.Rect(0, 0, side, side), seed=2)
     for _, _, cols, rows, sizes, *_ in sweeps:
         own = boxes[np.isin(boxes["clip"], sizes[:, 2])]
@@ -92,8 +100,8 @@ def test_each_size_is_spread_evenly_over_the_four_phases(name, sweeps):
         phase = col % 2 + row % 2 * 2
         for clip in sizes[:, 2]:
             counts = np.bincount(phase[own["clip"] == clip], minlength=4)
-            # A twentieth, and three deviations of chance alone.
-            assert abs(counts - counts.mean()).max() < counts.mean() / 20 + 3 * counts.mean() ** 0.5
+            chance = 3 * counts.mean() ** 0.5
+            assert abs(counts - counts.mean()).max() < slack * counts.mean() + chance
 
 
 def test_boxes_20_times_apart_stay_linear(sweeps):

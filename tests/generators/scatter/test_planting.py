@@ -194,6 +194,23 @@ def test_each_planting_of_a_sprinkle_keeps_its_own_ground_and_spacing():
     assert tl.verify(world, window) is None
 
 
+def test_a_plantings_spacing_keeps_no_other_planting_from_earlier_props():
+    def daisies(spacing):
+        plantings = [
+            {"footprints": {"daisy": (5, 4)}, "on": ["grass"], "density": 0.3},
+            {"footprints": {"palm": (9, 9)}, "on": ["sand"], "density": 0.1, "spacing": spacing},
+        ]
+        props = world_of(scatter(density=0.2), tl.Sprinkle(plantings=plantings)).props_in(*window)
+        palms, trees = props[props["clip"] == 4], props[props["clip"] < 3]
+        assert len(palms)
+        assert not cover(palms, rect)[near_boxes(trees, rect, 16 * spacing)].any()
+        return props[props["clip"] == 3]
+
+    window = tl.Rect(0, 0, 80, 80)
+    rect = in_sixteenths(window)
+    assert_array_equal(daisies(1), daisies(0))
+
+
 def test_a_preview_shows_wood_where_the_trees_are():
     world = world_of(sprinkle(wood=True, density={"field": "growth", "low": 0.5, "high": 0.7}))
     wood = world.surfaces.value("wood")

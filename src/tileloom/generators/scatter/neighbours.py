@@ -14,26 +14,26 @@ from tileloom.generators.scatter.regions import Edges
 _SIDE = 64
 
 
-def clear_of(boxes: Ints, taken: Ints, spacing: int) -> Mask:
-    """Which of `boxes` keep `spacing` from all of `taken`. Their x and y are 0 or more."""
+def clear_of(boxes: Ints, taken: Ints, gaps: Ints) -> Mask:
+    """Which of `boxes` keep their `gaps` from all of `taken`. Their x and y are 0 or more."""
     far_x, far_y, w, h = (int(boxes[:, column].max(initial=0)) for column in range(4))
-    side = max(_SIDE, w, h)
+    side, gap = max(_SIDE, w, h), int(gaps.max(initial=0))
     cols, rows = (
         np.arange(0, far + side + 1, side)[:, np.newaxis].copy() for far in (far_x, far_y)
     )
     clear = np.ones(len(boxes), dtype=np.bool_)
-    _mark_hits(clear, boxes, taken, cols, rows, (spacing + w, spacing + h, spacing, spacing))
+    _mark_hits(clear, boxes, gaps, taken, cols, rows, (gap + w, gap + h, gap, gap))
     return clear
 
 
 @kernel
 def _mark_hits(
-    clear: Mask, boxes: Ints, taken: Ints, cols: Ints, rows: Ints, margins: Edges
+    clear: Mask, boxes: Ints, gaps: Ints, taken: Ints, cols: Ints, rows: Ints, margins: Edges
 ) -> None:
     starts, near = by_block(taken, cols, rows, margins)
     side = cols[1, 0]
     for index in range(len(boxes)):
-        box = spaced(boxes, index, margins[2])
+        box = spaced(boxes, index, gaps[index])
         block = boxes[index, 1] // side * (len(cols) - 1) + boxes[index, 0] // side
         for entry in range(starts[block], starts[block + 1]):
             clear[index] &= not meet(box, spaced(taken, near[entry], 0))

@@ -29,6 +29,11 @@ _SHARE_COVER, _FILL_COVER = 0.42, 0.15
 _TOP_UP, _TINY_TOP_UP = 0.3, 0.85
 # How much wider or taller than another a size of the same class may be.
 _CLASS_RATIO = 2.5
+# Planks that lie across each other share a class, or the first would leave the second no room.
+# A block then holds as many of them as they are slender, which costs too much beyond this.
+_SLENDEREST = 32
+# They jam sooner than other boxes and crowd the next block more, so theirs are sparse and wide.
+_CROSSED_COVER, _BOXES_ACROSS_CROSSED = 0.26, 6
 # The side of a block, in its class's largest boxes. Larger blocks reach further.
 _BOXES_ACROSS, _BOXES_ACROSS_FULL, _BOXES_ACROSS_LATER, _BOXES_ACROSS_ALONE = 2, 3, 6, 4
 # For each block beyond those wanted, the last phase that they depend on.
@@ -87,7 +92,8 @@ class Packer:
             own = (sizes[clip] for clip in clips)
             fills = self.fills and not all(any(a <= w and b <= h for a, b in later) for w, h in own)
             top_up = self._top_up(clips) * _SHARE_COVER * (1 - part) * fills
-            self._add(index, clips, _SHARE_COVER * part, top_up, fills=False)
+            share = (_CROSSED_COVER if self._crossed(clips) else _SHARE_COVER) * part
+            self._add(index, clips, share, top_up, fills=False)
             filling += [index] * fills
         for index in filling:
             self._add(index, classes[index], 0, _FILL_COVER, fills=True)
@@ -142,6 +148,12 @@ class Packer:
             taken = boxes[: len(taken) + placed]
         return taken[first:]
 
+    def _crossed(self, clips: list[int]) -> bool:
+        """Whether a class has planks that lie both ways."""
+        sizes = [self._spaced[clip] for clip in clips]
+        lying, standing = (any(s[a] > _CLASS_RATIO * s[1 - a] for s in sizes) for a in (0, 1))
+        return lying and standing and not self._alone
+
     def _top_up(self, clips: list[int]) -> float:
         own, longest = (max(max(self._spaced[c]) for c in each) for each in (clips, self._spaced))
         return _TOP_UP + (_TINY_TOP_UP - _TOP_UP) * max(1 - 4 * own / longest, 0)
@@ -152,7 +164,7 @@ class Packer:
     def _add(self, grid: int, clips: list[int], share: float, extra: float, *, fills: bool) -> None:
         """Add a sweep whose quotas cover these parts of the ground."""
         w, h = (max(self._spaced[clip][axis] for clip in clips) for axis in (0, 1))
-        block = self._side(grid, w, 0), self._side(grid, h, 1)
+        block = self._side(grid, clips, w, 0), self._side(grid, clips, h, 1)
         shifts = self._seed.derive(f"grid {grid}").words
         x, y = (shift % side for shift, side in zip(shifts, block, strict=True))
         # Influence runs three blocks one way and one the other. The first sweep lays the long
@@ -176,8 +188,10 @@ class Packer:
             )
         )
 
-    def _side(self, grid: int, largest: int, axis: int) -> int:
-        across = _BOXES_ACROSS_FULL if self.fills else _BOXES_ACROSS
+    def _side(self, grid: int, clips: list[int], largest: int, axis: int) -> int:
+        across = _BOXES_ACROSS
+        if self.fills:
+            across = _BOXES_ACROSS_CROSSED if self._crossed(clips) else _BOXES_ACROSS_FULL
         side = largest * (_BOXES_ACROSS_ALONE if self._alone else across)
         if self.fills and grid:
             # Among larger boxes the two orders of phases cancel less well, but wide blocks are
@@ -223,11 +237,13 @@ def _blocks_round(period: int, side: int) -> int:
 
 
 def _classes(sizes: dict[int, Pair]) -> list[list[int]]:
-    """Group clips of like width and height, largest first."""
+    """Group clips of like length and breadth, largest first."""
     classes: list[list[int]] = []
     ranges: list[tuple[int, int, int, int]] = []
     for clip in sorted(sizes, key=lambda clip: -sizes[clip][0] * sizes[clip][1]):
         w, h = sizes[clip]
+        if w < h <= _SLENDEREST * w:
+            w, h = h, w
         for index, (low_w, low_h, high_w, high_h) in enumerate(ranges):
             joined = min(low_w, w), min(low_h, h), max(high_w, w), max(high_h, h)
             if joined[2] <= _CLASS_RATIO * joined[0] and joined[3] <= _CLASS_RATIO * joined[1]:

@@ -107,7 +107,7 @@ class Sprinkle(Stage):
         darts.mark_beaten(beaten, boxes, before, widest, gap)
         boxes = boxes[:count].compress(~beaten, axis=0)
         if len(area["props"]):
-            clear = clear_of(boxes, earlier_boxes(area), self._widest_gap())
+            clear = clear_of(boxes, earlier_boxes(area), tables.clips[boxes[:, 4], 2])
             boxes = boxes.compress(clear, axis=0)
         x, y, clip = boxes[:, 0] + left * SIXTEENTHS, boxes[:, 1] + top * SIXTEENTHS, boxes[:, 4]
         blocks, wood = prepared.blocks[clip], prepared.wood[clip]

@@ -79,7 +79,7 @@ class Scatter(Planting, Stage):
         ground, taken = self._densities(area, open_ground), earlier_boxes(area)
         boxes = packer.pack(ground, TILE_SHIFT, rect, wanted, taken if packer.fills else taken[:0])
         if len(taken) and not packer.fills:
-            boxes = boxes.compress(clear_of(boxes, taken, self.gap), axis=0)
+            boxes = boxes.compress(clear_of(boxes, taken, np.full(len(boxes), self.gap)), axis=0)
         x, y, w, h, clip = boxes.T
         area.add_props(
             x + rect.x, y + rect.y, w, h, blocks=not self.decoration, wood=self.wood, clip=clip
