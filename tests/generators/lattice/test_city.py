@@ -45,6 +45,12 @@ def test_a_park_has_a_pond_with_a_jetty_that_is_reached_from_the_street():
         assert (tl.flood_dist(~planks & (lots != tl.Lot.PAVEMENT), (0, 0))[planks] > 0).all()
 
 
+def test_a_fountain_is_small_enough_to_be_drawn_as_one():
+    for w, h in (11, 12), (29, 40), (128, 127):
+        water = tl.lay_block(tl.Xoroshiro128PP(1), w, h, "square") == tl.Lot.WATER
+        assert {water.any(axis=0).sum(), water.any(axis=1).sum()} <= {3, 4}
+
+
 @pytest.mark.parametrize(
     ("shares", "surfaces"),
     [

@@ -75,9 +75,14 @@ def _distances(moves: Moves, max_steps: int) -> Distances:
     dist = np.full((h, w), -1, dtype=np.int32)
     longest = _LONG_RING if min(h, w) >= _THINNEST_IN_STRIPS else NO_LIMIT
     ring, steps = _spread(dist, entries, w, 1, starts, goal, (0, max_steps, longest))
-    if not len(ring):
-        return dist
+    if len(ring):
+        _go_on_in_strips(dist, Moves(entries, ring, goal), steps, max_steps)
+    return dist
 
+
+def _go_on_in_strips(dist: Distances, moves: Moves, steps: int, max_steps: int) -> None:
+    entries, ring, goal = moves
+    h, w = entries.shape
     bands = [np.s_[top : top + _STRIP] for top in range(0, h, _STRIP)]
     strips = np.zeros((len(bands) + 2, w, _STRIP), dtype=np.uint8)  # The outer two are walls.
     for band, strip in zip(bands, strips[1:], strict=False):
@@ -88,7 +93,6 @@ def _distances(moves: Moves, max_steps: int) -> Distances:
     _spread(rest, strips, w, _STRIP, numbers[:-1], numbers.item(-1), (steps, max_steps, NO_LIMIT))
     for band, far in zip(bands, rest[1:], strict=False):
         np.maximum(dist[band], far.T[: len(dist[band])], out=dist[band])
-    return dist
 
 
 def _spread(

@@ -129,8 +129,7 @@ def _square(lots: Bytes) -> None:
         for x in range(1, w // 2 - 1):
             lot = Lot.TREE.value if y == 1 and x % 3 == 1 else Lot.GRASS.value
             plaza[y, x] = plaza[y, -1 - x] = plaza[-1 - y, x] = plaza[-1 - y, -1 - x] = lot
-    fountain = 2 + min(h, w) // 7
-    rim_y, rim_x = (h - fountain) // 2, (w - fountain) // 2
+    rim_y, rim_x = (h - 3) // 2, (w - 3) // 2  # Water over 4 tiles across is drawn as a pond.
     _fill(plaza[rim_y - 2 : h - rim_y + 2, rim_x - 2 : w - rim_x + 2], Lot.PAVEMENT)
     _fill(plaza[rim_y : h - rim_y, rim_x : w - rim_x], Lot.WATER)
 
