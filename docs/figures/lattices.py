@@ -12,7 +12,7 @@ PIECES = {
 
 def pictures():
     yield "lattice", _grown_in_pieces()
-    yield "city", tl.render(tl.load("city", seed=1), 160, 0, 134, 90, scale=6)
+    yield "city", tl.render(tl.load("city", seed=2), 56, 0, 134, 90, scale=6)
 
 
 def _grown_in_pieces():
