@@ -35,6 +35,12 @@ class Plan(Generic[_Features]):
             object.__setattr__(self, "size", whole("a plan's size", self.size, 1, MAX_COORDINATE))
         object.__setattr__(self, "extent", whole("a plan's extent", self.extent, 0, MAX_COORDINATE))
 
+    def touching(self, rect: Rect) -> list[tuple[int, int]]:
+        """The column and row of each region whose features can touch `rect`, in reading order."""
+        if self.size is None:
+            return [(0, 0)]
+        return list(rect.grown(self.extent).coarse(self.size).points())
+
 
 class Regions(Generic[_Features]):
     """A plan in one world. Results are cached and shared, so their arrays are read-only."""
@@ -55,7 +61,4 @@ class Regions(Generic[_Features]):
 
     def near(self, rect: Rect) -> list[_Features]:
         """The features of each region that can touch `rect`, in reading order."""
-        if self.plan.size is None:
-            return [self.region(0, 0)]
-        regions = Rect(*rect).grown(self.plan.extent).coarse(self.plan.size)
-        return [self.region(col, row) for col, row in regions.points()]
+        return [self.region(col, row) for col, row in self.plan.touching(Rect(*rect))]

@@ -41,11 +41,28 @@ def test_forests_are_thick_and_have_clearings_and_show_from_afar(dressed):
     world, patch, _ = dressed
     forest = is_any(world, patch.layers["ground"], "forest_floor") & ~patch.layers["reserved"]
     wood = patch.layers["surface"] == world.surfaces.value("wood")
-    assert wood[forest].mean() > 0.4
+    x, y = (patch.props[patch.props["wood"]][axis] // 16 - WINDOW.x for axis in "xy")
+    assert forest[y.clip(0), x.clip(0)].sum() > 0.14 * forest.sum(), "trees a tile"
     clearings = ndimage.minimum_filter(forest & ~wood, 7)
     assert 0.02 < clearings[forest].mean() < 0.3
     afar = preview_layers(world.pipeline, WINDOW._replace(w=64, h=64), 32)["surface"]
     assert (afar == world.surfaces.value("wood"))[forest[::32, ::32]].mean() > 0.6
+
+
+def test_one_can_walk_between_the_trees(dressed):
+    world, patch, _ = dressed
+    labels, _ = ndimage.label(patch.walkable)
+    in_the_open = np.bincount(labels.ravel())[labels] > 5000
+    forest = is_any(world, patch.layers["ground"], "forest_floor", "taiga_floor")
+    assert in_the_open[forest & patch.walkable].mean() > 0.9
+
+
+def test_ore_lies_in_the_mountains_and_off_every_road(dressed):
+    world, patch, _ = dressed
+    ore = patch.laid_surface == world.surfaces.value("ore")
+    assert ore.sum() > 1000
+    assert is_any(world, patch.layers["ground"][ore], "mountain", "scree").all()
+    assert not patch.layers["reserved"][ore].any()
 
 
 def test_each_landmark_appears_and_none_takes_walkable_ground():

@@ -49,6 +49,23 @@ def test_rivers_start_high_descend_merge_widen_and_end_in_water(land):
     assert (lakes["radius"] <= rule(world).lake_radius).all()
 
 
+def test_in_the_finished_world_rivers_are_water_and_only_bridges_cross_them(land):
+    world, window = land
+    patch = world.read(*window)
+    wet = tl.wetness_grid(world.plan("rivers"), *window) >= tl.Wetness.RIVER
+    water = np.isin(patch.layers["ground"], [world.kinds.value(k) for k in ("water", "deep_water")])
+    assert water[wet].all()
+    assert {world.surfaces[value].name for value in np.unique(patch.layers["surface"][wet])} <= {
+        "empty",
+        "bridge",
+    }
+    labels, _ = ndimage.label(water)
+    ends = tl.wetness_grid(world.plan("rivers"), *window) >= tl.Wetness.LAKE
+    ends |= (world.field("elevation").grid(*window) < 0) & ~wet
+    ends[[0, -1]] = ends[:, [0, -1]] = True
+    assert np.isin(labels[wet], labels[ends]).all()
+
+
 def test_every_river_tile_is_4_connected_to_the_sea_or_a_lake(land):
     world, window = land
     wetness = tl.wetness_grid(world.plan("rivers"), *window)

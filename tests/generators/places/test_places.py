@@ -174,6 +174,34 @@ def test_a_pinned_entrance_is_joined_to_the_roads_even_from_inside_a_house(place
     assert sum(m.kind == "door" for m in patch.markers) == laid(patch, "door").sum()
 
 
+@pytest.mark.parametrize("place", [(150, 20), (-140, -100), (30, 170)])
+def test_a_pinned_entrance_in_an_empty_shire_has_a_path_to_the_next(place):
+    towns = {"chance": 0, "pins": [{"x": 0, "y": 0}]}
+    world = lakeland(towns=towns, entrances={"pins": [{"x": place[0], "y": place[1]}]})
+    window = tl.Rect(-200, -200, 400, 400)
+    patch = world.read(*window)
+    pin = ndimage.label(ways(patch))[0][place[1] - window.y, place[0] - window.x]
+    assert parts(patch, ways(patch), "town") == [pin]
+    assert_pieces_match(world, window, window.pieces(90, 110))
+
+
+def test_replace_leaves_what_is_reserved():
+    places = lakeland(entrances={"chance": 1})
+    flood = tl.Replace(kind="water", name="flood")
+    walls = tl.Replace(kind="structure", layer="surface")
+    world = tl.World([*places.recipe.stages, flood, walls], seed=1, fields=HILLS)
+    before, after = places.read(0, 0, 300, 300), world.read(0, 0, 300, 300)
+    assert laid(before, "entrance").any()
+    assert (after.walkable == (before.walkable & before.layers["reserved"])).all()
+
+
+def test_few_towns_are_without_a_road():
+    network = tl.load("overworld", seed=1).plan("roads network")
+    shires = [shire for shire in network.near(tl.Rect(-1200, -1200, 2400, 2400)) if shire.towns]
+    assert len(shires) > 50
+    assert sum(not shire.roads for shire in shires) < len(shires) / 30
+
+
 def test_a_preview_shows_towns_and_roads():
     world = lakeland()
     near, far = (preview_layers(world.pipeline, tl.Rect(0, 0, 128, 128), step) for step in (4, 32))

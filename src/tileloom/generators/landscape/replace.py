@@ -41,7 +41,7 @@ def within_distance(mask: ArrayLike, distance: float) -> Mask:
 
 
 class Replace(Stage):
-    """Put a kind on every tile that meets all the conditions given."""
+    """Put a kind on every tile that meets all the conditions given and is not `reserved`."""
 
     kind: Name
     layer: Literal["ground", "surface"] = "ground"
@@ -56,7 +56,7 @@ class Replace(Stage):
     distance: float = pydantic.Field(default=1.5, ge=0, le=MAX_DISTANCE)
     """In tiles. 1 reaches four neighbours, and 1.5 all eight."""
 
-    reads = ("ground",)
+    reads = ("ground", "reserved")
 
     @property
     def writes(self) -> Sequence[str]:
@@ -79,13 +79,16 @@ class Replace(Stage):
         check_fields(context, self.where)
 
     def apply(self, area: Area) -> None:
-        chosen = _is_any(area, self.on) if self.on else np.ones(area.rect.shape, dtype=np.bool_)
-        distance = self.distance / area.stride
-        if self.near:
-            chosen &= within_distance(_is_any(area, self.near), distance)
-        if self.away_from:
-            chosen &= ~within_distance(_is_any(area, self.away_from), distance)
-        if self.where and chosen.any():
+        chosen, distance = ~area["reserved"], self.distance / area.stride
+        if self.on:
+            chosen &= _is_any(area, self.on)
+        for kinds, wanted in (self.near, True), (self.away_from, False):
+            if kinds and chosen.any():
+                found = _is_any(area, kinds)
+                chosen &= (within_distance(found, distance) if found.any() else found) == wanted
+        if not chosen.any():
+            return
+        if self.where:
             chosen &= Probe.on_grid(area.rect, area.stride).holds(area.context, self.where)
         value = area.kind(self.kind) if self.layer == "ground" else area.surface(self.kind)
         np.copyto(area[self.layer], np.uint8(value), where=chosen)

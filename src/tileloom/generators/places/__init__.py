@@ -1,6 +1,7 @@
 """Towns, roads and dungeon entrances."""
 
-from tileloom.generators.places.entrances import Entrance, Entrances
+from tileloom.generators.places.approaches import Entrance
+from tileloom.generators.places.entrances import Entrances
 from tileloom.generators.places.layout import Town
 from tileloom.generators.places.paving import Road
 from tileloom.generators.places.roads import Roads

@@ -55,7 +55,8 @@ def _smooth(
             col, row = int(course[point, 0] + 0.5), int(course[point, 1] + 0.5)
             if wet[row, col] | wet[row + 1, col] | wet[row, col + 1] | wet[row + 1, col + 1]:
                 first_wet, last_wet = min(first_wet, point), point
-        for over in range(first_wet + 1, last_wet):
+        # The first and last have one row ashore, but a brook a tile wide needs a bridge too.
+        for over in range(first_wet + 1, last_wet + (last_wet == first_wet + 1)):
             bridge[over] = True
     slack[last] = 0
     for point in range(last - 1, 0, -1):

@@ -1,31 +1,30 @@
 """Ways down into dungeons, each with a path to a road."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pydantic
 
-from tileloom.core.arrays import Ints, Mask
+from tileloom.core.arrays import Mask
 from tileloom.core.errors import about
-from tileloom.core.groups import find_groups
-from tileloom.core.noise import DiscreteNoise
+from tileloom.core.noise import DiscreteNoise, PerlinNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import ParameterError, Share
-from tileloom.engine.plan import Plan
+from tileloom.engine.plan import Plan, Regions
 from tileloom.engine.preview import draw_dots
 from tileloom.engine.stage import Stage
 from tileloom.generators.dungeon.config import DungeonConfig, checked_size
 from tileloom.generators.dungeon.stage import FloorSpawns
 from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, check_fields
+from tileloom.generators.places.approaches import Entrance, joined, pinned, surroundings
 from tileloom.generators.places.courses import BLOCK
-from tileloom.generators.places.layout import Town
-from tileloom.generators.places.network import UNREACHED, Network
-from tileloom.generators.places.paving import OVERHANG, Road, sketch_roads, stamp_roads
+from tileloom.generators.places.network import Network
+from tileloom.generators.places.paving import OVERHANG, sketch_roads, stamp_roads
 from tileloom.generators.places.roads import (
     TILE_COST,
     ShireRoads,
@@ -35,13 +34,12 @@ from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
     covered,
-    in_shires,
     inside,
+    shire_at,
     shire_plan,
     shire_rect,
     size_of,
 )
-from tileloom.generators.places.streets import Plot
 from tileloom.generators.places.towns import MAX_PINS, MarkerKind, Pin, check_pins
 
 MAX_FLOORS = 100
@@ -49,19 +47,6 @@ MAX_FLOORS = 100
 # How many of a shire's best places are tried against `where`.
 _TRIED = 64
 _CLEARING = 2
-
-
-class Entrance(NamedTuple):
-    """What the plan of an `Entrances` stage lists for each shire."""
-
-    x: int
-    y: int
-    path: Road | None
-    """To the nearest road or street. There is none at a road's end, or if a pin is cut off."""
-    town: tuple[int, int] | None
-    """The centre of the shire's town, if one can walk there without leaving the shire."""
-    razed: Sequence[Rect] = ()
-    """The houses and fences that stood in the way of a pin."""
 
 
 class Entrances(Stage):
@@ -110,11 +95,11 @@ class Entrances(Stage):
         check_pins(context, self.pins)
 
     def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
-        return {self.name: shire_plan(self._entrances, size_of(context.plan(self.roads)))}
+        return {self.name: shire_plan(self._entrances, size_of(context.plan(self.roads)), OVERHANG)}
 
     def apply(self, area: Area) -> None:
         rect = area.rect
-        entrances = self.entrances_in(area.context, rect.grown(OVERHANG))
+        entrances = self.entrances_in(area.context, rect)
         for building in (building for entrance in entrances for building in entrance.razed):
             area["surface"][(building & rect).within(rect)] = 0
             markers = area["markers"]
@@ -134,18 +119,23 @@ class Entrances(Stage):
                 draw_dots(area, "surface", area.surface(self.kind), x, y, 1)
 
     def entrances_in(self, context: Context, rect: Rect) -> list[Entrance]:
-        """The entrances of the shires that `rect` touches."""
-        return [each for shire in in_shires(context.plan(self.name), rect) for each in shire]
+        """The entrances of the shires that `rect` touches, and pins whose paths may come to it."""
+        plan, size = context.plan(self.name), size_of(context.plan(self.name))
+        shires = plan.plan.touching(rect)
+        for pin in self.pins:
+            if (surroundings(pin.x, pin.y, size) & rect).area:
+                shires.append(shire_at(pin.x, pin.y, size))
+        return [each for shire in sorted(set(shires)) for each in plan.region(*shire)]
 
     def places(self, context: Context, rect: Rect) -> list[tuple[int, int]]:
         """The stage's markers in `rect`, found without reading a tile."""
         return [(x, y) for x, y, *_ in self.entrances_in(context, rect) if rect.contains(x, y)]
 
     def _entrances(self, context: Context, col: int, row: int) -> list[Entrance]:
-        shire: ShireRoads = context.plan(f"{self.roads} network").region(col, row)
-        own = shire_rect(col, row, size_of(context.plan(self.roads)))
+        plan: Regions[ShireRoads] = context.plan(f"{self.roads} network")
+        shire, own = plan.region(col, row), shire_rect(col, row, size_of(plan))
         if pins := [pin for pin in self.pins if own.contains(pin.x, pin.y)]:
-            return [_pinned(shire, pin) for pin in pins]
+            return [pinned(plan, shire, pin.x, pin.y, PerlinNoise(context.seed)) for pin in pins]
         if shire.network is None or not self.chance:
             return []
         found = [
@@ -180,41 +170,6 @@ class Entrances(Stage):
         if self.where and len(best):
             best = best[Probe(x[best], y[best]).holds(context, self.where)]
         return [
-            _joined(shire, network, int(blocks[index]), int(x[index]), int(y[index]))
+            joined(shire, network, int(blocks[index]), int(x[index]), int(y[index]))
             for index in best[:1]
         ]
-
-
-def _joined(shire: ShireRoads, network: Network, block: int, x: int, y: int) -> Entrance:
-    """The entrance at `(x, y)`, with a path from in front of it by way of a reached block."""
-    rect = shire.rect
-    points, bridge = network.road_to(block, (x - rect.x, y + 1 - rect.y))
-    owner = network.owners.item(block)
-    town = shire.towns[owner][:2] if owner < len(shire.towns) else None
-    return Entrance(x, y, Road(points + rect[:2], bridge), town)
-
-
-def _pinned(shire: ShireRoads, pin: Pin) -> Entrance:
-    """A pin's path makes straight for the nearest block that a road can reach, over anything."""
-    network = shire.network
-    if network is None or not len(reached := np.flatnonzero(network.costs < UNREACHED)):
-        return Entrance(pin.x, pin.y, None, None)
-    rows, cols = np.divmod(reached, network.side)
-    x, y = cols * BLOCK + 1 + shire.rect.x - pin.x, rows * BLOCK + shire.rect.y - pin.y
-    entrance = _joined(shire, network, int(reached[(x * x + y * y).argmin()]), pin.x, pin.y)
-    assert entrance.path is not None
-    way = np.vstack([entrance.path.points, (pin.x, pin.y)])
-    return entrance._replace(
-        razed=[each for town in shire.towns for each in _in_the_way(town, way)]
-    )
-
-
-def _in_the_way(town: Town, points: Ints) -> Iterator[Rect]:
-    """The town's houses and fences that a road along `points` would touch."""
-    runs = find_groups(town.plots >= Plot.FENCE.value).runs
-    for group in np.unique(runs[:, 3]):
-        rows, starts, ends, _ = runs[runs[:, 3] == group].T.tolist()
-        x, y = town.rect.x + min(starts), town.rect.y + rows[0]
-        building = Rect(x, y, max(ends) - min(starts), rows[-1] - rows[0] + 1)
-        if inside(building.grown(1), *points.T).any():
-            yield building

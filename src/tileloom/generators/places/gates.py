@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tileloom.core.arrays import Bytes
+from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.noise import DiscreteNoise
 from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.shires import MARGIN, Going, Survey, neighbours, shire_rect
@@ -37,22 +37,25 @@ def gates_of(
         start, end = sorted([hopes(col, row), hopes(*other)], key=lambda hope: hope[axis])
         span = end[0] - start[0], end[1] - start[1]
         length = math.sqrt(span[0] * span[0] + span[1] * span[1]) / size
-        if not (start[2] and end[2] and min(max(length - 1.1 + luck, 0), 0.999) < links):
+        if not (start[2] and end[2]):
             continue
-        border = strip[axis] + MARGIN - 1
-        wish = start[1 - axis] + span[1 - axis] * (border - start[axis]) // span[axis]
         going = survey.going[strip.within(survey.rect)]
-        place = _crossing(going.T if beside else going, wish - strip[1 - axis], size // 3)
-        if place is not None:
-            yield (border, strip.y + place) if beside else (strip.x + place, border)
+        places, narrow = _crossings(going.T if beside else going)
+        # A pass or a strip of coast is often a town's only way out, so it is seldom left unused.
+        if len(places) and min(max(length - 1.1 + luck, 0), 0.999) < links * (1 + narrow):
+            border = strip[axis] + MARGIN - 1
+            wish = start[1 - axis] + span[1 - axis] * (border - start[axis]) // span[axis]
+            places += strip[1 - axis]
+            place = int(places[abs(places - wish).argmin()])
+            yield (border, place) if beside else (place, border)
 
 
-def _crossing(going: Bytes, wish: int, leeway: int) -> int | None:
-    """The place nearest `wish` at which a strip is open from side to side, if one is near."""
+def _crossings(going: Bytes) -> tuple[Ints, bool]:
+    """The places at which a strip is open from side to side, and whether much of it is blocked."""
     if going.max() < Going.FLAT.value:  # A wilderness, where roads would find no town.
-        return None
-    clear = np.minimum.reduce(going).reshape(-1, BLOCK).min(axis=1) >= Going.OPEN.value
+        return np.empty(0, dtype=np.int64), False
+    worst = np.minimum.reduce(going).reshape(-1, BLOCK).min(axis=1)
+    clear = worst >= Going.OPEN.value
     # Off the corners, where two gates could meet, and with a block to spare on either side.
     places = (np.flatnonzero(clear[4:-6] & clear[5:-5] & clear[6:-4]) + 5) * BLOCK + 1
-    places = places[abs(places - wish) <= leeway]
-    return int(places[abs(places - wish).argmin()]) if len(places) else None
+    return places, bool(np.count_nonzero(worst) < len(worst) * 2 / 3)

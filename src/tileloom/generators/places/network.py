@@ -13,7 +13,7 @@ import numpy as np
 from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.jit import kernel
 from tileloom.generators.places.courses import BLOCK, smooth_course
-from tileloom.generators.places.shires import Going, in_blocks, over_squares
+from tileloom.generators.places.shires import MARGIN, Going, in_blocks, over_squares
 
 STEP_COST = 5
 """What a straight step from block to block costs for each unit of effort."""
@@ -45,10 +45,11 @@ class Network(NamedTuple):
     """The number of the connected part of the network that each block is reached from."""
 
     @classmethod
-    def over(cls, going: Bytes, efforts: Ints, border: int) -> "Network":
-        """An empty network on a square of `Going`, closed within `border` blocks of its edge."""
+    def over(cls, going: Bytes, efforts: Ints) -> "Network":
+        """An empty network on a square of `Going`, closed within `MARGIN` of its edge."""
         wet, worst = going == Going.RIVER.value, over_squares(np.minimum, going, BLOCK)
         wet_tiles = in_blocks(np.add, wet.view(np.uint8), BLOCK)
+        border = MARGIN // BLOCK
         blocks, inner = worst[::BLOCK, ::BLOCK], np.s_[border:-border, border:-border]
         closed = np.zeros(blocks.shape, dtype=np.int64)
         closed[inner] = np.where(blocks > 1, efforts, -(blocks * wet_tiles).astype(np.int64))[inner]
@@ -69,6 +70,20 @@ class Network(NamedTuple):
     def middle_of(self, block: int) -> tuple[int, int]:
         row, col = divmod(block, self.side)
         return col * BLOCK + 1, row * BLOCK + 1
+
+    def gateway(self, x: int, y: int) -> int:
+        """The block inside a point on the border. Those beside it close, so a road crosses square.
+
+        . . . | . . .
+        . . x | x . .      Roads from both sides then meet head on, without a kink.
+        . o-o-|-o-o .
+        . . x | x . .
+        """
+        last = len(self.wet) - MARGIN - 2
+        col, row = ((min(max(each, MARGIN), last) + 1) // BLOCK for each in (x, y))
+        block, along = row * self.side + col, 1 if MARGIN <= x <= last else self.side
+        self.efforts[block - along] = self.efforts[block + along] = 0
+        return block
 
     def usable(self, points: Ints) -> Mask:
         """Whether a road can start at each point, which may lie anywhere."""

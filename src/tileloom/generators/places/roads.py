@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from tileloom.core.arrays import Ints
+from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.noise import DiscreteNoise, PerlinNoise
 from tileloom.core.rect import Rect
@@ -25,13 +25,12 @@ from tileloom.generators.places.shires import (
     MARGIN,
     Going,
     Survey,
-    covered,
-    in_shires,
     shire_plan,
     size_of,
 )
 from tileloom.generators.places.streets import Plot
 
+WINDING = 0.7
 EFFORT = 6
 """Of a block of ordinary land."""
 TILE_COST = EFFORT * STEP_COST / BLOCK
@@ -52,6 +51,8 @@ class ShireRoads(NamedTuple):
     loose_ends: list[tuple[int, int]]
     """Where roads that came in from a neighbour end, having found no town."""
     towns: list[Town]
+    going: Bytes
+    """The `Going` of each tile of `rect`, once the towns stand."""
     network: Network | None
     """Its first owners are `towns`. There is none if the shire has no town and no gate."""
 
@@ -63,7 +64,7 @@ class Roads(Stage):
     """The name of that stage. Roads keep to its `land`, and bridge its `rivers`."""
     links: Share = 0.8
     """About the share of neighbouring towns to join, the nearest first."""
-    winding: Share = 0.7
+    winding: Share = WINDING
     kind: Name = "road"
     bridge: Name = "bridge"
 
@@ -81,16 +82,16 @@ class Roads(Stage):
         size = size_of(context.plan(self.towns))
         return {
             f"{self.name} network": shire_plan(self._roads, size),
-            self.name: shire_plan(self._stretches, size),
+            self.name: shire_plan(self._stretches, size, OVERHANG),
         }
 
     def apply(self, area: Area) -> None:
-        shires = in_shires(area.context.plan(self.name), area.rect.grown(OVERHANG))
+        shires = area.plan(self.name)
         stamp_roads(area, [road for roads in shires for road in roads], self.kind, self.bridge)
 
     def preview(self, area: Area) -> None:
         if area.stride <= FURTHEST_PREVIEW:
-            for roads in in_shires(area.context.plan(self.name), covered(area)):
+            for roads in area.plan(self.name):
                 sketch_roads(area, roads, self.kind)
 
     def _stretches(self, context: Context, col: int, row: int) -> list[Road]:
@@ -100,7 +101,7 @@ class Roads(Stage):
     def _roads(self, context: Context, col: int, row: int) -> ShireRoads:
         towns: list[Town] = context.plan(self.towns).region(col, row)
         rect, going = context.plan(f"{self.towns} survey").region(col, row)
-        going = going.copy()
+        going = going.copy() if towns else going
         for town in towns:
             seen = town.rect & rect
             plots, under = town.plots[seen.within(town.rect)], going[seen.within(rect)]
@@ -109,25 +110,29 @@ class Roads(Stage):
         hopes, dice = context.plan(f"{self.towns} hopes").region, DiscreteNoise(context.seed)
         gates = list(gates_of(col, row, Survey(rect, going), hopes, dice, self.links))
         if not (towns or gates):
-            return ShireRoads(rect, [], [], towns, None)
+            return ShireRoads(rect, [], [], towns, going, None)
 
-        side = rect.w // BLOCK
-        noise = context.prepared.grid(
-            rect.x, rect.y, side, side, stride=BLOCK, scale=0.026, octaves=1
-        )
-        efforts = np.maximum(EFFORT * (1 + 5 * self.winding * noise), 2).astype(np.int64)
-        efforts += EFFORT * (going[1::BLOCK, 1::BLOCK] == Going.OPEN.value)
-        # Or roads would run along the border, and cross it at a sharp angle.
-        from_edge = np.minimum(np.arange(side), np.arange(side)[::-1]) - MARGIN // BLOCK
-        shyness = 2 * np.maximum(_SHY_BLOCKS - from_edge, 0)
-        efforts += shyness + shyness[:, np.newaxis]
-        for town in towns:  # Through a town, the streets serve.
-            streets = Rect(town.x - rect.x, town.y - rect.y, 1, 1).grown(town.radius * 2 // 3)
-            blocks = Rect(0, 0, side, side)
-            efforts[(streets.coarse(BLOCK) & blocks).within(blocks)] += 3 * EFFORT
-        network = Network.over(going, efforts, MARGIN // BLOCK)
+        network = empty_network(Survey(rect, going), towns, context.prepared, self.winding)
         roads, ends = _connect(network, towns, gates, np.array(rect[:2]))
-        return ShireRoads(rect, roads, ends, towns, network)
+        return ShireRoads(rect, roads, ends, towns, going, network)
+
+
+def empty_network(survey: Survey, towns: list[Town], noise: PerlinNoise, winding: float) -> Network:
+    """A square of land as roads see it, up to `MARGIN` from its edge."""
+    rect, going = survey
+    side = rect.w // BLOCK
+    bumps = noise.grid(rect.x, rect.y, side, side, stride=BLOCK, scale=0.026, octaves=1)
+    efforts = np.maximum(EFFORT * (1 + 5 * winding * bumps), 2).astype(np.int64)
+    efforts += EFFORT * (going[1::BLOCK, 1::BLOCK] == Going.OPEN.value)
+    # Or roads would run along the border.
+    from_edge = np.minimum(np.arange(side), np.arange(side)[::-1]) - MARGIN // BLOCK
+    shyness = 2 * np.maximum(_SHY_BLOCKS - from_edge, 0)
+    efforts += shyness + shyness[:, np.newaxis]
+    for town in towns:  # Through a town, the streets serve.
+        streets = Rect(town.x - rect.x, town.y - rect.y, 1, 1).grown(town.radius * 2 // 3)
+        blocks = Rect(0, 0, side, side)
+        efforts[(streets.coarse(BLOCK) & blocks).within(blocks)] += 3 * EFFORT
+    return Network.over(going, efforts)
 
 
 def _connect(
@@ -135,6 +140,8 @@ def _connect(
 ) -> tuple[list[Road], list[tuple[int, int]]]:
     """Join every gate and town to the nearest road that it can reach, cheapest first."""
     roads, loose_ends = [], []
+    left, top = origin.tolist()
+    gates = [(network.gateway(x - left, y - top), x - left, y - top) for x, y in crossings]
 
     def build(block: int, end: tuple[int, int]) -> None:
         points, bridge = network.road_to(block, end)
@@ -152,9 +159,6 @@ def _connect(
             build(int(blocks[nearest]), tuple(corners[nearest]))
         network.extend(corners, owner, (1 - main) * int(_SIDE_STREET * TILE_COST))
 
-    points = np.array(crossings, dtype=np.int64).reshape(-1, 2) - origin
-    inner = np.clip(points, MARGIN, len(network.wet) - MARGIN - 2)
-    gates = np.column_stack((network.blocks_of(inner), points)).tolist()
     owner = len(towns)
     while gates:
         gate = min(gates, key=lambda gate: network.costs.item(gate[0]))

@@ -88,23 +88,26 @@ def neighbours(col: int, row: int) -> list[tuple[int, int]]:
     return beside + [(west + east, row + down) for down in (-1, 1) for east in (0, 1)]
 
 
-def shire_plan(build: Callable[[Context, int, int], _Features], size: int) -> Plan[_Features]:
+class _ShirePlan(Plan[_Features]):
+    def touching(self, rect: Rect) -> list[tuple[int, int]]:
+        assert self.size is not None
+        return list(shires_touching(rect.grown(self.extent), self.size))
+
+
+def shire_plan(
+    build: Callable[[Context, int, int], _Features], size: int, extent: int = 0
+) -> Plan[_Features]:
     """A plan whose region `(col, row)` holds the features of that shire."""
-    return Plan(
+    return _ShirePlan(
         lambda context, region: build(context, region.x // size, region.y // size),
         size=size,
-        extent=size // 2,
+        extent=extent,
     )
 
 
 def size_of(plan: Regions[Any]) -> int:
     assert plan.plan.size is not None
     return plan.plan.size
-
-
-def in_shires(plan: Regions[_Features], rect: Rect) -> list[_Features]:
-    """Like `plan.near`, but it works out no shire that `rect` does not touch."""
-    return [plan.region(col, row) for col, row in shires_touching(rect, size_of(plan))]
 
 
 def covered(area: Area) -> Rect:

@@ -29,7 +29,6 @@ from tileloom.generators.places.shires import (
     Going,
     Survey,
     covered,
-    in_shires,
     over_squares,
     shire_at,
     shire_corner,
@@ -212,7 +211,7 @@ class Towns(Stage):
 
     def towns_in(self, context: Context, rect: Rect) -> list[Town]:
         """The towns that touch `rect`."""
-        shires = in_shires(context.plan(self.name), rect)
+        shires = context.plan(self.name).near(rect)
         towns = {(town.x, town.y): town for towns in shires for town in towns}
         return [town for town in towns.values() if (town.rect & rect).area]
 

@@ -1,0 +1,99 @@
+"""The path from an entrance to the nearest road."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tileloom.core.arrays import Ints
+from tileloom.core.groups import find_groups
+from tileloom.core.noise import PerlinNoise
+from tileloom.core.rect import Rect
+from tileloom.engine.plan import Regions
+from tileloom.generators.places.courses import BLOCK
+from tileloom.generators.places.layout import Town
+from tileloom.generators.places.network import UNREACHED, Network
+from tileloom.generators.places.paving import Road
+from tileloom.generators.places.roads import WINDING, ShireRoads, empty_network
+from tileloom.generators.places.shires import MARGIN, Survey, inside, size_of
+from tileloom.generators.places.streets import Plot
+
+
+class Entrance(NamedTuple):
+    """What the plan of an `Entrances` stage lists for each shire."""
+
+    x: int
+    y: int
+    path: Road | None
+    """To the nearest road or street. There is none at a road's end, or if a pin is cut off."""
+    town: tuple[int, int] | None
+    """The centre of the shire's town, if one can walk there without leaving the shire."""
+    razed: Sequence[Rect] = ()
+    """The houses and fences that stood in the way of a pin."""
+
+
+def joined(shire: ShireRoads, network: Network, block: int, x: int, y: int) -> Entrance:
+    """The entrance at `(x, y)`, with a path from in front of it by way of a reached block."""
+    rect = shire.rect
+    points, bridge = network.road_to(block, (x - rect.x, y + 1 - rect.y))
+    owner = network.owners.item(block)
+    town = shire.towns[owner][:2] if owner < len(shire.towns) else None
+    return Entrance(x, y, Road(points + rect[:2], bridge), town)
+
+
+def surroundings(x: int, y: int, size: int) -> Rect:
+    """The square within which a pin's path lies: a shire and a half each way."""
+    return Rect(x - x % BLOCK, y - y % BLOCK, 0, 0).grown(size + size // 2 + MARGIN)
+
+
+def pinned(
+    plan: Regions[ShireRoads], shire: ShireRoads, pin_x: int, pin_y: int, noise: PerlinNoise
+) -> Entrance:
+    """A pin's path makes straight for the nearest block that a road can reach, over anything."""
+    if not _reaches(shire.network, shire.rect, pin_x, pin_y):
+        shire = _joined_up(plan, surroundings(pin_x, pin_y, size_of(plan)), noise)
+    network = shire.network
+    assert network is not None
+    if not len(reached := np.flatnonzero(network.costs < UNREACHED)):
+        return Entrance(pin_x, pin_y, None, None)
+    rows, cols = np.divmod(reached, network.side)
+    x, y = cols * BLOCK + 1 + shire.rect.x - pin_x, rows * BLOCK + shire.rect.y - pin_y
+    entrance = joined(shire, network, int(reached[(x * x + y * y).argmin()]), pin_x, pin_y)
+    assert entrance.path is not None
+    way = np.vstack([entrance.path.points, (pin_x, pin_y)])
+    return entrance._replace(
+        razed=[each for town in shire.towns for each in _in_the_way(town, way)]
+    )
+
+
+def _reaches(network: Network | None, rect: Rect, x: int, y: int) -> bool:
+    """Whether a road can come to a tile."""
+    point = np.array([[x - rect.x, y - rect.y]])
+    return network is not None and network.costs[network.blocks_of(point)].item() < UNREACHED
+
+
+def _joined_up(plan: Regions[ShireRoads], rect: Rect, noise: PerlinNoise) -> ShireRoads:
+    """The shires in a square as if they were one, with every road and street to start from."""
+    going, shires = np.zeros(rect.shape, dtype=np.uint8), plan.near(rect)
+    for shire in shires:
+        own = shire.rect.grown(-MARGIN) & rect
+        going[own.within(rect)] = shire.going[own.within(shire.rect)]
+    towns = list({(town.x, town.y): town for shire in shires for town in shire.towns}.values())
+    network = empty_network(Survey(rect, going), towns, noise, WINDING)
+    ways = [town.corners[:, :2] for town in towns]
+    ways += [road.points for shire in shires for road in shire.roads]
+    if ways:
+        points = np.concatenate(ways) - rect[:2]
+        network.extend(points[network.usable(points)], len(towns))
+    return ShireRoads(rect, [], [], towns, going, network)
+
+
+def _in_the_way(town: Town, points: Ints) -> Iterator[Rect]:
+    """The town's houses and fences that a road along `points` would touch."""
+    runs = find_groups(town.plots >= Plot.FENCE.value).runs
+    for group in np.unique(runs[:, 3]):
+        rows, starts, ends, _ = runs[runs[:, 3] == group].T.tolist()
+        x, y = town.rect.x + min(starts), town.rect.y + rows[0]
+        building = Rect(x, y, max(ends) - min(starts), rows[-1] - rows[0] + 1)
+        if inside(building.grown(1), *points.T).any():
+            yield building
