@@ -133,6 +133,7 @@ def test_verify_names_a_seam_and_fails(tileloom, monkeypatch):
         ("render islands --overlay cell --window 0,0,2,2", "did you mean 'cells'"),
         ("render --seed 1 --floor 99", "--floor must be from 0"),
         ("render dungeon --floor 1", "set its stage's `floor`"),
+        ("render --seeds 1-4", "must be like 1..16"),
         ("render --sede 1", "--seed"),
         ("rendr", "render"),
         ("explain", "--at"),

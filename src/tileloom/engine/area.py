@@ -57,6 +57,8 @@ class Area:
         try:
             grid[...] = converted(f"layer {layer!r}", values, grid.dtype)
         except TileloomError as error:
+            if layer in ("ground", "surface"):
+                raise TileloomError(f"{error}; ask the area for each kind's byte") from None
             example = f"writes = {{{layer!r}: np.float32}}"
             raise TileloomError(f"{error}; round it, or declare {example}") from None
 

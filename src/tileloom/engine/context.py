@@ -55,7 +55,7 @@ class Context:
 
     def field(self, name: str) -> "Sampler":
         if name not in self.fields:
-            raise unknown("field", name, self.fields)
+            raise TileloomError(f"{unknown('field', name, self.fields)} (only those above count)")
         return self.fields[name]
 
     def plan(self, name: str) -> "Regions[Any]":

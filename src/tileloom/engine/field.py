@@ -7,7 +7,7 @@ import pydantic
 from numpy.typing import ArrayLike, NDArray
 
 from tileloom.core.arrays import Floats
-from tileloom.core.errors import whole
+from tileloom.core.errors import TileloomError, whole
 from tileloom.core.noise import MAX_OCTAVES, MAX_SCALE, MIN_SCALE, UniformNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_window
 from tileloom.engine.context import Context
@@ -78,5 +78,8 @@ def _at(field: Field, context: Context, x: NDArray[Any], y: NDArray[Any]) -> Flo
     values = np.empty(np.broadcast_shapes(x.shape, y.shape), dtype=np.float32)
     # One type for points and grids, so that `x * x` cannot overflow in one and not in the other.
     x, y = np.asarray(x, np.float64), np.asarray(y, np.float64)
-    values[...] = field.at(context, x, y)  # A field of y alone still fills the grid.
+    found: ArrayLike | None = field.at(context, x, y)
+    if found is None:  # NumPy would take it for NaN.
+        raise TileloomError(f"{type(field).__name__}.at gave None; return the values")
+    values[...] = found  # A field of y alone still fills the grid.
     return values

@@ -8,6 +8,14 @@ from tileloom.core.errors import TileloomError, quote, unknown
 
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
 
+# Pydantic names Python's types, which mean little to someone who writes TOML.
+_FORMS = {
+    **dict.fromkeys(
+        ["tuple_type", "list_type", "sequence_str", "Sequence"], "a list in [brackets]"
+    ),
+    **dict.fromkeys(["model_type", "dict_type", "mapping_type"], "a table in { braces }"),
+}
+
 
 class ParameterError(TileloomError):
     """A wrong parameter. `path` leads to it through nested models, such as `biomes.desert.sand`."""
@@ -82,6 +90,8 @@ def _first_problem(model: type[Model], failure: pydantic.ValidationError) -> Par
         problem = (
             f"should list at {'least' if least else 'most'} {limit:,}, got {quote(error['input'])}"
         )
+    elif form := _FORMS.get(error.get("ctx", {}).get("class", error["type"])):
+        problem = f"should be {form}, got {quote(error['input'])}"
     elif error["type"] == "missing":
         problem = "is required"
     else:

@@ -161,9 +161,12 @@ def kind_tables(
     stages: Sequence[Stage], kinds: Sequence[Kind], surfaces: Sequence[Kind]
 ) -> tuple[Kinds, Kinds]:
     """The kinds of `ground` and of `surface` in a world of these flattened stages."""
+    # A name has one look, whichever list it is in: few will guess that a road is no ground.
+    looks = {kind.name: kind for kind in (*kinds, *surfaces)}
+    ground = kinds or [looks.get(name) or _built_in(name, ()) for name in DEFAULT_KINDS]
     return (
-        _table(kinds or [_built_in(name, ()) for name in DEFAULT_KINDS], stages, "kinds"),
-        _table([Kind(name="empty", colour="#000"), *surfaces], stages, "surfaces"),
+        _table(ground, looks, stages, "kinds"),
+        _table([Kind(name="empty", colour="#000"), *surfaces], looks, stages, "surfaces"),
     )
 
 
@@ -172,18 +175,21 @@ def _names(declared: Iterable[Any]) -> tuple[Any, ...]:
     return (declared,) if isinstance(declared, str | Kind) else tuple(declared)
 
 
-def _table(listed: Sequence[Kind], stages: Sequence[Stage], declaration: str) -> Kinds:
+def _table(
+    listed: Sequence[Kind], looks: Mapping[str, Kind], stages: Sequence[Stage], declaration: str
+) -> Kinds:
     """The listed kinds, then those that the stages declare."""
     table = {kind.name: kind for kind in Kinds(listed)}
     if declaration == "surfaces":
-        table |= {name: _built_in(name, ()) for name in DEFAULT_SURFACES if name not in table}
+        for name in DEFAULT_SURFACES:
+            table.setdefault(name, looks.get(name) or _built_in(name, ()))
     for stage in stages:
         for kind in _names(getattr(stage, declaration)):
             if isinstance(kind, Kind):
-                table.setdefault(kind.name, kind)
+                table.setdefault(kind.name, looks.get(kind.name, kind))
             elif kind not in table:
                 with about(f"stage {stage.name!r}"):
-                    table[kind] = _built_in(kind, table)
+                    table[kind] = looks.get(kind) or _built_in(kind, table)
     return Kinds(table.values())
 
 

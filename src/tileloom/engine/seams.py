@@ -102,6 +102,10 @@ def _diagnose(pipeline: Pipeline, steps: list[Step], window: Rect, seam: Seam) -
     pipeline.cache.clear()
     if _compare(step, first, evaluator.read(piece)):
         return "it differs from one read to the next; take randomness only from its context"
+    for name, field in step.context.fields.items():
+        around = piece.grown(1)
+        if field.grid(*piece).tobytes() != field.grid(*around)[piece.within(around)].tobytes():
+            return f"field {name!r} depends on the window; make it a function of x and y alone"
     if bounds and not bounds.grown(-step.reach).contains(seam.x, seam.y):
         return "there the area's edge is the map's rim, so shift with np.pad instead of np.roll"
     if step.stage.plans(step.context):

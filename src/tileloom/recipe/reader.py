@@ -1,6 +1,7 @@
 """From TOML to a `Recipe`. A recipe is data: it can name types, but never import or run code."""
 
 import base64
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -29,7 +30,9 @@ def read_recipe(source: PathLike, types: Own = ()) -> Recipe:
     try:
         return recipe_from_data(tomllib.loads(text), types, path.parent)
     except tomllib.TOMLDecodeError as error:
-        raise TileloomError(f"{source}: it is not valid TOML: {error}") from None
+        raise TileloomError(
+            f"{source}: it is not valid TOML: {error}{_hint(text, error)}"
+        ) from None
     except RecursionError:
         raise TileloomError(f"{source}: its lists or tables are nested too deeply") from None
     except ValueError as error:
@@ -61,6 +64,16 @@ def recipe_from_data(data: Mapping[str, Any], types: Own = (), folder: Path = Pa
     if isinstance(recipe.tileset, str):
         return recipe
     return recipe.model_copy(update={"tileset": recipe.tileset.beside(folder)})
+
+
+def _hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line at fault, and the way out of what word processors and Windows do to one."""
+    if not (number := re.search(r"at line (\d+)", str(error))):
+        return ""
+    line = text.split("\n")[int(number[1]) - 1].strip()
+    if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
+        return f' in {quote(line)}; use straight "quotes"'
+    return f" in {quote(line)}" + "; write paths with /" * ("\\" in line)
 
 
 def _revived(value: Any, functions: Mapping[str, Callable[..., Any]]) -> Any:
@@ -99,10 +112,12 @@ def _build(place: str, table: object, types: Mapping[str, type[_Part]]) -> _Part
     name = parameters.pop("type")
     if not isinstance(name, str) or name not in types:
         raise ParameterError(place, str(unknown("type", name, types)))
-    # TOML files a key under the last heading, which is seldom what a line added at the end means.
-    if strays := (parameters.keys() - types[name].model_fields.keys()) & Recipe.model_fields.keys():
-        raise ParameterError(place, f"move `{min(strays)}` to the top, above the first [heading]")
     try:
         return types[name](**parameters)
     except ParameterError as error:
+        # TOML files a key under the last heading, which is seldom what a line at the end means.
+        for key in Recipe.model_fields:
+            if error.problem.startswith(f"unknown parameter {key!r}"):
+                problem = f"move `{key}` to the top, above the first [heading]"
+                raise ParameterError(error.path, problem).under(place) from None
         raise error.under(place) from None

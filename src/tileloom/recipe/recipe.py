@@ -1,12 +1,12 @@
 """The recipe: everything but the seed that decides a world."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pydantic
 
-from tileloom.core.errors import TileloomError, quote
+from tileloom.core.errors import TileloomError, quote, unknown
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.core.seed import Seed
 from tileloom.engine.field import Field
@@ -62,3 +62,12 @@ class Recipe(Model):
     stages: tuple[pydantic.InstanceOf[Stage], ...] = pydantic.Field(
         min_length=1, max_length=MAX_STAGES
     )
+
+    def with_stage(self, stage: Stage, *, after: str | None = None) -> Self:
+        """This recipe with one more stage: last, or after the stage of that name."""
+        names = [each.name for each in self.stages]
+        if after is not None and after not in names:
+            raise unknown("stage", after, names)
+        place = len(names) if after is None else names.index(after) + 1
+        stages = *self.stages[:place], stage, *self.stages[place:]
+        return type(self)(**{**dict(self), "stages": stages})

@@ -58,8 +58,8 @@ class World:
     def __init__(
         self,
         stages: Sequence[Stage] | Recipe,
-        *,
         seed: "SeedLike | None" = None,
+        *,
         bounds: tuple[int, int, int, int] | None = None,
         kinds: Sequence[Kind | str] | None = None,
         surfaces: Sequence[Kind | str] | None = None,
@@ -115,6 +115,12 @@ class World:
         """The user's recipe or save, plates, tileset and maps, which no output may overwrite."""
         stages = [step.stage for step in self.pipeline.steps]
         return source_files([*self._game.sources, *self.tileset.sources], stages, self._plates)
+
+    @property
+    def notes(self) -> list[str]:
+        """What had to be inferred or left out in reading its plates."""
+        plates = self._plates.of(step.stage for step in self.pipeline.steps)
+        return [f"{Path(name).name}: {note}" for name in plates for note in plates[name].notes]
 
     @cached_property
     def atlas(self) -> SpriteAtlas:

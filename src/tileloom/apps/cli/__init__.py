@@ -18,6 +18,7 @@ from tileloom.apps.cli import (
     tileset,
     web,
 )
+from tileloom.apps.cli.feedback import printable
 from tileloom.core.errors import TileloomError, quote
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -69,9 +70,7 @@ def run(arguments: list[str]) -> int:
         problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except MemoryError:
         problem = "there is not enough memory; take a smaller window or scale"
-    # Users' names and paths are quoted in it, and must not break the line or steer the terminal.
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in problem)
-    print(f"tileloom: {shown}", file=sys.stderr)
+    print(f"tileloom: {printable(problem)}", file=sys.stderr)
     return 2
 
 

@@ -1,14 +1,28 @@
-"""Telling the user why they are waiting. All of it goes to standard error."""
+"""Telling the user why they wait, and what was inferred. All of it goes to standard error."""
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
 # Work that ends sooner than this shows no progress, and does not pay for importing Rich.
 _PATIENCE_SECONDS = 1.0
 _SECONDS_BETWEEN_LOG_LINES = 5.0
+_MOST_NOTES = 20
+
+
+def say_notes(notes: Sequence[str]) -> None:
+    """Say what was inferred from the user's files."""
+    for note in notes[:_MOST_NOTES]:
+        print(f"note: {printable(note)}", file=sys.stderr)
+    if len(notes) > _MOST_NOTES:
+        print(f"note: and {len(notes) - _MOST_NOTES:,} more", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Users' names and paths must not break a line or steer the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 @cache

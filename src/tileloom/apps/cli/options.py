@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.apps.cli.feedback import announce_compiling, say_notes
 from tileloom.art.autotile.layouts import LAYOUTS
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_writable
@@ -146,6 +146,7 @@ def open_world(
     # A fresh seed is short, so that it is easy to type again.
     chosen = (found.recipe.seed or fresh_seed or secrets.randbelow(10**9)) if seed is None else seed
     world = load(found, chosen, tileset=tileset, threads=threads)
+    say_notes(world.notes)
     if seed is None:
         print(f"seed {world.seed}", flush=True)
     return world

@@ -125,7 +125,8 @@ def _parse_seeds(text: str) -> list[str]:
     seeds: list[str] = []
     for part in map(str.strip, text.split(",")):
         ends = re.fullmatch(r"(-?[0-9]{1,40}) *\.\. *(-?[0-9]{1,40})", part)
-        if not part or (".." in part and not (ends and int(ends[1]) <= int(ends[2]))):
+        meant_as_range = ".." in part or re.fullmatch(r"[0-9]+ *[-:] *[0-9]{1,9}", part)
+        if not part or (meant_as_range and not (ends and int(ends[1]) <= int(ends[2]))):
             raise TileloomError(f"--seeds must be like 1..16 or 3,7,hello, got {quote(text)}")
         seeds += (
             map(str, range(int(ends[1]), int(ends[2]) + 1)[: MAX_PICTURES + 1]) if ends else [part]

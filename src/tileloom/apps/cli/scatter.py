@@ -2,28 +2,33 @@
 
 import re
 import secrets
-import sys
+import zlib
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.apps.cli.feedback import announce_compiling, say_notes
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_not_source, check_writable, write_bytes
-
-_MOST_NOTES = 20
 
 
 def _option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
-def _say(notes: tuple[str, ...]) -> None:
-    for note in notes[:_MOST_NOTES]:
-        print(f"note: {note}", file=sys.stderr)
-    if len(notes) > _MOST_NOTES:
-        print(f"note: and {len(notes) - _MOST_NOTES:,} more", file=sys.stderr)
+def _sealed(svg: bytes) -> bytes:
+    """With a last line by which a later run knows the file for its own, unedited."""
+    return svg + b"<!-- tileloom scatter %08x -->\n" % zlib.crc32(svg)
+
+
+def _check_is_ours(path: Path) -> None:
+    """Any other SVG may be an artist's only copy."""
+    old = path.read_bytes() if path.exists() else b""
+    if old and old != _sealed(old[: -len(_sealed(b""))]):
+        raise TileloomError(
+            f"{path}: it is not a plain scattered picture; choose another name, or pass --force"
+        )
 
 
 def scatter(
@@ -48,6 +53,7 @@ def scatter(
     outline: Annotated[float | None, _option("0..4", "Multiplies the width of outlines.")] = None,
     pastel: Annotated[float | None, _option("0..1", "How far outlines fade to a pastel.")] = None,
     mirror: Annotated[bool, typer.Option(help="Flip half of the props.")] = True,
+    force: Annotated[bool, typer.Option("--force", help="Replace an SVG of any origin.")] = False,
 ) -> None:
     """Fill a picture with the drawings of a plate, as a PNG or an SVG."""
     suffix = output.suffix.lower()
@@ -63,7 +69,9 @@ def scatter(
 
     art = load_plate(plate)
     check_not_source(output, art.sources)
-    _say(art.notes)
+    if suffix == ".svg" and not force:
+        _check_is_ours(output)
+    say_notes(art.notes)
     if seed is None:
         print(f"seed {(seed := str(secrets.randbelow(10**9)))}", flush=True)
     looks = {"ground": ground, "tint": tint, "shadow": shadow, "outline": outline, "pastel": pastel}
@@ -72,9 +80,9 @@ def scatter(
     forest = plant_forest(
         art, w, h, seed, scale=scale, spacing=spacing, wrap=wrap, mirror=mirror, **given
     )
-    _say(forest.notes)
+    say_notes(forest.notes)
     if suffix == ".svg":
-        write_bytes(output, forest.svg(boxes=boxes).encode())
+        write_bytes(output, _sealed(forest.svg(boxes=boxes).encode()))
     else:
         write_bytes(output, encode_png(forest.picture(boxes=boxes)))
     print(f"wrote {output}: {w}x{h} pixels, {len(forest.props):,} props, {len(art.clips)} clips")

@@ -82,7 +82,9 @@ def parse(text: str) -> Parsed:
     try:
         tree = ast.parse(" ".join(text.split()), mode="eval")
     except (SyntaxError, ValueError):
-        raise TileloomError(f'a formula looks like "2 * hills + 1", got {quote(text)}') from None
+        raise TileloomError(
+            f'a formula looks like "2 * hills + 1" or "a == 1 and b < 0", got {quote(text)}'
+        ) from None
     names: list[str] = []
     term = _term(tree.body, names, 0)
     return Parsed(tuple(dict.fromkeys(names)), term)
