@@ -13,7 +13,7 @@ from tileloom.art.sheet import Frame
 from tileloom.core.arrays import Bytes, Ints, Mask, read_only
 from tileloom.core.rect import Rect
 from tileloom.engine.features import SIXTEENTHS, Marker
-from tileloom.world.pictures import _SMALLEST_TEXTURED_SCALE, render, scene
+from tileloom.world.pictures import SMALLEST_TEXTURED_SCALE, render, scene
 from tileloom.world.world import World
 
 # The objects of a chunk and of a marker, beside the arrays.
@@ -90,7 +90,7 @@ def make_chunks(world: World, rects: Sequence[Rect], scale: int) -> Iterator[Chu
         x, y, w, h = (side * scale for side in (rect.x - left, rect.y - top, rect.w, rect.h))
         near = boxes - (0, x, y, x, y, 0)
         shown = (near[:, 1] < w) & (near[:, 2] < h) & (near[:, 3] > 0) & (near[:, 4] > 0)
-        if scale < _SMALLEST_TEXTURED_SCALE:
+        if scale < SMALLEST_TEXTURED_SCALE:
             pixels, motion = render(world, *rect, scale=scale), None
         else:
             pixels, motion = _drawn(_cut(whole, rect, shown), scale)

@@ -17,7 +17,7 @@ from tileloom.world.overlays import draw_overlay
 from tileloom.world.world import World
 
 # With fewer pixels a tile, textures are mud, and plain colours make the better map.
-_SMALLEST_TEXTURED_SCALE = 4
+SMALLEST_TEXTURED_SCALE = 4
 # A picture is made in pieces, so that its layers never take more memory than it does itself.
 _TEXTURED_PIECE, _PLAIN_PIECE = 256, 2048
 
@@ -53,7 +53,7 @@ def render(
     width, height = checked_picture(window, scale)
     scale = int(scale)
     picture = np.zeros((height, width, 4), dtype=np.uint8)
-    textured = scale >= _SMALLEST_TEXTURED_SCALE
+    textured = scale >= SMALLEST_TEXTURED_SCALE
     side = _TEXTURED_PIECE if textured else _PLAIN_PIECE
     for piece in (window & (world.bounds or window)).pieces(side, side):
         left, top = (piece.x - window.x) * scale, (piece.y - window.y) * scale
