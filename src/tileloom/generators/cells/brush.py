@@ -45,7 +45,7 @@ class Brush:
     def cells_at(self, x: Ints, y: Ints) -> Labels:
         """The cell of each of some tiles, which need not lie in `rect`."""
         col, row, (h, w) = x - self.rect.x, y - self.rect.y, self.labels.shape
-        cells = self.labels.take(row * w + col, mode="clip")
+        cells: Labels = self.labels.take(row * w + col, mode="clip")
         unknown = (cells == NO_CELL) | (col < 0) | (col >= w) | (row < 0) | (row >= h)
         if unknown.any():
             cells[unknown] = self.chart.locate(x[unknown], y[unknown])

@@ -97,7 +97,7 @@ class Infection(Model):
 
     def scattered(self, rect: Rect, noise: DiscreteNoise, size: int | None) -> Ints:
         """The x and y of the scattered outbreaks in `rect`, before `where` has its say."""
-        spacing = self.spacing or (_DEFAULT_SPACING_CELLS * size if size and not self.at else 0)
+        spacing = self._spacing(size)
         if not spacing:
             return _NOWHERE
         squares = rect.coarse(spacing)
@@ -105,6 +105,14 @@ class Infection(Model):
         draws = noise.fractions(grid[0], grid[1], [[0], [1], [2]])
         tiles = grid * spacing + (draws[:2] * spacing).astype(np.int64)
         return _inside(tiles[:, draws[2] < self.chance], rect)
+
+    def likely_steps(self, size: int) -> int:
+        """A guess at the most steps that a cell must look to learn its biome."""
+        return min(self.depth, self._spacing(size) // size or self.depth)
+
+    def _spacing(self, size: int | None) -> int:
+        """The tiles between scattered outbreaks, or 0 if there are none."""
+        return self.spacing or (_DEFAULT_SPACING_CELLS * size if size and not self.at else 0)
 
     def biome_after(self, steps: Ints) -> Ints:
         gain, span = _as_ratio(self.decay)
@@ -162,7 +170,9 @@ def endless_chart(
     too many steps away to have swayed any that matter.
     """
     depth = max((infection.depth for infection in infections), default=0)
-    margin = (3 + min(depth, _DEFAULT_SPACING_CELLS)) * size + warp.tiles
+    likely = max((infection.likely_steps(size) for infection in infections), default=0)
+    # The shortest ways run through large cells, so a step covers more than a mean one.
+    margin = (3 + likely + likely // 3) * size + warp.tiles
     while True:
         sites = endless_sites(seed.key, size, region.grown(margin))
         chart, steps = infected(Chart.of(sites, warp), infections, outbreaks, seed)
