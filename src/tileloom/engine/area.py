@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Floats, Ints, converted
+from tileloom.core.arrays import Floats, Ints, Mask, converted
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
@@ -88,6 +88,12 @@ class Area:
         x, y, w, h = self.rect
         covered = Rect(x, y, w * self.stride, h * self.stride)
         return self.context.plan(name).near(covered)
+
+    def taken(self) -> Mask:
+        """The tiles that are reserved or hold a marker. The stage must read both layers."""
+        taken, markers = self["reserved"].copy(), self["markers"]
+        taken[markers["y"] - self.rect.y, markers["x"] - self.rect.x] = True
+        return taken
 
     def add_markers(self, kind: str, x: ArrayLike, y: ArrayLike) -> None:
         """Mark tiles. Those outside the area are dropped, so a whole region's may be given."""

@@ -76,6 +76,8 @@ class Cache:
 
 def _freeze(value: object, seen: set[int]) -> int:
     """Make every array in `value` read-only, and return about how many bytes it all holds."""
+    if isinstance(value, int | float | str):
+        return sys.getsizeof(value)
     if id(value) in seen:
         return 0
     seen.add(id(value))

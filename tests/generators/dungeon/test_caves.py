@@ -104,3 +104,17 @@ def test_speckle_turns_its_share_of_the_named_kinds_only():
 def test_joining_needs_a_modest_bounded_map(bounds):
     with pytest.raises(tl.TileloomError, match="needs `bounds` of at most 1024"):
         tl.World([tl.Speckle(), tl.JoinPockets()], bounds=bounds)
+
+
+@pytest.mark.parametrize("seed", [8, 12, 16])
+def test_pools_leave_stairs_and_spawns_dry_and_joined(seed):
+    stages = [
+        tl.Dungeon(spawns=[tl.FloorSpawns(weights={"rat": 1}, density=0.1)]),
+        tl.Pools(field="low", below=0.3, floor_kind="floor"),
+        tl.JoinPockets(floor_kind="floor", wall_kind="wall"),
+    ]
+    world = tl.World(stages, seed, bounds=(0, 0, 61, 31), fields={"low": tl.NoiseField(scale=0.1)})
+    patch = world.read(*world.bounds)
+    steps = tl.flood_dist(~patch.walkable, world.spawn())
+    assert (patch.layers["ground"] == world.kinds.value("water")).any()
+    assert [marker for marker in patch.markers if steps[marker.y, marker.x] < 0] == []

@@ -130,6 +130,8 @@ class Pools(Stage):
     floor_kind: Name = "cave_floor"
     water_kind: Name = "water"
 
+    reads = ("reserved", "markers")
+
     @property
     def kinds(self) -> Sequence[str]:
         return self.floor_kind, self.water_kind
@@ -139,5 +141,5 @@ class Pools(Stage):
 
     def apply(self, area: Area) -> None:
         ground = area["ground"]
-        low = area.field(self.field) < self.below
+        low = (area.field(self.field) < self.below) & ~area.taken()
         ground[low & (ground == area.kind(self.floor_kind))] = area.kind(self.water_kind)

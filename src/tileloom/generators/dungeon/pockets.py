@@ -29,12 +29,17 @@ _ROCK, _FENCE = -1, -2
 
 
 def join_pockets(
-    solid: ArrayLike, *, seed: SeedLike = 0, min_pocket: int = 0, widen: float = 0.0
+    solid: ArrayLike,
+    *,
+    seed: SeedLike = 0,
+    min_pocket: int = 0,
+    widen: float = 0.0,
+    keep: ArrayLike | None = None,
 ) -> Mask:
     """Return `solid` with all its open tiles 4-connected. A rim that was all solid stays so.
 
-    Pockets of fewer than `min_pocket` tiles are filled instead, but never the largest. `widen`
-    is the chance that a tile beside a tunnel is dug too.
+    Pockets of fewer than `min_pocket` tiles are filled instead, but never the largest, nor one
+    with a tile of the mask `keep`. `widen` is the chance that a tile beside a tunnel is dug too.
 
     >>> join_pockets([[0, 0, 1, 1, 0, 0, 1, 0]], min_pocket=2).astype(int)
     array([[0, 0, 0, 0, 0, 0, 1, 1]])
@@ -47,9 +52,14 @@ def join_pockets(
         return grid.copy()
     kept = pockets.sizes >= min_pocket
     kept[pockets.sizes.argmax()] = True
+    labels = pockets.labels()
+    if keep is not None:
+        if (spared := checked_cave(keep)).shape != grid.shape:
+            raise TileloomError(f"keep must have the shape {grid.shape}, got {spared.shape}")
+        kept[labels[spared & ~grid]] = True
     # The extra, last entry is for the label of rock, -1.
     owner_of = np.append(np.where(kept, np.arange(len(kept)), _ROCK), _ROCK).astype(np.int32)
-    owners = np.pad(owner_of[pockets.labels()], 1, constant_values=_FENCE)
+    owners = np.pad(owner_of[labels], 1, constant_values=_FENCE)
     dug = owners >= 0
     if not pockets.at_edge.any():
         owners[[1, -2], :] = owners[:, [1, -2]] = _FENCE
@@ -64,6 +74,8 @@ class JoinPockets(CaveStage):
     """Pockets of fewer tiles become wall."""
     widen: Share = 0.6
     """The chance that a tile beside a tunnel is dug too."""
+
+    reads = ("reserved", "markers")
 
     @property
     def reach(self) -> int:
@@ -85,7 +97,11 @@ class JoinPockets(CaveStage):
         ground = area["ground"].copy()
         before = ~area.context.kinds.walkable[ground]
         after = join_pockets(
-            before, seed=area.context.seed, min_pocket=self.min_pocket, widen=self.widen
+            before,
+            seed=area.context.seed,
+            min_pocket=self.min_pocket,
+            widen=self.widen,
+            keep=area.taken(),
         )
         ground[after & ~before] = area.kind(self.wall_kind)
         ground[before & ~after] = area.kind(self.floor_kind)
