@@ -35,4 +35,4 @@ def rows() -> Iterator[Row]:
     # 512² pays for a whole chart and uses a quarter of it, so 2048² is the stricter yardstick.
     small, middle, large = race(*(_fresh(islands, side) for side in (512, 2048, 8192)))
     yield Row("`islands`, 8192²", large, "256 times 512²", 256 * small, 0.9)
-    yield Row("the same", large, "16 times 2048²", 16 * middle, 0.9)
+    yield Row("the same", large, "16 times 2048²", 16 * middle)

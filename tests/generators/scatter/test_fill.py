@@ -104,7 +104,16 @@ def test_each_size_is_spread_evenly_over_the_four_phases(name, sweeps):
             assert abs(counts - counts.mean()).max() < slack * counts.mean() + chance
 
 
-def test_boxes_20_times_apart_stay_linear(sweeps):
+def test_a_sweep_that_runs_out_of_room_starts_again_to_the_same_end(sweeps, monkeypatch):
+    boxes = tl.fill_region(MIXED, tl.Rect(0, 0, 500, 500))
+    monkeypatch.setattr(packer, "_ROOM_FOR_REGIONS", 4)
+    assert_array_equal(tl.fill_region(MIXED, tl.Rect(0, 0, 500, 500)), boxes)
+    assert min(call[-1] for call in sweeps) == -1
+
+
+def test_boxes_20_times_apart_stay_linear(sweeps, monkeypatch):
+    monkeypatch.setattr(packer, "_ROOM_FOR_REGIONS", 256)
+
     def work(side):
         sweeps.clear()
         count = len(tl.fill_region(SETS["far apart"], tl.Rect(0, 0, side, side)))

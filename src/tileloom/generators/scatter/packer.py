@@ -38,6 +38,8 @@ _CROSSED_COVER, _BOXES_ACROSS_CROSSED = 0.26, 6
 _BOXES_ACROSS, _BOXES_ACROSS_FULL, _BOXES_ACROSS_LATER, _BOXES_ACROSS_ALONE = 2, 3, 6, 4
 # For each block beyond those wanted, the last phase that they depend on.
 _LONG_CHAIN, _SHORT_CHAIN = (2, 1, 0), (1,)
+# Ample, since a sweep that runs out starts all over again.
+_ROOM_FOR_REGIONS = 2**14
 
 
 @dataclass(frozen=True)
@@ -141,8 +143,8 @@ class Packer:
             boxes = np.empty((len(taken) + w * h // least, 5), dtype=np.int64)
             boxes[: len(taken)] = taken
             arguments = step.key, rules, cols, rows, step.sizes, step.weights, ground, taken
-            for power in count(8, 2):
-                regions = np.empty((2**power, 4), dtype=np.int64)
+            for power in count():
+                regions = np.empty((_ROOM_FOR_REGIONS * 4**power, 4), dtype=np.int64)
                 if (placed := sweep(*arguments, regions, boxes[len(taken) :])) >= 0:
                     break
             taken = boxes[: len(taken) + placed]
