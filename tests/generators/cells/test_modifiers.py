@@ -169,6 +169,15 @@ def test_a_modifier_that_fails_is_named_with_its_cell():
         ground(painted(lambda cell: cell.ground.fill(77)))
     with pytest.raises(tl.TileloomError, match=r"declare @tl\.modifier"):
         painted(divide, size=500)
+    with pytest.raises(tl.TileloomError, match="it returns an array"):
+        ground(painted(lambda cell: cell.ground * 0))
+
+
+def test_declaring_a_modifier_leaves_the_bare_function_alone():
+    def bare(cell):
+        pass
+
+    assert (tl.modifier(reach=0)(bare).reach, vars(bare)) == (0, {})
 
 
 def test_built_ins_dump_to_plain_data_and_load_again():

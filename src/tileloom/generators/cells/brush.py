@@ -7,7 +7,7 @@ function gets holds a brush of one.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import wraps
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ from tileloom.generators.cells.chart import Chart, Labels
 
 NO_CELL = -1
 
-_Function = TypeVar("_Function", bound=Callable[["CellView"], object])
+_Function = Callable[["CellView"], object]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ class Brush:
             cell = CellView(replace(self, rect=rect, ground=ground, labels=labels, runs=runs))
             name = getattr(function, "__name__", type(function).__name__)
             try:
-                function(cell)
+                if isinstance(result := function(cell), np.ndarray) and result is not ground:
+                    raise TileloomError("it returns an array; assign that to `cell.ground[...]`")
                 highest = ground[cell.mask].max()
                 if highest >= len(self.context.kinds):
                     raise TileloomError(f"{highest} is no kind; take values from `cell.kind(name)`")
@@ -121,8 +122,12 @@ def modifier(
         whole("reach", reach, 0, MAX_REACH)
 
     def declare(function: _Function) -> _Function:
-        vars(function).update(kinds=[kinds] if isinstance(kinds, str) else kinds, reach=reach)
-        return function
+        @wraps(function)  # A new function, since another world may use the bare one.
+        def declared(cell: CellView) -> object:
+            return function(cell)
+
+        vars(declared).update(kinds=[kinds] if isinstance(kinds, str) else kinds, reach=reach)
+        return declared
 
     return declare
 
