@@ -23,7 +23,7 @@ class Cache:
         self.bytes = 0
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._kept: dict[Hashable, Any] = {}
-        self._under_way: dict[Hashable, threading.Event] = {}
+        self._under_way: dict[Hashable, threading.Lock] = {}
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, compute: Callable[[], _Value], *, keep: bool = False) -> _Value:
@@ -43,9 +43,11 @@ class Cache:
                     return value
                 done = self._under_way.get(key)
                 if done is None:
-                    done = self._under_way[key] = threading.Event()
+                    done = self._under_way[key] = threading.Lock()
+                    done.acquire()
                     break
-            done.wait()  # If that thread fails, this one tries for itself and gets its own error.
+            with done:  # If that thread fails, this one tries for itself and gets its own error.
+                pass
         try:
             value = compute()
             size = _freeze(value, set()) + _ENTRY_BYTES
@@ -56,8 +58,11 @@ class Cache:
         finally:
             with self._lock:
                 del self._under_way[key]
-            done.set()
+            done.release()
         return value
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries or key in self._under_way or key in self._kept
 
     def clear(self) -> None:
         with self._lock:
@@ -86,10 +91,10 @@ def _freeze(value: object, seen: set[int]) -> int:
         owner = value.base if isinstance(value.base, np.ndarray) else value
         return owner.nbytes + 128  # A view keeps all of its owner alive.
     parts: list[object] = []
-    if isinstance(value, Mapping):
-        parts = list(value.values())
-    elif isinstance(value, tuple | list):
+    if isinstance(value, tuple | list):
         parts = list(value)
+    elif isinstance(value, Mapping):
+        parts = list(value.values())
     elif dataclasses.is_dataclass(value):
         parts = [getattr(value, field.name) for field in dataclasses.fields(value)]
     elif hasattr(value, "__dict__"):

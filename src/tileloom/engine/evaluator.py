@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.kinds import OFF_MAP
 from tileloom.engine.layers import STANDARD_LAYERS, Layers, Mosaic, blank
+from tileloom.engine.lookahead import Lookahead
 from tileloom.engine.pipeline import Pipeline, Step
 from tileloom.engine.schedule import Run, schedule
 
@@ -23,6 +25,9 @@ Progress = Callable[[int], object]
 
 _Held = dict[tuple[int, Rect], Layers]
 """The stored blocks behind one block of a read. However small the cache, none is made twice."""
+
+# In a smaller cache, regions worked out ahead would push out those in use.
+_ROOMY_CACHE = 8 * 2**20
 
 
 def default_threads() -> int:
@@ -39,9 +44,11 @@ class Evaluator:
         self._writers = {name: index for index, step in enumerate(steps) for name in step.writes}
         self._dtypes = {name: pipeline.dtypes[name] for name in (*STANDARD_LAYERS, *self._writers)}
         self._run_for_read, self._stores = schedule(steps, self._writers.values())
+        plans = steps[-1].context.plans if steps and self._cache.budget >= _ROOMY_CACHE else {}
+        self._lookahead = Lookahead(list(plans.values()), self._bounds)
 
     def read(self, window: Rect, threads: int = 1, progress: Progress | None = None) -> Layers:
-        mosaic = Mosaic(window, self._dtypes)
+        started, mosaic = perf_counter(), Mosaic(window, self._dtypes)
         on_map = self._clip(window)
         if on_map != window:
             mosaic.layers.arrays["ground"][...] = OFF_MAP
@@ -64,7 +71,9 @@ class Evaluator:
         finally:
             if pool:
                 pool.shutdown(cancel_futures=True)
-        return mosaic.finish()
+        layers = mosaic.finish()
+        self._lookahead.after(window, started)
+        return layers
 
     def _blocks(self, rect: Rect) -> list[Rect]:
         """Cut `rect` into equal blocks of about the ideal area, long ones if it is thin."""

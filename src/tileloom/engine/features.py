@@ -56,6 +56,8 @@ def footprint_tiles(props: Features) -> tuple[NDArray[np.int64], ...]:
 
 def touching(layer: str, features: Features, rect: Rect) -> Features:
     """The features that touch `rect`."""
+    if not len(features):
+        return features
     if layer == "props":
         left, top, right, bottom = footprint_tiles(features)
     else:

@@ -8,7 +8,7 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from tileloom.core.arrays import Ints, Mask, Words
+from tileloom.core.arrays import Bytes, Ints, Mask, Words
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
@@ -70,8 +70,16 @@ class Rivers(Stage):
     def kinds(self) -> Sequence[str]:
         return [self.kind, self.deep_kind, *self.banks, *self.banks.values()]
 
-    def prepare(self, context: Context) -> None:
+    def prepare(self, context: Context) -> Bytes:
+        """What each kind of ground becomes at each wetness."""
         context.field(self.field)  # A misspelt name fails on loading, not at the first read.
+        becomes = np.tile(np.arange(256, dtype=np.uint8), (len(Wetness), 1))
+        for dry, watered in self.banks.items():
+            becomes[Wetness.BANK, context.kind(dry)] = context.kind(watered)
+        deep = context.kind(self.deep_kind)
+        becomes[Wetness.RIVER :] = context.kind(self.kind)
+        becomes[Wetness.DEEP_LAKE] = becomes[:, deep] = deep
+        return becomes
 
     def plans(self, context: Context) -> Mapping[str, Plan[Waters]]:
         return {self.name: Plan(self._waters, size=_REGION)}
@@ -79,15 +87,8 @@ class Rivers(Stage):
     def apply(self, area: Area) -> None:
         plan, bank = area.context.plan(self.name), self.bank_width if self.banks else 0
         wetness = wetness_grid(plan, *area.rect, stride=area.stride, bank=bank)
-        # What each kind of ground becomes at each wetness.
-        becomes = np.tile(np.arange(256, dtype=np.uint8), (len(Wetness), 1))
-        for dry, watered in self.banks.items():
-            becomes[Wetness.BANK, area.kind(dry)] = area.kind(watered)
-        deep = area.kind(self.deep_kind)
-        becomes[Wetness.RIVER :] = area.kind(self.kind)
-        becomes[Wetness.DEEP_LAKE] = becomes[:, deep] = deep
         wet = wetness != 0
-        area["ground"][wet] = becomes[wetness[wet], area["ground"][wet]]
+        area["ground"][wet] = area.context.prepared[wetness[wet], area["ground"][wet]]
 
     def preview(self, area: Area) -> None:
         if area.stride > _FURTHEST_PREVIEW:

@@ -10,7 +10,7 @@ from tileloom.core.errors import TileloomError, quote
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.field import Field
-from tileloom.engine.kinds import Name
+from tileloom.engine.kinds import OFF_MAP, Name
 from tileloom.engine.layers import STANDARD_LAYERS
 from tileloom.engine.model import Model
 from tileloom.engine.stage import Stage
@@ -68,13 +68,15 @@ class Zones(Stage):
     def fields(self) -> Mapping[str, Field]:
         return {self.layer: _ZoneField(zones=self.zones)}
 
+    def prepare(self, context: Context) -> tuple[Bytes, Bytes]:
+        """For each rule, its zone's number and its ground."""
+        grounds = [context.kind(zone.ground) if zone.ground else OFF_MAP for zone in self.zones]
+        return _numbers(self.zones), np.array(grounds, dtype=np.uint8)
+
     def apply(self, area: Area) -> None:
         rules = _first_rules(self.zones, area.context, Probe.on_grid(area.rect, area.stride))
-        area[self.layer] = _numbers(self.zones).take(rules)
-        grounds = [area.kind(zone.ground) if zone.ground else 0 for zone in self.zones]
-        paints = np.array([zone.ground is not None for zone in self.zones])
-        painted = True if paints.all() else paints.take(rules)
-        np.copyto(area["ground"], np.array(grounds, dtype=np.uint8).take(rules), where=painted)
+        area[self.layer], ground = (_looked_up(table, rules) for table in area.context.prepared)
+        np.copyto(area["ground"], ground, where=ground != OFF_MAP)
 
     def preview(self, area: Area) -> None:
         self.apply(area)
@@ -101,11 +103,19 @@ def _numbers(zones: Sequence[Zone]) -> Bytes:
     return np.array([names.index(zone.name) for zone in zones], dtype=np.uint8)
 
 
+def _looked_up(table: Bytes, grid: Bytes) -> Bytes:
+    """`table[grid]`, without NumPy's widening of every index to eight bytes."""
+    values = grid.tobytes().translate(table.tobytes().ljust(256))
+    return np.frombuffer(values, dtype=np.uint8).reshape(grid.shape)
+
+
 def _first_rules(zones: Sequence[Zone], context: Context, probe: Probe) -> Bytes:
     # Counting the rules that a tile has failed so far has no branches, unlike masked writes.
     rules, left = np.zeros(probe.shape, dtype=np.uint8), np.ones(probe.shape, dtype=np.bool_)
     for zone in zones:
         if zone.where is not None:
             np.greater(left, probe.holds(context, zone.where), out=left)
+            if not np.count_nonzero(left):  # At sea, say, no climate need be worked out.
+                break
             rules += left.view(np.uint8)
     return rules

@@ -24,7 +24,7 @@ from tileloom.generators.landscape.probe import Probe, check_fields
 from tileloom.generators.places.approaches import Entrance, joined, pinned, surroundings
 from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.network import Network
-from tileloom.generators.places.paving import OVERHANG, sketch_roads, stamp_roads
+from tileloom.generators.places.paving import sketch_roads, stamp_roads
 from tileloom.generators.places.roads import (
     TILE_COST,
     ShireRoads,
@@ -95,7 +95,7 @@ class Entrances(Stage):
         check_pins(context, self.pins)
 
     def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
-        return {self.name: shire_plan(self._entrances, size_of(context.plan(self.roads)), OVERHANG)}
+        return {self.name: shire_plan(self._entrances, size_of(context.plan(self.roads)))}
 
     def apply(self, area: Area) -> None:
         rect = area.rect

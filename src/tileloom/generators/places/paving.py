@@ -9,9 +9,6 @@ from tileloom.core.jit import kernel
 from tileloom.engine.area import Area
 from tileloom.engine.preview import draw_dots
 
-OVERHANG = 3
-"""How far past its shire a road and its verge can reach."""
-
 _BRUSH = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 
 

@@ -19,7 +19,7 @@ from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.gates import gates_of
 from tileloom.generators.places.layout import Town
 from tileloom.generators.places.network import STEP_COST, UNREACHED, Network
-from tileloom.generators.places.paving import OVERHANG, Road, sketch_roads, stamp_roads
+from tileloom.generators.places.paving import Road, sketch_roads, stamp_roads
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
@@ -82,7 +82,7 @@ class Roads(Stage):
         size = size_of(context.plan(self.towns))
         return {
             f"{self.name} network": shire_plan(self._roads, size),
-            self.name: shire_plan(self._stretches, size, OVERHANG),
+            self.name: shire_plan(self._stretches, size),
         }
 
     def apply(self, area: Area) -> None:

@@ -30,6 +30,8 @@ FURTHEST_PREVIEW = 8
 
 # Half a usual chunk. A chunk and its margin then seldom lie across a border.
 _SHIFT = 32
+# How far past its shire a road and its verge can reach.
+_OVERHANG = 3
 
 _Features = TypeVar("_Features")
 
@@ -94,14 +96,12 @@ class _ShirePlan(Plan[_Features]):
         return list(shires_touching(rect.grown(self.extent), self.size))
 
 
-def shire_plan(
-    build: Callable[[Context, int, int], _Features], size: int, extent: int = 0
-) -> Plan[_Features]:
+def shire_plan(build: Callable[[Context, int, int], _Features], size: int) -> Plan[_Features]:
     """A plan whose region `(col, row)` holds the features of that shire."""
     return _ShirePlan(
         lambda context, region: build(context, region.x // size, region.y // size),
         size=size,
-        extent=extent,
+        extent=_OVERHANG,
     )
 
 

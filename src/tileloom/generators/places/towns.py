@@ -29,6 +29,7 @@ from tileloom.generators.places.shires import (
     Going,
     Survey,
     covered,
+    inside,
     over_squares,
     shire_at,
     shire_corner,
@@ -189,7 +190,8 @@ class Towns(Stage):
             area["reserved"][index] |= plots != 0
             if seen.contains(town.x, town.y):
                 area.add_markers(self.marker, town.x, town.y)
-            area.add_markers("door", *town.doors.T)
+            if len(doors := town.doors[inside(seen, *town.doors.T)]):
+                area.add_markers("door", *doors.T)
 
     def preview(self, area: Area) -> None:
         context, roof = area.context, area.surface(self.roof)
