@@ -158,3 +158,11 @@ def test_a_path_goes_around_an_edit():
     world.set(2, 0, "water")
     tiles = world.path((0, 0), (4, 0))
     assert (len(tiles), (2, 0) in tiles) == (7, False)
+
+
+def test_on_a_map_of_open_sea_the_spawn_is_a_town_on_an_islet():
+    recipe = tl.load("overworld", seed=1).recipe
+    sea = tl.World(recipe, bounds=(-52000, 46000, 8000, 8000))
+    start = sea.spawn()
+    assert sea.find("town", start, 0)
+    assert sea.read(*start, 1, 1).walkable.item()

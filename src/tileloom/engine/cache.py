@@ -13,6 +13,7 @@ _Value = TypeVar("_Value")
 
 # An entry's key and bookkeeping, so that a million empty results still count for something.
 _ENTRY_BYTES = 400
+_PLAIN = (int, float, str, type(None))
 
 
 class Cache:
@@ -81,7 +82,7 @@ class Cache:
 
 def _freeze(value: object, seen: set[int]) -> int:
     """Make every array in `value` read-only, and return about how many bytes it all holds."""
-    if isinstance(value, int | float | str):
+    if isinstance(value, _PLAIN):
         return sys.getsizeof(value)
     if id(value) in seen:
         return 0
@@ -101,4 +102,4 @@ def _freeze(value: object, seen: set[int]) -> int:
         # Not other objects: one of them may be the context, which leads to the whole world.
         holders = (np.ndarray, Mapping, tuple, list)
         parts = [part for part in vars(value).values() if isinstance(part, holders)]
-    return sys.getsizeof(value) + sum(_freeze(part, seen) for part in parts)
+    return sys.getsizeof(value) + sum([_freeze(part, seen) for part in parts])

@@ -118,6 +118,8 @@ def _river_wetness(x: int, y: int, dx: int, dy: int, width: float, bank: int) ->
 def _lake_wetness(x: int, y: int, radius: float, key: np.uint64, bank: int) -> int:
     """At `(x, y)` from the middle of a lake, whose shore is a few waves around a circle."""
     distance = np.sqrt(float(x * x + y * y))
+    if distance > radius + bank:
+        return 0
     east, south = x / max(distance, 1.0), y / max(distance, 1.0)
     cos, sin, swell = east, south, 0.0
     for lobes in range(2, 7):

@@ -25,6 +25,7 @@ from tileloom.generators.places.approaches import Entrance, joined, pinned, surr
 from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.network import Network
 from tileloom.generators.places.paving import sketch_roads, stamp_roads
+from tileloom.generators.places.pins import MAX_PINS, MarkerKind, Pin, check_pins
 from tileloom.generators.places.roads import (
     TILE_COST,
     ShireRoads,
@@ -40,7 +41,6 @@ from tileloom.generators.places.shires import (
     shire_rect,
     size_of,
 )
-from tileloom.generators.places.towns import MAX_PINS, MarkerKind, Pin, check_pins
 
 MAX_FLOORS = 100
 

@@ -1,21 +1,20 @@
 """Villages and towns on flat, dry land."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pydantic
 from numpy.typing import ArrayLike, NDArray
 
 from tileloom.core.arrays import Bytes, Ints, Mask
-from tileloom.core.errors import TileloomError, about
-from tileloom.core.noise import DiscreteNoise, PerlinNoise
-from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.errors import about
+from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
-from tileloom.engine.features import MAX_MARKER_KIND
 from tileloom.engine.kinds import Name
-from tileloom.engine.model import Model, ParameterError, Share
+from tileloom.engine.model import ParameterError, Share
 from tileloom.engine.plan import Plan
 from tileloom.engine.preview import draw_dots
 from tileloom.engine.stage import Stage
@@ -23,6 +22,14 @@ from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, check_fields
 from tileloom.generators.landscape.waters import Wetness, wetness_grid
 from tileloom.generators.places.layout import Town, lay_town, town_rect
+from tileloom.generators.places.pins import (
+    MAX_PINS,
+    MarkerKind,
+    Radius,
+    TownPin,
+    check_pins,
+    made_land,
+)
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
@@ -39,25 +46,8 @@ from tileloom.generators.places.shires import (
 from tileloom.generators.places.sites import choose_site
 from tileloom.generators.places.streets import Plot
 
-MAX_PINS = 256
-
-MarkerKind = Annotated[Name, pydantic.Field(max_length=MAX_MARKER_KIND)]
-_Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
-_Radius = Annotated[int, pydantic.Field(ge=10, le=100)]
-
 # Up to this stride a preview marks about where towns are, from the fields alone.
 _FURTHEST_DOTS = 32
-
-
-class Pin(Model):
-    """A place chosen by the recipe."""
-
-    x: _Coordinate
-    y: _Coordinate
-
-
-class TownPin(Pin):
-    radius: _Radius = 30
 
 
 class _Prepared(NamedTuple):
@@ -65,14 +55,6 @@ class _Prepared(NamedTuple):
     """For each `Plot`, its ground and its surface; -1 leaves the ground as it is."""
     dice: DiscreteNoise
     """The same for the stage and for each of its plans."""
-
-
-def check_pins(context: Context, pins: Sequence[Pin]) -> None:
-    for number, pin in enumerate(pins, 1):
-        if context.bounds and not context.bounds.contains(pin.x, pin.y):
-            raise TileloomError(
-                f"pins[{number}]: {pin.x},{pin.y} is off the map {context.bounds}; move it inside"
-            )
 
 
 class Towns(Stage):
@@ -92,8 +74,8 @@ class Towns(Stage):
     """The side of a shire, which has at most one town."""
     chance: Share = 0.9
     """The share of shires that have a town, if they have room."""
-    min_radius: _Radius = 14
-    max_radius: _Radius = 44
+    min_radius: Radius = 14
+    max_radius: Radius = 44
     """Small towns are commoner than large ones."""
     thin: Share = 0.15
     """The share of side streets to drop."""
@@ -179,7 +161,7 @@ class Towns(Stage):
             rect = town_rect(pin.x, pin.y, pin.radius)
             if (seen := rect & area.rect).area:
                 ground = area["ground"][seen.within(area.rect)]
-                made = _made_land(pin)[seen.within(rect)] & ~area.context.kinds.walkable[ground]
+                made = made_land(pin)[seen.within(rect)] & ~area.context.kinds.walkable[ground]
                 ground[made] = area.kind(self.grass)
         for town in self.towns_in(area.context, area.rect):
             seen = town.rect & area.rect
@@ -255,7 +237,7 @@ class Towns(Stage):
         for pin in self.pins:
             own = town_rect(pin.x, pin.y, pin.radius)
             if (seen := own & rect).area:
-                going[seen.within(rect)][_made_land(pin)[seen.within(own)]] = Going.FERTILE
+                going[seen.within(rect)][made_land(pin)[seen.within(own)]] = Going.FERTILE
         if context.bounds:
             on_map = np.zeros_like(going)
             index = (context.bounds & rect).within(rect)
@@ -298,13 +280,3 @@ class Towns(Stage):
     def _lay(self, context: Context, survey: Survey, x: int, y: int, radius: int) -> Town:
         seed = context.seed.derive(f"town {x},{y}")
         return lay_town(survey, x, y, radius, seed, thin=self.thin, fields=self.farmland)
-
-
-def _made_land(pin: TownPin) -> Mask:
-    """The ragged disc of a pinned town's rectangle that is land whatever the fields say."""
-    rect = town_rect(pin.x, pin.y, pin.radius)
-    away = np.arange(rect.w) - rect.w // 2
-    ragged = PerlinNoise(f"{pin.x},{pin.y}").grid(*rect, scale=1 / pin.radius, octaves=2)
-    shore = np.maximum(pin.radius * (0.9 + 0.6 * ragged), 10)
-    made: Mask = away * away + (away * away)[:, np.newaxis] < shore * shore
-    return made

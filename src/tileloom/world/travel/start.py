@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _RIVALS, _SHIRES = 8, 64
 # In shires, each way. A wider look is taken only if the one before found too few.
 _LOOKS = (3, 12, 48, 192)
+_SOUNDINGS = 256
 _VIEW = Rect(-60, -34, 120, 68)
 
 _NEARBY, _FURTHEST = 384, 2**16
@@ -57,23 +58,30 @@ def _town_centres(world: "World", home: Point) -> Iterator[Point]:
     """Pinned towns, and then the best of those near `home`."""
     for stage, context in stages_of(world, Towns):
         yield from ((pin.x, pin.y) for pin in stage.pins)
-        rivals, delving = [], 0
-        for col, row in islice(_likely_shires(world, stage, context, home), _SHIRES):
-            shire = shire_rect(col, row, stage.spacing)
-            for town in context.plan(stage.name).region(col, row):
-                has_dungeon = any(
-                    entrance.town == (town.x, town.y)
-                    for entrances, theirs in stages_of(world, Entrances)
-                    for entrance in entrances.entrances_in(theirs, shire)
-                )
-                survey = context.plan(f"{stage.name} survey").region(col, row)
-                view = _VIEW._replace(x=town.x + _VIEW.x, y=town.y + _VIEW.y) & survey.rect
-                charm = _charm(town, survey.going[view.within(survey.rect)])
-                rivals.append((not has_dungeon, -charm, town.x, town.y))
-                delving += has_dungeon
-            if delving >= _RIVALS:
-                break
-        yield from ((x, y) for _, _, x, y in sorted(rivals))
+        for shires in _likely_shires, _islands:
+            yield from _best_towns(world, stage, context, shires(world, stage, context, home))
+
+
+def _best_towns(
+    world: "World", stage: Towns, context: Context, shires: Iterator[Point]
+) -> list[Point]:
+    rivals, delving = [], 0
+    for col, row in islice(shires, _SHIRES):
+        shire = shire_rect(col, row, stage.spacing)
+        for town in context.plan(stage.name).region(col, row):
+            has_dungeon = any(
+                entrance.town == (town.x, town.y)
+                for entrances, theirs in stages_of(world, Entrances)
+                for entrance in entrances.entrances_in(theirs, shire)
+            )
+            survey = context.plan(f"{stage.name} survey").region(col, row)
+            view = _VIEW._replace(x=town.x + _VIEW.x, y=town.y + _VIEW.y) & survey.rect
+            charm = _charm(town, survey.going[view.within(survey.rect)])
+            rivals.append((not has_dungeon, -charm, town.x, town.y))
+            delving += has_dungeon
+        if delving >= _RIVALS:
+            break
+    return [(x, y) for _, _, x, y in sorted(rivals)]
 
 
 def _likely_shires(world: "World", stage: Towns, context: Context, home: Point) -> Iterator[Point]:
@@ -95,6 +103,18 @@ def _likely_shires(world: "World", stage: Towns, context: Context, home: Point) 
         order = np.argsort(np.square(x - home[0]) + np.square(y - home[1]), kind="stable")
         order = order[likely[order]]
         yield from zip(cols[order].tolist(), rows[order].tolist(), strict=True)
+
+
+def _islands(world: "World", stage: Towns, context: Context, home: Point) -> Iterator[Point]:
+    """Shires with any flat land at a closer look, nearest first, for a map that is mostly sea."""
+    rect = on_map(world, Rect(*home, 1, 1).grown(MAX_SEARCH_RADIUS))
+    stride = max(rect.w, rect.h) // _SOUNDINGS + 1
+    probe = Probe.on_grid(Rect(rect.x, rect.y, rect.w // stride + 1, rect.h // stride + 1), stride)
+    rows, cols = np.nonzero(stage.suits(context, probe) >= Going.FLAT)
+    x, y = rect.x + cols * stride, rect.y + rows * stride
+    order = np.argsort(np.square(x - home[0]) + np.square(y - home[1]), kind="stable")
+    cols, rows = shire_at(x[order], y[order], stage.spacing)
+    yield from dict.fromkeys(zip(cols.tolist(), rows.tolist(), strict=True))
 
 
 def _charm(town: Town, view: Bytes) -> float:
