@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 
+import numpy as np
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
@@ -18,6 +19,7 @@ from harness import Row
 from tileloom.apps.web import answers, tiles
 from tileloom.apps.web.binary import encode_chunk
 from tileloom.apps.web.replies import as_json
+from tileloom.engine.preview import preview_layers
 
 CLIENTS, SECONDS = 64, 30
 MEMORY_LIMIT = 512 * 2**20
@@ -89,21 +91,29 @@ def load() -> Row:
     return Row(work, served / len(heard), "the same with no HTTP, one thread", direct / len(heard))
 
 
-def time_view(page: Page, url: str, z: int, x: int, y: int) -> tuple[float, float | None]:
-    """Seconds from opening the page until the view is complete, and until its draft was in."""
+def time_view(page: Page, url: str, z: int, x: int, y: int) -> float:
+    """Seconds from opening the page until every picture and pin of the view is drawn."""
     page.goto("about:blank")
     page.goto(f"{url}#at={x},{y}&zoom={z}")
     complete = page.wait_for_function(
         "() => document.querySelector('#map').ariaBusy === 'false' && performance.now()",
         timeout=120_000,
-    ).json_value()
-    drafts = page.evaluate(
-        """(z) => performance.getEntriesByType("resource")
-            .filter(({ name }) => name.includes(`/tiles/${z}/`) && name.includes("draft"))
-            .map((entry) => entry.responseEnd)""",
-        z,
     )
-    return complete / 1000, max(drafts) / 1000 if drafts else None
+    return complete.json_value() / 1000
+
+
+def most_land(world: tl.World, z: int) -> tl.Marker:
+    """A town that no other zoom sees, with much land in view around it. The sea costs little."""
+
+    def land(x: int) -> int:
+        stride = max(int(128 / 2**z), 64)
+        samples = tl.Rect(x - 4 * stride, -3 * stride, 9, 7)
+        return np.sum(
+            world.kinds.walkable[preview_layers(world.pipeline, samples, stride)["ground"]]
+        )
+
+    start = (z + 20) * 10**6
+    return world.find("town", (max(range(start, start + 500_000, 10_000), key=land), 0), 8192)
 
 
 def first_views() -> Iterator[Row]:
@@ -113,10 +123,7 @@ def first_views() -> Iterator[Row]:
         page = browser.new_page(viewport=SCREEN)
         time_view(page, url, -1, 0, 0)  # A warm start: the kernels are loaded.
         for z in range(tiles.art_zoom(world), tiles.MIN_ZOOM - 1, -1):
-            # Each view is of land, around a town that no earlier view has seen.
-            town = world.find("town", near=((z + 20) * 10**6, 0), radius=8192)
-            complete, draft = time_view(page, url, z, town.x, town.y)
+            town = most_land(world, z)
+            seconds = time_view(page, url, z, town.x, town.y)
             work = f"the viewer's first full view at zoom {z}"
-            yield Row(work, draft or complete, "the limit", VIEW_LIMIT_SECONDS, 1)
-            if draft:
-                yield Row("the same with rivers, towns and roads", complete, "the draft", draft)
+            yield Row(work, seconds, "the limit", VIEW_LIMIT_SECONDS, 1)

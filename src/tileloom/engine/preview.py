@@ -21,18 +21,17 @@ from tileloom.engine.field import Sampler
 from tileloom.engine.kinds import OFF_MAP
 from tileloom.engine.layers import blank
 from tileloom.engine.pipeline import Pipeline, Step
+from tileloom.engine.stage import Stage
+
+StageTypes = tuple[type[Stage], ...]
 
 
 def preview_layers(
-    pipeline: Pipeline, samples: Rect, stride: int, *, draft: bool = False
+    pipeline: Pipeline, samples: Rect, stride: int, without: StageTypes = ()
 ) -> dict[str, NDArray[Any]]:
-    """Every layer at `samples.h` rows of `samples.w` tiles that lie `stride` apart.
-
-    A `draft` leaves out the stages that make plans, whose cost grows with the land in view.
-    """
-    layers, steps = _blank_layers(pipeline, samples), pipeline.steps
-    if draft:
-        steps = [step for step in steps if not step.stage.plans(step.context)]
+    """Every layer at `samples.h` rows of `samples.w` tiles that lie `stride` apart."""
+    layers = _blank_layers(pipeline, samples)
+    steps = [step for step in pipeline.steps if not isinstance(step.stage, without)]
     _run(steps, layers, samples, stride)
     return layers
 

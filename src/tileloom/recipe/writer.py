@@ -2,18 +2,22 @@
 
 import base64
 from collections.abc import Mapping
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 import pydantic
 import pydantic_core
 
+from tileloom.art.plates import plate_names
 from tileloom.core.errors import TileloomError
+from tileloom.core.files import PathLike
 from tileloom.core.seed import Seed
 from tileloom.engine.field import Field
 from tileloom.engine.stage import Stage
+from tileloom.generators.handmade import Map
 from tileloom.recipe.parts import BYTES_KEY, FUNCTION_KEY, part_name
+from tileloom.recipe.plates import with_plantings
 from tileloom.recipe.recipe import Recipe
 
 
@@ -23,11 +27,39 @@ def recipe_to_data(recipe: Recipe, *, defaults: bool = True) -> dict[str, Any]:
     return tables
 
 
-def recipe_to_toml(recipe: Recipe) -> str:
-    """A recipe file, without the parameters that have their default."""
+def recipe_to_toml(recipe: Recipe, folder: PathLike | None = None) -> str:
+    """A recipe file, without the parameters that have their default.
+
+    Given the `folder` that it is meant for, it names the files there by relative paths.
+    """
     import tomlkit
 
+    if folder is not None:
+        recipe = _seen_from(Path(folder).absolute(), recipe)
     return tomlkit.dumps(recipe_to_data(recipe, defaults=False))
+
+
+def _seen_from(folder: Path, recipe: Recipe) -> Recipe:
+    def relative(path: Path) -> Path:
+        return path.relative_to(folder) if path.is_relative_to(folder) else path
+
+    def plate(name: str | None) -> dict[str, str]:
+        if name is None or not Path(name).is_absolute():
+            return {}
+        path = relative(Path(name)).as_posix()
+        return {"plate": f"./{path}" if path in plate_names() else path}
+
+    def with_file(part: Any) -> Any:
+        return part.model_copy(update={"file": relative(part.file)}) if part.file else part
+
+    stages = tuple(
+        with_file(stage)
+        if isinstance(stage, Map)
+        else with_plantings(stage, lambda planting: plate(planting.plate))
+        for stage in recipe.stages
+    )
+    art = {} if isinstance(recipe.tileset, str) else {"tileset": with_file(recipe.tileset)}
+    return recipe.model_copy(update={"stages": stages, **art})
 
 
 def _plain(value: Any, place: str, defaults: bool) -> Any:
@@ -39,8 +71,10 @@ def _plain(value: Any, place: str, defaults: bool) -> Any:
         return sorted((_plain(item, place, defaults) for item in value), key=repr)
     if isinstance(value, list | tuple):
         return [_plain(item, f"{place}[{n}]", defaults) for n, item in enumerate(value, start=1)]
-    if isinstance(value, Seed | PurePath):
+    if isinstance(value, Seed):
         return str(value)
+    if isinstance(value, PurePath):
+        return value.as_posix()
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, bytes):

@@ -6,7 +6,7 @@ from tileloom.core.arrays import Bytes, Floats, Mask
 from tileloom.core.errors import whole
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.engine.field import Sampler
-from tileloom.engine.preview import coarsening, lays_ground, preview_layers
+from tileloom.engine.preview import StageTypes, coarsening, lays_ground, preview_layers
 from tileloom.world.editing import EVERYWHERE
 from tileloom.world.overlays import tint_biomes
 from tileloom.world.world import World
@@ -16,6 +16,8 @@ MAX_PREVIEW_SIZE = 4096
 _PIECE = 256
 _SURVEYED, _SURVEY_SIDE = Rect(0, 0, 10**6, 10**6), 32
 _RELIEF_FIELD = "elevation"
+# Samples further apart skip whole hills, and their slopes are only grain, so the shading fades.
+_FURTHEST_HILLS = 32
 _WATER_STYLES = ("water", "deep_water")
 _LABEL = """
     ###..###..####.#...#.###.####.#...#
@@ -39,7 +41,7 @@ def preview(world: World, x: int, y: int, w: int, h: int, size: int = 1024) -> B
     picture = sketch(world, frame._replace(x=window.x, y=window.y), stride)
     zoom = size // max(frame.w, frame.h) if stride == 1 else 1
     picture = picture.repeat(zoom, axis=0).repeat(zoom, axis=1)
-    _label(picture)
+    label_as_preview(picture)
     return picture
 
 
@@ -52,14 +54,14 @@ def has_preview(world: World, stride: int) -> bool:
 
 
 def sketch(
-    world: World, samples: Rect, stride: int, *, biomes: bool = False, draft: bool = False
+    world: World, samples: Rect, stride: int, *, biomes: bool = False, without: StageTypes = ()
 ) -> Bytes:
     """A preview without its label, a pixel a sample. Neighbouring sketches fit together."""
     frame = Rect(0, 0, samples.w, samples.h)
     picture = np.zeros((*frame.shape, 4), dtype=np.uint8)
     for piece in (_on_map(world, samples, stride) & frame).pieces(_PIECE, _PIECE):
         part = piece._replace(x=samples.x + piece.x * stride, y=samples.y + piece.y * stride)
-        layers = preview_layers(world.pipeline, part, stride, draft=draft)
+        layers = preview_layers(world.pipeline, part, stride, without)
         picture[piece.within(frame)] = _map(world, layers, part, stride, biomes)
     return picture
 
@@ -95,7 +97,7 @@ def _light(world: World, samples: Rect, stride: int, water: Mask) -> Floats:
     usual_slope, usual_depth = world.pipeline.cache.get(
         ("usual relief", stride), lambda: _usual_relief(relief, stride, world.bounds or _SURVEYED)
     )
-    on_land = 1 + 0.34 * _squashed(slope, 5 * usual_slope)
+    on_land = 1 + 0.34 * min(_FURTHEST_HILLS / stride, 1) * _squashed(slope, 5 * usual_slope)
     return np.where(water, 1.06 + 0.45 * _squashed(depth, 2 * usual_depth), on_land)
 
 
@@ -122,7 +124,8 @@ def _squashed(values: Floats, half_way: float) -> Floats:
     return squashed
 
 
-def _label(picture: Bytes) -> None:
+def label_as_preview(picture: Bytes) -> None:
+    """Write the word in the picture's top-left corner."""
     letters = np.array([[glyph == "#" for glyph in row] for row in _LABEL.split()])
     scale = 1 + min(picture.shape[:2]) // 400
     mask = np.pad(letters, 3).repeat(scale, axis=0).repeat(scale, axis=1)

@@ -30,19 +30,28 @@ weights = { chest = 1 }
 """
 
 
+@pytest.fixture(scope="module")
+def ports():
+    """A server takes a moment to stop, which passes while the next tests run."""
+    with ExitStack() as stack:
+        yield stack
+
+
 @pytest.fixture
-def run_app():
+def run_app(ports):
     """Run a service on a free port of this machine, and give a client of it."""
     with ExitStack() as stack:
 
         def run(app):
-            listener = stack.enter_context(listening.listen("127.0.0.1", 0))
+            listener = ports.enter_context(listening.listen("127.0.0.1", 0))
             url, server = listening.url(listener), listening.server(app)
             thread = threading.Thread(target=server.run, args=[[listener]])
             thread.start()
-            stack.callback(thread.join)
+            ports.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
-            return stack.enter_context(httpx.Client(base_url=url, timeout=120, trust_env=False))
+            # Plain HTTP needs no certificates, and they are slow to load.
+            client = httpx.Client(base_url=url, timeout=120, trust_env=False, verify=False)
+            return stack.enter_context(client)
 
         yield run
 

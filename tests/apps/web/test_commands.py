@@ -3,7 +3,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
@@ -16,16 +16,22 @@ MAIN = "from tileloom.apps.cli import main; main()"
 
 
 @contextmanager
-def running(*arguments):
-    command = [sys.executable, "-c", MAIN, *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-                yield client
-        finally:
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 0
+def running(*commands):
+    """Start them all at once, and give a client of each."""
+    with ExitStack() as stack:
+        processes = []
+        for arguments in commands:
+            command = [sys.executable, "-c", MAIN, *map(str, arguments), "--port", "0"]
+            process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            processes.append(stack.enter_context(process))
+        for process in processes:
+            stack.callback(process.send_signal, signal.SIGINT)
+        urls = [re.search(r"http://127\.0\.0\.1:\d+/", p.stdout.readline())[0] for p in processes]
+        yield [
+            stack.enter_context(httpx.Client(base_url=url, timeout=120, trust_env=False))
+            for url in urls
+        ]
+    assert [process.returncode for process in processes] == [0] * len(commands)
 
 
 def test_two_processes_give_64_clients_the_same_right_bytes():
@@ -45,9 +51,9 @@ def test_two_processes_give_64_clients_the_same_right_bytes():
             assert (one.content, one.headers["ETag"]) == (other.content, other.headers["ETag"])
         assert ours[0].content == encode_chunk(world.read(col * 64, row * 64, 64, 64))
 
+    serve = "serve", "overworld", "--seed", 5
     with (
-        running("serve", "overworld", "--seed", 5) as first,
-        running("serve", "overworld", "--seed", 5, "--threads", 3) as second,
+        running(serve, (*serve, "--threads", 3)) as (first, second),
         ThreadPoolExecutor(64) as pool,
     ):
         list(pool.map(visit, range(64)))
@@ -55,7 +61,7 @@ def test_two_processes_give_64_clients_the_same_right_bytes():
 
 def test_view_serves_its_page_with_the_seed_and_art_that_it_was_given(recipe):
     recipe.write_text(recipe.read_text().replace("grass", "soil") + "[kinds]\nwater = {}")
-    with running("view", recipe, "--seed", 9, "--tileset", "shore", "--no-browser") as client:
+    with running(("view", recipe, "--seed", 9, "--tileset", "shore", "--no-browser")) as (client,):
         assert "default-src 'self'" in client.get("").headers["Content-Security-Policy"]
         written = client.get("view/recipe.toml").text
         assert 'seed = "9"' in written

@@ -46,9 +46,13 @@ def page(browser):
 
 def settled(page, address=""):
     """Wait until the address matches and the view is complete, and give the address's parts."""
-    expect(page).to_have_url(re.compile(f"#.*{address}"))
-    page.wait_for_selector("#map[aria-busy=false]")
-    return {key: value for key, (value,) in parse_qs(page.url.split("#")[1]).items()}
+    # Unlike `expect`, which waits longer and longer, this looks at every frame.
+    page.wait_for_function(
+        """(address) => location.hash.includes(address) && location.hash.includes("seed=")
+            && document.querySelector("#map").ariaBusy === "false" """,
+        arg=address,
+    )
+    return {key: value for key, (value,) in parse_qs(page.evaluate("location.hash")[1:]).items()}
 
 
 def canvas(page):
@@ -62,6 +66,7 @@ def assert_shows(page, world, x, y, scale=16):
     side = 256 // scale
     expected = tl.render(world, x - side // 2, y - side // 2, side, side, scale=scale)
     for _ in range(200):
+        page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
         if np.array_equal(canvas(page), expected):
             return
         page.wait_for_timeout(100)
@@ -151,6 +156,17 @@ def test_controls_saving_and_mistakes(page, view, recipe):
     settled(page, "preset=dungeon&seed=8&at=40,25&")
 
 
+def test_a_download_waits_for_the_latest_change(page, view, recipe):
+    page.goto(f"{view(recipe).base_url}#at=0,0&zoom=4")
+    settled(page)
+    with page.expect_download() as download:
+        page.evaluate("""() => {
+            document.querySelector("[aria-label='Run spawns']").click();
+            document.querySelector("#downloads button").click();
+        }""")
+    assert "spawns" not in download.value.path().read_text()
+
+
 def test_a_refused_setting_is_told_and_can_be_reset(page, view, recipe):
     page.goto(f"{view(recipe).base_url}#fields.height.scale=99")
     expect(page.locator("#alert")).to_contain_text("less than or equal to 16")
@@ -169,7 +185,7 @@ def test_a_page_reopens_a_world_that_other_tabs_pushed_out(page, view, recipe):
     page.keyboard.type("g5000 0\n")
     page.keyboard.press("Enter")
     expect(page.locator("#inspector")).to_contain_text("Tile 5000, 0")
-    page.wait_for_selector("#map[aria-busy=false]")
+    settled(page, "at=5000")
     assert np.median(canvas(page)[..., 1]) > 80  # The page's own background is far darker.
     assert page.errors
     assert all("410" in error for error in page.errors)
@@ -207,6 +223,14 @@ def test_names_stay_text(page, view, recipe):
     for part in "#description", "#stages", "#legend", "#inspector":
         expect(page.locator(part)).to_contain_text(name)
     assert page.locator("#made").count() == 0
+
+
+def test_a_saves_edits_are_explained(page, view, tmp_path):
+    world = tl.World([tl.Terrain()], seed=1)
+    world.set(3, 4, "snow")
+    world.save(tmp_path / "game.tileloom")
+    page.goto(f"{view(tmp_path / 'game.tileloom').base_url}#at=0,0&zoom=4&tile=3,4")
+    expect(page.locator("#inspector h3:text('Edits') + dl")).to_contain_text("→ snow")
 
 
 def test_the_reference_tries_a_route(page, serve, recipe):

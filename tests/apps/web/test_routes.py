@@ -1,10 +1,13 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import jsonschema
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
-from tileloom.apps.web import served, tiles
+from tileloom.apps.web import replies, served, tiles
 from tileloom.apps.web.service import checked_origin
 from tileloom.core.quadkeys import quadkey
 
@@ -71,16 +74,61 @@ def test_a_picture_tile_is_the_render_of_its_square(serve, world, z):
 
 def test_a_small_map_is_shrunk_and_clear_around():
     world = tl.World([tl.Terrain()], seed=1, bounds=(-301, 3, 290, 200))
-    expected = tl.render(world, -1024, 0, 1024, 1024, scale=1)[::4, ::4]
-    assert_array_equal(tiles.picture(world, -2, -1, 0), expected)
+    means = tl.render(world, -1024, 0, 1024, 1024, scale=1).reshape(256, 4, 256, 4, 4).mean((1, 3))
+    picture, is_whole = tiles.picture(world, -2, -1, 0), means[..., 3] == 255
+    assert abs(picture - means)[is_whole].max() <= 1
+    assert abs(picture - means)[..., 3].max() <= 1
     assert not tiles.picture(world, 3, 50, 50).any()
 
 
-def test_a_draft_lacks_only_what_is_planned():
-    world = tl.load("overworld", 1)
-    x, y = world.spawn()
-    full, draft = (tiles.picture(world, -1, x // 512, y // 512, draft=d) for d in (False, True))
-    assert 0.5 < (full == draft).all(axis=2).mean() < 1
+def test_a_world_without_a_preview_is_shrunk_to_four_tiles_a_pixel():
+    world = tl.load("islands", 1)
+    means = tl.render(world, -1024, 0, 1024, 1024, scale=1).reshape(256, 4, 256, 4, 4).mean((1, 3))
+    assert abs(tiles.picture(world, -2, -1, 0) - means).max() <= 1
+    with pytest.raises(tl.TileloomError, match="z must be from -2"):
+        tiles.picture(world, -3, 0, 0)
+
+
+@pytest.mark.parametrize(("plan", "furthest"), [("towns", -1), ("rivers", -3)])
+def test_plans_are_worked_out_only_as_far_out_as_they_are_quick(monkeypatch, plan, furthest):
+    world, asked = tl.load("overworld", 1), []
+    region = world.plan(plan).region
+    monkeypatch.setattr(world.plan(plan), "region", lambda *at: asked.append(at) or region(*at))
+    tiles.picture(world, furthest - 1, 0, 0)
+    tiles.markers(world, furthest - 1, 0, 0)
+    assert not asked
+    tiles.picture(world, furthest, 0, 0)
+    assert asked
+
+
+def test_a_damaged_store_is_told_without_its_folder(serve, tmp_path):
+    store = tmp_path / "world.zarr"
+    tl.bake(tl.load("terrain", 1), 640, 0, 64, 64, store)
+    client = serve(tl.load(store))
+    (shard,) = store.glob("*/ground/c/0/0")
+    shard.write_bytes(bytes(shard.stat().st_size))
+    reason = client.get("chunks/10/0.bin").json()["error"]
+    assert reason.startswith(f"{shard.relative_to(store)}: it is damaged")
+
+
+def test_requests_past_the_longest_queue_are_turned_away(serve, monkeypatch):
+    started, finish = threading.Event(), threading.Event()
+
+    class Slow(tl.Stage):
+        def apply(self, area):
+            if area.rect.x > 10**6:
+                started.set()
+                finish.wait(60)
+
+    monkeypatch.setattr(replies, "MAX_WAITING", 1)
+    client = serve(tl.World([Slow()], seed=1))
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(client.get, "chunks/99999/0.bin")
+        started.wait(60)
+        refused = client.get("world")
+        finish.set()
+    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
+    assert slow.result().status_code == client.get("world").status_code == 200
 
 
 def test_answers_fit_their_openapi_schemas(serve, world):

@@ -1,10 +1,13 @@
 import io
+import os
 import zipfile
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
+from tileloom.apps.web import downloads, tiles
 from tileloom.apps.web.controls import Control, Controls
 from tileloom.apps.web.workshop import Settings, Workshop
 from tileloom.recipe.reader import read_recipe
@@ -58,6 +61,79 @@ def test_settings_give_the_world_of_the_downloaded_recipe(view, recipe, tmp_path
         files = {name: packed.read(name) for name in packed.namelist()}
     written = tl.export(world, **WINDOW, path=tmp_path / "map.tmx")
     assert files == {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in written}
+
+
+@pytest.mark.parametrize(("preset", "overlay"), [("terrain", "biomes"), ("islands", "walkable")])
+def test_a_far_picture_is_the_view_with_its_overlay(preset, overlay):
+    world = tl.load(preset, 1)
+    png = downloads.picture(world, tl.Rect(-101, 40, 300, 200), -2, [overlay])
+    west, east = (tiles.picture(world, -2, col, 0, [overlay]) for col in (-1, 0))
+    expected, picture = np.hstack([west, east])[10:60, 230:306], tl.load_picture("view.png", png)
+    assert_array_equal(picture[11:], expected[11:])
+    is_labelled = not np.array_equal(picture[:11], expected[:11])
+    assert is_labelled == (preset == "terrain")
+
+
+def write_sprite(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(tl.encode_png(np.full((8, 8, 4), 255, np.uint8)))
+
+
+def test_a_downloaded_recipe_names_its_files_from_its_own_folder(view, tmp_path):
+    game = tmp_path / "game"
+    write_sprite(game / "rocks/bush.png")
+    write_sprite(tmp_path / "art/tree.png")
+    (game / "map.csv").write_text("grass,grass")
+    (game / "world.toml").write_text("""stages = [
+        { type = "map", file = "map.csv" },
+        { type = "scatter", plate = "./rocks" },
+        { type = "sprinkle", plantings = [{ plate = "../art" }, { plate = "rocks" }] },
+    ]""")
+    client = view(game / "world.toml")
+    text = client.get("view/recipe.toml").text
+    assert tmp_path.name not in text
+    (game.rename(tmp_path / "moved") / "new.toml").write_text(text)
+    assert tl.load(tmp_path / "moved/new.toml").fingerprint() == (
+        tl.load(tmp_path / "moved/world.toml", client.get("world").json()["seed"]).fingerprint()
+    )
+
+
+def test_a_download_follows_a_renamed_file_though_the_world_is_the_same(view, tmp_path):
+    path, ids = tmp_path / "world.toml", set()
+    for name in "old.csv", "newer.csv":
+        (tmp_path / name).write_text("grass,water")
+    path.write_text('stages = [{ type = "map", file = "old.csv" }]')
+    client, headers = view(path), {}
+    for name in "old.csv", "newer.csv":
+        path.write_text(path.read_text().replace("old.csv", name))
+        client.get("view/status")
+        ids.add(id := client.post("view/worlds", json={}).json()["id"])
+        assert name in client.get("view/recipe.toml", params={"world": id}, headers=headers).text
+        headers = {"If-None-Match": f'W/"{id}"'}
+    assert len(ids) == 1
+
+
+def test_a_presets_download_finds_the_given_tileset_from_anywhere(tmp_path, monkeypatch):
+    (tmp_path / "sheet.png").write_bytes(tl.encode_png(np.full((32, 32, 4), 255, np.uint8)))
+    monkeypatch.chdir(tmp_path)
+    sheet = tl.TilesetFile(file="sheet.png", layout="corner")
+    own = Workshop("dungeon", "1", lambda _: sheet).own.variation
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/new.toml").write_text(downloads.recipe(own.recipe, own.folder))
+    assert tl.load("elsewhere/new.toml").fingerprint() == own.served.world.fingerprint()
+
+
+def test_files_that_appear_later_are_noticed(recipe):
+    workshop = Workshop(str(recipe))
+    recipe.write_text(recipe.read_text() + '[[stages]]\ntype = "scatter"\nplate = "art/plants"')
+    workshop.refresh()
+    assert "art/plants" in workshop.mistake
+    assert recipe.parent.name not in workshop.mistake
+    for count, name in enumerate(["bush", "tree"], start=1):
+        write_sprite(recipe.parent / f"art/plants/{name}.png")
+        os.utime(recipe.parent / "art/plants", (count, count))  # Both may fall in one clock tick.
+        workshop.refresh()
+        assert (workshop.mistake, len(workshop.own.world.clips)) == (None, count)
 
 
 def test_a_stage_takes_those_that_need_it_along():

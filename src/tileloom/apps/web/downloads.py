@@ -14,31 +14,29 @@ from tileloom.exporters.formats import FORMATS
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.writer import recipe_to_toml
 from tileloom.world import exporting
-from tileloom.world.pictures import render
-from tileloom.world.preview import preview
+from tileloom.world.preview import label_as_preview
 from tileloom.world.world import World
 
 EXPORTS = [suffix.removeprefix(".") for suffix in FORMATS]
 MAX_PICTURE_SIDE = 4096
-MAX_DRAWN_TILES = 4096 * 2048
 MAX_EXPORT_TILES = 512 * 512
 
 
-def recipe(written: Recipe) -> str:
+def recipe(written: Recipe, folder: Path | None) -> str:
+    """A recipe file to keep in `folder`; without one, anywhere."""
     # A save's recipe also holds its plates' files, which a recipe file cannot.
     given = written.model_fields_set & Recipe.model_fields.keys()
-    return recipe_to_toml(Recipe(**{name: getattr(written, name) for name in given}))
+    return recipe_to_toml(Recipe(**{name: getattr(written, name) for name in given}), folder)
 
 
 def picture(world: World, window: Rect, z: int, overlays: Sequence[str]) -> bytes:
     """The window as the map shows it at zoom `z`."""
-    scale, stride = tiles.spacing(world, z)
-    side = -(-max(window.w, window.h) * scale // stride)
+    side = max(tiles.in_pixels(world, z, window).shape)
     _check("the picture would be", side, "pixels a side", MAX_PICTURE_SIDE, "render")
-    if stride > 1 and tiles.is_sketched(world):
-        return encode_png(preview(world, *window, side))
-    _check("the view holds", window.area, "tiles", MAX_DRAWN_TILES, "render")
-    return encode_png(render(world, *window, scale=scale, overlays=list(dict.fromkeys(overlays))))
+    pixels = tiles.stitched(world, z, window, overlays)
+    if z < 0 and tiles.is_sketched(world):
+        label_as_preview(pixels)
+    return encode_png(pixels)
 
 
 def export(world: World, window: Rect, format: str) -> bytes:

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import pydantic_core
-from fastapi import Depends, Request, Response
+from fastapi import Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from tileloom.apps.web.served import Served
-from tileloom.core.errors import whole
+from tileloom.apps.web.served import Served, without_folders
+from tileloom.core.errors import TileloomError, whole
 from tileloom.engine.evaluator import default_threads
 from tileloom.world.world import MAX_THREADS, World
 
 JSON, PNG, BINARY = "application/json", "image/png", "application/octet-stream"
+
+MAX_WAITING = 1024
 
 # What nginx logs when the client hung up first. Nobody is left to read it.
 _GONE = 499
@@ -25,12 +27,20 @@ class Workers:
     def __init__(self, threads: int | None) -> None:
         count = default_threads() if threads is None else threads
         self._free = asyncio.Semaphore(whole("threads", count, 1, MAX_THREADS))
+        self._waiting = 0
 
     async def respond(self, request: Request, job: Callable[[], Response]) -> Response:
-        async with self._free:
-            if await request.is_disconnected():  # The map moved on while this one waited.
-                return Response(status_code=_GONE)
-            return await run_in_threadpool(job)
+        if self._waiting >= MAX_WAITING:
+            reason = f"{MAX_WAITING:,} requests are waiting; ask for fewer at once"
+            raise HTTPException(429, reason, {"Retry-After": "1"})
+        self._waiting += 1
+        try:
+            async with self._free:
+                if await request.is_disconnected():  # The map moved on while this one waited.
+                    return Response(status_code=_GONE)
+                return await run_in_threadpool(job)
+        finally:
+            self._waiting -= 1
 
 
 class Replier:
@@ -48,7 +58,11 @@ class Replier:
             return Response(status_code=304, headers=headers)
 
         def job() -> Response:
-            body = answer(self.served.world)
+            world = self.served.world
+            try:
+                body = answer(world)
+            except TileloomError as error:
+                raise TileloomError(without_folders(error, world)) from None
             return Response(as_json(body) if media_type == JSON else body, 200, headers, media_type)
 
         workers: Workers = self._request.app.state.workers

@@ -119,14 +119,9 @@ async def picture_tile(
     overlay: Annotated[
         tuple[str, ...], Query(description="biomes, cells, footprints or walkable; repeat it.")
     ] = (),
-    draft: Annotated[
-        bool, Query(description="A quicker preview, without rivers, towns and other plans.")
-    ] = False,
 ) -> Response:
     """A picture of 256 pixels a side, at 2^z pixels a tile. All three numbers may be negative."""
-    return await reply(
-        lambda world: encode_png(tiles.picture(world, z, x, y, overlay, draft=draft)), PNG
-    )
+    return await reply(lambda world: encode_png(tiles.picture(world, z, x, y, overlay)), PNG)
 
 
 async def _chunk(reply: Replier, rect: Rect, format: Format) -> Response:

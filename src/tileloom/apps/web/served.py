@@ -2,9 +2,8 @@
 
 import hashlib
 import importlib.metadata
-from collections.abc import Mapping
+import os
 from dataclasses import dataclass
-from typing import Any
 
 from tileloom.world.world import World
 
@@ -19,11 +18,15 @@ class Served:
 
     @classmethod
     def of(cls, world: World) -> "Served":
-        bundle, (_, edits) = world.bundle(), world._game.ledger.since(None)
-        digest = hashlib.sha256(f"{VERSION} {bundle.to_json()}".encode())
-        tables: list[Mapping[str, Mapping[Any, bytes]]] = [bundle.plates, edits]
-        for table in tables:
-            for name, parts in sorted(table.items()):
-                for key, data in sorted(parts.items()):
-                    digest.update(ascii((name, key, len(data))).encode() + data)
+        # The fingerprint knows the tiles, but a new version may draw or encode them otherwise.
+        digest = hashlib.sha256(f"{VERSION} {world.fingerprint()}".encode())
         return cls(world, digest.hexdigest()[:32])
+
+
+def without_folders(error: Exception, world: World) -> str:
+    """A message for a client, which has no business knowing where the world's files lie."""
+    folders = {str(file.parent) for file in world.sources if file.parent.name}
+    message = str(error)
+    for folder in sorted(folders, key=len):
+        message = message.replace(folder + os.sep, "")
+    return message

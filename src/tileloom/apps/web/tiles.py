@@ -11,12 +11,16 @@ Picture (0, 0) starts at tile (0, 0), and columns and rows run below zero as wel
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, unknown, whole
 from tileloom.core.rect import Rect
 from tileloom.engine.features import Marker
-from tileloom.generators.places import Entrances, Towns
+from tileloom.engine.stage import Stage
+from tileloom.generators.cells import Cells
+from tileloom.generators.landscape import Rivers
+from tileloom.generators.places import Entrances, Roads, Towns
 from tileloom.world.editing import EVERYWHERE
 from tileloom.world.overlays import overlay_names
 from tileloom.world.pictures import render
@@ -26,11 +30,22 @@ from tileloom.world.world import World
 PICTURE_SIDE = 256
 MIN_ZOOM, MAX_ZOOM = -8, 7
 
+_FRAME = Rect(0, 0, PICTURE_SIDE, PICTURE_SIDE)
 # A map this small is quick to draw whole, so it is shrunk and never sketched.
 _SMALL_MAP_TILES = 1024 * 1024
-_ALL_MARKERS_ZOOM, _PLANNED_MARKERS_ZOOM = 2, -2
-# Further out, stages no longer sketch their plans.
-_DRAFT_ZOOMS = (-4, -3, -2, -1)
+# Each level of shrinking reads four times the tiles, and a screenful of this one takes a second.
+_FURTHEST_SHRUNK = -2
+_ALL_MARKERS_ZOOM = 2
+# Plans cost four times as much at each level out. These zooms are the furthest at which a
+# screenful of land still takes the overworld about a second.
+_FURTHEST_PLACES = -1
+_FURTHEST_PLANS: dict[type[Stage], int] = {
+    Towns: _FURTHEST_PLACES,
+    Roads: _FURTHEST_PLACES,
+    Entrances: _FURTHEST_PLACES,
+    Cells: -2,
+    Rivers: -3,
+}
 
 
 def is_sketched(world: World) -> bool:
@@ -39,13 +54,7 @@ def is_sketched(world: World) -> bool:
 
 
 def min_zoom(world: World) -> int:
-    # Each level of shrinking reads four times the tiles.
-    return MIN_ZOOM if _is_small(world) or is_sketched(world) else -1
-
-
-def draft_zooms(world: World) -> tuple[int, ...]:
-    """The zooms at which a draft is worth showing first."""
-    return _DRAFT_ZOOMS if is_sketched(world) and world.pipeline.context.plans else ()
+    return MIN_ZOOM if _is_small(world) or is_sketched(world) else _FURTHEST_SHRUNK
 
 
 def art_zoom(world: World) -> int:
@@ -69,9 +78,7 @@ def square(world: World, z: int, col: int, row: int) -> Rect:
     return rect
 
 
-def picture(
-    world: World, z: int, col: int, row: int, overlays: Sequence[str] = (), *, draft: bool = False
-) -> Bytes:
+def picture(world: World, z: int, col: int, row: int, overlays: Sequence[str] = ()) -> Bytes:
     """One picture of the pyramid. Off the map it is transparent."""
     rect, known = square(world, z, col, row), overlay_names(world)
     if strays := [name for name in overlays if name not in known]:
@@ -79,25 +86,43 @@ def picture(
     overlays = [name for name in known if name in overlays]
     scale, stride = spacing(world, z)
     if stride > 1 and is_sketched(world):
-        samples = rect._replace(w=PICTURE_SIDE, h=PICTURE_SIDE)
-        return sketch(world, samples, stride, biomes="biomes" in overlays, draft=draft)
+        samples = _FRAME._replace(x=rect.x, y=rect.y)
+        costly = tuple(sort for sort, furthest in _FURTHEST_PLANS.items() if z < furthest)
+        return sketch(world, samples, stride, biomes="biomes" in overlays, without=costly)
 
-    pixels = np.zeros((PICTURE_SIDE, PICTURE_SIDE, 4), np.uint8)
+    pixels = np.zeros((*_FRAME.shape, 4), np.uint8)
     shown = rect & (world.bounds or EVERYWHERE)
     if shown.area:
         drawn = render(world, *shown, scale=scale, overlays=overlays)
-        drawn = drawn[-shown.y % stride :: stride, -shown.x % stride :: stride]
-        left, top = (
-            -(-offset * scale // stride) for offset in (shown.x - rect.x, shown.y - rect.y)
-        )
-        pixels[top : top + drawn.shape[0], left : left + drawn.shape[1]] = drawn
+        left, top = shown.x - rect.x, shown.y - rect.y
+        if stride > 1:
+            drawn = _shrunk(drawn, left % stride, top % stride, stride)
+        h, w, _ = drawn.shape
+        pixels[Rect(left * scale // stride, top * scale // stride, w, h).within(_FRAME)] = drawn
     return pixels
+
+
+def stitched(world: World, z: int, window: Rect, overlays: Sequence[str]) -> Bytes:
+    """A window of tiles, cut from the pictures that it touches."""
+    frame = in_pixels(world, z, window)
+    pixels = np.zeros((*frame.shape, 4), np.uint8)
+    for col, row in frame.coarse(PICTURE_SIDE).points():
+        own = _FRAME._replace(x=col * PICTURE_SIDE, y=row * PICTURE_SIDE)
+        shared = own & frame
+        pixels[shared.within(frame)] = picture(world, z, col, row, overlays)[shared.within(own)]
+    return pixels
+
+
+def in_pixels(world: World, z: int, window: Rect) -> Rect:
+    """The pixels of a zoom that show any tile of a window."""
+    scale, stride = spacing(world, z)
+    return Rect(*(side * scale for side in window.coarse(stride)))
 
 
 def markers(world: World, z: int, col: int, row: int) -> list[Marker]:
     """The markers to pin on a picture. From afar, only those that plans know without the tiles."""
     rect = square(world, z, col, row) & (world.bounds or EVERYWHERE)
-    if not rect.area or z < _PLANNED_MARKERS_ZOOM:
+    if not rect.area or z < _FURTHEST_PLACES:
         return []
     if z >= _ALL_MARKERS_ZOOM:
         return world.read(*rect).markers
@@ -107,6 +132,16 @@ def markers(world: World, z: int, col: int, row: int) -> list[Marker]:
         if isinstance(step.stage, Towns | Entrances)
         for x, y in step.stage.places(step.context, rect)
     ]
+
+
+def _shrunk(pixels: Bytes, left: int, top: int, stride: int) -> Bytes:
+    """The mean of each block, of which the first starts `left` and `top` pixels off the picture.
+
+    One sample a block would break a street or an outline into dots.
+    """
+    h, w, _ = pixels.shape
+    margins = (top, -(top + h) % stride), (left, -(left + w) % stride), (0, 0)
+    return np.asarray(Image.fromarray(np.pad(pixels, margins)).reduce(stride))
 
 
 def _is_small(world: World) -> bool:

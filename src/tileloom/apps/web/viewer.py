@@ -76,9 +76,11 @@ async def markers(reply: Reply, z: int, col: int, row: int) -> Response:
 
 
 @router.get("/recipe.toml")
-async def recipe(request: Request, reply: Reply) -> Response:
-    written = _variation(request).recipe
-    return await reply(lambda _: downloads.recipe(written), "application/toml")
+def recipe(request: Request) -> Response:
+    # No ETag: a renamed file changes this text, but not the world.
+    variation = _variation(request)
+    text = downloads.recipe(variation.recipe, variation.folder)
+    return Response(text, headers={"Cache-Control": "no-store"}, media_type="application/toml")
 
 
 @router.get("/picture.png")
@@ -101,7 +103,6 @@ def _described(variation: Variation, original: Original) -> dict[str, Any]:
         "fields": original.controls.fields,
         "running": [stage.name for stage in variation.recipe.stages],
         "recipe_seed": str(original.world.seed),
-        "drafts": tiles.draft_zooms(world),
         "overlays": overlay_names(world),
         "biomes": [{"name": name, "colour": f"#{rgba.tobytes().hex()}"} for name, rgba in biomes],
         "markers": any("markers" in step.writes for step in world.pipeline.steps),

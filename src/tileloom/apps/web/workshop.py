@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,11 +13,12 @@ import pydantic
 
 from tileloom.apps.web.controls import Controls, Value
 from tileloom.apps.web.costs import check_cost
-from tileloom.apps.web.served import Served
+from tileloom.apps.web.served import Served, without_folders
 from tileloom.core.errors import TileloomError, about, unknown
 from tileloom.core.seed import Seed
 from tileloom.engine.pipeline import Pipeline
 from tileloom.engine.stage import Stage
+from tileloom.recipe.plates import plates_named
 from tileloom.recipe.preset_files import preset_names
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
@@ -51,6 +52,8 @@ class Variation:
     served: Served
     recipe: Recipe
     """As the user would write it: unlike the world's own, it holds no art or footprints."""
+    folder: Path | None
+    """Where its file lies. A preset has none."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,12 @@ class Original:
     @property
     def world(self) -> World:
         return self.variation.served.world
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that it was read from, and its folders of sprites, which may gain a file."""
+        plates = map(Path, plates_named(self.variation.recipe.stages))
+        return [*self.world.sources, *(plate for plate in plates if plate.is_absolute())]
 
 
 class Workshop:
@@ -76,7 +85,7 @@ class Workshop:
         self._presets: dict[str, Original] = {}
         self._variations: OrderedDict[str, Variation] = OrderedDict()
         self.own = self._read_own()
-        self._stamps = _stamps(self.own.world.sources)
+        self._stamps = _stamps(self.own.files)
         self.revision = secrets.token_hex(4)
         """It changes with each good reading of the file, and from one run to the next."""
         self.mistake: str | None = None
@@ -85,15 +94,16 @@ class Workshop:
         """Read the files again if they were saved. After a mistake, the last good world stays."""
         with self._lock:
             stamps = _stamps(self._stamps)
-            if stamps == self._stamps:
+            # A mistake may lie in a file that no good world has named yet, so keep trying.
+            if stamps == self._stamps and self.mistake is None:
                 return
             self._stamps = stamps
             try:
                 self.own = self._read_own()
             except TileloomError as error:
-                self.mistake = str(error)
+                self.mistake = without_folders(error, self.own.world)
             else:
-                self._stamps = _stamps(self.own.world.sources) | stamps
+                self._stamps = _stamps(self.own.files) | stamps
                 self.revision, self.mistake = secrets.token_hex(4), None
 
     def open(self, settings: Settings) -> tuple[Variation, Original]:
@@ -106,10 +116,11 @@ class Workshop:
             world = World(recipe, seed=seed, threads=1)
             if settings.changes:
                 check_cost(world, plain)
-            variation = _tried(recipe, world)
+            variation = _tried(recipe, world, variation.folder)
         with self._lock:
-            # One that is open already has a warm cache.
-            variation = self._variations.setdefault(variation.served.id, variation)
+            if known := self._variations.get(variation.served.id):  # Its cache is warm.
+                variation = replace(variation, served=known.served)
+            self._variations[variation.served.id] = variation
             self._variations.move_to_end(variation.served.id)
             for older in list(self._variations.values())[:-_WARM_WORLDS]:
                 older.served.world.clear_cache()
@@ -136,10 +147,13 @@ class Workshop:
         seed = (found.recipe.seed or self._spare_seed) if self._seed is None else self._seed
         world = load(found, seed, tileset=tileset, threads=1)
         recipe = found.recipe
+        if isinstance(tileset, TilesetFile) and not tileset.contents:
+            tileset = tileset.beside(Path.cwd())  # A recipe's paths start at its own folder.
         if tileset is not None:
             recipe = without_tileset(recipe).model_copy(update={"tileset": tileset})
         with about(found.name):
-            return Original(_tried(recipe, world), Controls(recipe, world))
+            folder = found.file.parent if found.file else None
+            return Original(_tried(recipe, world, folder), Controls(recipe, world))
 
 
 def _stranded(original: Original, off: list[str]) -> list[str]:
@@ -165,10 +179,10 @@ def _stranded(original: Original, off: list[str]) -> list[str]:
     return stranded
 
 
-def _tried(recipe: Recipe, world: World) -> Variation:
+def _tried(recipe: Recipe, world: World, folder: Path | None) -> Variation:
     """Draw a tile first, since some mistakes show only then."""
     render(world, *(world.bounds.centre if world.bounds else (0, 0)), 1, 1)
-    return Variation(Served.of(world), recipe.model_copy(update={"seed": world.seed}))
+    return Variation(Served.of(world), recipe.model_copy(update={"seed": world.seed}), folder)
 
 
 def _stamps(paths: Iterable[Path]) -> _Stamps:

@@ -11,7 +11,7 @@ export function offerDownloads(formats, current, onError) {
 
   async function download(path, suffix, extra) {
     menu.hidePopover();
-    const { name, query } = current();
+    const { name, query } = await current();
     const file = await (await ask(`view/${path}`, { ...query, ...extra })).blob();
     const href = URL.createObjectURL(file);
     element("a", { href, download: name + suffix }).click();

@@ -8,7 +8,7 @@ import { inspect } from "./inspector.js";
 import { followKeys } from "./keyboard.js";
 import { WorldMap } from "./map.js";
 import { controlsOf, followTabs, showControls, showLegend, showRunning } from "./panel.js";
-import { report, showReadouts } from "./readouts.js";
+import { report, showProgress, showReadouts } from "./readouts.js";
 import { Refusal, askJson, openWorld } from "./requests.js";
 
 const POLL_MILLISECONDS = 400;
@@ -34,8 +34,8 @@ function later(name, milliseconds, action) {
   timers[name] = setTimeout(action, milliseconds);
 }
 
-function onDraw(complete) {
-  find("#map").ariaBusy = !complete || Boolean(opening);
+function onDraw(share) {
+  showProgress(opening ? 0 : share);
   find("#preview").hidden = !(world.zooms.preview && map.level < 0);
   for (const button of find("#overlays").children) {
     button.classList.toggle("dormant", !find("#preview").hidden && !["biomes", "markers"].includes(button.textContent));
@@ -54,13 +54,25 @@ function onError(error) {
   later("notice", NOTICE_MILLISECONDS, () => report("request", null));
 }
 
+function beginOpening() {
+  clearTimeout(timers.open);
+  opening?.abort();
+  opening = new AbortController();
+  showProgress(0);
+  showChoice();
+  return opening.signal;
+}
+
+/** Wait for a slider to rest first. */
+function openSoon() {
+  beginOpening();
+  later("open", SETTLE_MILLISECONDS, open);
+}
+
 /** Show the world of the present settings, and renew `parts`: controls, pictures or view. */
 async function open(...parts) {
   for (const part of parts) due.add(part);
-  opening?.abort();
-  const { signal } = (opening = new AbortController());
-  find("#map").ariaBusy = true;
-  showChoice();
+  const signal = beginOpening();
   try {
     const opened = await openWorld(settings, signal);
     const start = due.has("view") && (await askJson("view/start", { world: opened.id }, { signal }));
@@ -75,7 +87,7 @@ async function open(...parts) {
     if (signal.aborted) return;
     if (!(error instanceof Refusal || error instanceof TypeError)) throw error;
     if (error instanceof Refusal) report("settings", error.message);
-    find("#map").ariaBusy = false;
+    showProgress(1);
   }
   opening = null;
 }
@@ -90,7 +102,7 @@ function showChoice() {
 function showWorld() {
   document.title = `${settings.preset ?? choices.title}, seed ${world.seed} · Tileloom`;
   find("#description").textContent = world.description;
-  if (due.has("controls")) showControls(world, settings, () => later("open", SETTLE_MILLISECONDS, open));
+  if (due.has("controls")) showControls(world, settings, openSoon);
   showChoice();
   showRunning(world);
   showLegend(world);
@@ -169,6 +181,15 @@ async function watch(known) {
   }
 }
 
+/** A download's name and query. It waits, or a change made a moment ago would be missing. */
+async function describeView() {
+  while (opening) await new Promise(requestAnimationFrame);
+  return {
+    name: `${(settings.preset ?? choices.title).replace(/\.\w+$/, "")}-${world.seed}`,
+    query: { world: world.id, ...camera.window, z: map.level, overlay: world.overlays.filter((name) => overlays.has(name)) },
+  };
+}
+
 const presets = Object.keys(choices.presets).filter((name) => name !== choices.title);
 find("#preset").append(
   new Option(choices.title, ""),
@@ -220,12 +241,5 @@ followKeys(camera, {
   escape: () => select(null),
   ...Object.fromEntries([1, 2, 3, 4, 5].map((digit) => [digit, press(`#overlays > :nth-child(${digit})`)])),
 });
-offerDownloads(
-  choices.exports,
-  () => ({
-    name: `${(settings.preset ?? choices.title).replace(/\.\w+$/, "")}-${world.seed}`,
-    query: { world: world.id, ...camera.window, z: map.level, overlay: world.overlays.filter((name) => overlays.has(name)) },
-  }),
-  onError,
-);
+offerDownloads(choices.exports, describeView, onError);
 watch();

@@ -6,11 +6,10 @@ import { drawMarkers, markerZoom } from "./markers.js";
 import { Pyramid, SIDE, squaresOver } from "./pyramid.js";
 import { ask, askJson } from "./requests.js";
 
-const FADE_MILLISECONDS = 140;
 const COARSEST_STAND_IN = 6;
 const STALE_WORLDS = 4;
 
-const close = (worlds) => worlds.flat().forEach((pyramid) => pyramid.close());
+const close = (pyramids) => pyramids.forEach((pyramid) => pyramid.close());
 
 export class WorldMap {
   camera = new Camera(() => this.redraw());
@@ -20,14 +19,13 @@ export class WorldMap {
   #world = null;
   #source = null;
   #pictures = null;
-  #drafts = null;
-  /** The pictures and drafts of earlier worlds, oldest first, which show until the new ones are in. */
+  /** The pictures of earlier worlds, oldest first, which show until the new ones are in. */
   #stale = [];
   #markers = null;
   #frame = null;
   #drawnAt = 0;
 
-  /** `onDraw` hears after each frame whether the view is complete. */
+  /** `onDraw` hears after each frame what share of the view is in; 1 means complete and at rest. */
   constructor(canvas, { onDraw, onError }) {
     Object.assign(this, { canvas, onDraw, onError, pen: canvas.getContext("2d") });
     const measure = () => Object.assign(this.camera, { width: canvas.clientWidth, height: canvas.clientHeight });
@@ -54,10 +52,8 @@ export class WorldMap {
     if (afresh || JSON.stringify(query) !== this.#source) {
       this.#source = JSON.stringify(query);
       this.#retire();
-      [this.#pictures, this.#drafts] = [query, { ...query, draft: true }].map((asked) => {
-        const load = async (key, signal) => createImageBitmap(await (await ask(`tiles/${key}.png`, asked, { signal })).blob());
-        return new Pyramid(load, settled);
-      });
+      const load = async (key, signal) => createImageBitmap(await (await ask(`tiles/${key}.png`, query, { signal })).blob());
+      this.#pictures = new Pyramid(load, settled);
     }
     const loadMarkers = (key, signal) => askJson(`view/markers/${key}`, { world: world.id }, { signal });
     this.#markers?.close();
@@ -74,9 +70,8 @@ export class WorldMap {
 
   #retire() {
     if (!this.#pictures) return;
-    const pyramids = [this.#pictures, this.#drafts];
-    for (const pyramid of pyramids) pyramid.want([]);
-    this.#stale.push(pyramids);
+    this.#pictures.want([]);
+    this.#stale.push(this.#pictures);
     // The oldest stays, since it alone is sure to cover the view.
     if (this.#stale.length > STALE_WORLDS) close(this.#stale.splice(1, 1));
   }
@@ -95,56 +90,43 @@ export class WorldMap {
     pen.clearRect(0, 0, width, height);
 
     const squares = squaresOver(camera.window, this.level);
-    const fading = squares.filter((square) => this.#drawSquare(square, now)).length > 0;
-    const arrived = squares.every((square) => this.#pictures.get(square));
-    if (arrived && !fading) close(this.#stale.splice(0));
-    this.#fetch(squares, arrived);
+    for (const square of squares) this.#drawSquare(square);
+    const arrived = squares.filter((square) => this.#pictures.get(square)).length;
+    if (arrived === squares.length) close(this.#stale.splice(0));
 
     pen.scale(devicePixelRatio, devicePixelRatio);
-    const marked = this.#drawMarkers(arrived);
+    const complete = this.#drawMarkers(arrived === squares.length) && arrived === squares.length && !camera.moving;
     this.#outline(this.hovered, "#ffffff99");
     this.#outline(this.selected, "#ffe29a");
-    if (fading || camera.moving) this.redraw();
-    this.onDraw(arrived && marked && !fading && !camera.moving);
+    this.#fetch(squares, complete);
+    if (camera.moving) this.redraw();
+    this.onDraw((arrived + complete) / (squares.length + 1));
   }
 
-  /** Drafts come first where there are any, so that the whole view is there in a moment. */
-  #fetch(squares, arrived) {
+  #fetch(squares, complete) {
     const { camera, level } = this;
-    const isDrafted = ({ z }) => this.#world.drafts.includes(z);
     // The levels that a quick zoom only passes through are not worth starting.
     const wanted = this.#levelAt(camera.goalZoom) === level ? squares : [];
     // With nothing else to do, get stand-ins for the next pan or zoom out.
-    const ahead = arrived && !camera.moving ? squaresOver(camera.window, this.#levelAt(level - 2)) : [];
-    const drafts = [...wanted, ...ahead].filter((square) => isDrafted(square) && !this.#pictures.get(square));
-    const drafted = arrived || drafts.every((square) => this.#drafts.get(square));
-    this.#drafts.want(drafts);
-    this.#pictures.want(drafted ? [...wanted, ...ahead.filter((square) => !isDrafted(square))] : []);
+    const ahead = complete ? squaresOver(camera.window, this.#levelAt(level - 2)) : [];
+    this.#pictures.want([...wanted, ...ahead]);
   }
 
-  /** Return whether the square is still fading in. */
-  #drawSquare(square, now) {
-    const { value, since } = this.#pictures.get(square) ?? {};
-    const opacity = value ? clamp((now - since) / FADE_MILLISECONDS, 0, 1) : 0;
-    if (opacity < 1) {
-      for (const pyramids of [...this.#stale, [this.#pictures, this.#drafts]]) {
-        this.#drawStandIns(square, ...pyramids);
-      }
-    }
-    if (value) this.#paint(value, square, square, opacity);
-    return Boolean(value) && opacity < 1;
+  #drawSquare(square) {
+    const picture = this.#pictures.get(square)?.value;
+    if (picture) return this.#paint(picture, square, square);
+    for (const pictures of [...this.#stale, this.#pictures]) this.#drawStandIns(square, pictures);
   }
 
   /** The square as an earlier world had it; or else the nearest coarser picture, then finer ones. */
-  #drawStandIns(square, pictures, drafts) {
+  #drawStandIns(square, pictures) {
     const { z, col, row } = square;
-    const earlier = pictures !== this.#pictures && pictures.get(square)?.value;
-    if (earlier) return this.#paint(earlier, square, square);
-    const best = (other) => (other.z !== z && pictures.get(other)?.value) || drafts.get(other)?.value;
-    for (let up = 0; up <= COARSEST_STAND_IN; up++) {
+    const held = (other) => pictures.get(other)?.value;
+    if (held(square)) return this.#paint(held(square), square, square);
+    for (let up = 1; up <= COARSEST_STAND_IN; up++) {
       const coarser = { z: z - up, col: Math.floor(col / 2 ** up), row: Math.floor(row / 2 ** up) };
-      if (best(coarser)) {
-        this.#paint(best(coarser), coarser, square);
+      if (held(coarser)) {
+        this.#paint(held(coarser), coarser, square);
         break;
       }
     }
@@ -152,13 +134,13 @@ export class WorldMap {
       const across = 2 ** down;
       for (let n = 0; n < across * across; n++) {
         const finer = { z: z + down, col: col * across + (n % across), row: row * across + Math.floor(n / across) };
-        if (best(finer)) this.#paint(best(finer), finer, finer);
+        if (held(finer)) this.#paint(held(finer), finer, finer);
       }
     }
   }
 
   /** Draw the part of the picture of `whole` that shows the square `part`. */
-  #paint(picture, whole, part, opacity = 1) {
+  #paint(picture, whole, part) {
     const { camera, pen } = this;
     const tiles = SIDE / 2 ** part.z;
     // Edges fall on whole pixels, or hairlines would show between the pictures.
@@ -169,10 +151,8 @@ export class WorldMap {
     // Hard pixels at a small, uneven enlargement would shimmer.
     const enlargement = 2 ** (camera.zoom - whole.z) * devicePixelRatio;
     pen.imageSmoothingEnabled = whole.z < this.level || (enlargement < 2 && enlargement !== 1);
-    pen.globalAlpha = opacity;
     const from = [part.col * side - whole.col * SIDE, part.row * side - whole.row * SIDE];
     pen.drawImage(picture, ...from, side, side, left, top, right - left, bottom - top);
-    pen.globalAlpha = 1;
   }
 
   /** Return whether all are in. They wait for the pictures, whose plans they share. */

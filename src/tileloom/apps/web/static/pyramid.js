@@ -76,7 +76,7 @@ export class Pyramid {
     );
     this.#underWay.delete(key);
     if (!request.signal.aborted) {
-      this.#held.set(key, { value, since: performance.now() });
+      this.#held.set(key, { value });
       this.onSettled(error);
     }
     this.#fetchMore();

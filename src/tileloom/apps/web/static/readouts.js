@@ -18,6 +18,11 @@ export function showReadouts(camera, hovered) {
   if (document.activeElement !== position) position.value = (hovered ?? [camera.x, camera.y]).map(Math.floor).join(", ");
 }
 
+export function showProgress(share) {
+  find("#map").ariaBusy = share < 1;
+  find("#progress").style.width = `${Math.max(100 * share, 4)}%`;
+}
+
 // The first of these that has a problem is shown.
 const TITLES = {
   connection: "The viewer has stopped",
