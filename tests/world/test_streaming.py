@@ -1,5 +1,7 @@
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import numpy as np
 import pytest
@@ -64,6 +66,33 @@ def test_an_edit_redraws_only_the_chunks_that_it_changes(woods, drawn):
         stream.wait()
         assert 1 <= len(drawn) == changed.coarse(32).area
         assert all((rect & changed).area for rect, _ in drawn)
+
+
+def test_chunks_that_an_edit_only_might_have_changed_keep_their_pictures(woods):
+    woods.fill(0, 0, 64, 32, "land")
+    with tl.Stream(woods) as stream:
+        before = stream.follow(0, 0, 64, 32)
+        assert woods.set(27, 16, "water").right > 32
+        after = stream.follow(0, 0, 64, 32)
+        assert [a.pixels is b.pixels for a, b in zip(before, after, strict=True)] == [False, True]
+
+
+@pytest.mark.parametrize("scale", [2, 32])
+def test_edits_from_another_thread_leave_no_stale_chunk(woods, scale):
+    def build():
+        rng = np.random.default_rng(1)
+        for x, y in rng.integers(-20, 40, (150, 2)).tolist():
+            woods.set(x, y, str(rng.choice(["water", "land", "bridge", "snow"])))
+            woods.remove_prop(woods.props_in(y, x, 2, 2))
+
+    with tl.Stream(woods, scale=scale) as stream, ThreadPoolExecutor(1) as pool:
+        builder, frames = pool.submit(build), count()
+        while not builder.done():
+            stream.follow(0, 0, 20, 20, seconds=next(frames))
+        builder.result()
+        stream.follow(-20, -20, 60, 60)
+        stream.wait()
+        assert_right(stream, -20, -20, 60, 60)
 
 
 def test_edits_reach_chunks_out_of_view_even_after_thousands_more(woods):

@@ -1,8 +1,7 @@
 """Chunks: squares of a world that are ready to show and to walk on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +17,7 @@ from tileloom.world.world import World
 
 # The objects of a chunk and of a marker, beside the arrays.
 _CHUNK_BYTES, _MARKER_BYTES = 2048, 256
-
-
-class Motion(NamedTuple):
-    """What it takes to draw a chunk's animated cells again."""
-
-    ground: Scene
-    animations: dict[int, tuple[Frame, ...]]
-    bare: Mask
-    """The pixels that no prop or shadow touches. Only they move, so no prop is drawn twice."""
+_SOME_MOMENT = -1
 
 
 @dataclass(eq=False, kw_only=True)
@@ -52,57 +43,70 @@ class Chunk(Tiles):
     """For each prop that shows, back to front: its image in `world.atlas`, its left, top, right
     and bottom in `pixels`, and the y of its foot in sixteenths."""
     markers: list[Marker]
-    motion: Motion | None = None
+    source: Scene
+    """What `pixels` was drawn from."""
+    bare: Mask | None = None
+    """If any cell is animated, the pixels that no prop or shadow touches. Only they move, so no
+    prop is drawn twice."""
     moment: int | None = None
     """The time that `pixels` shows, in milliseconds; None for the still picture."""
 
     @property
     def nbytes(self) -> int:
-        size = self.pixels.nbytes + self.props.nbytes + len(self.markers) * _MARKER_BYTES
-        if self.motion:
-            size += self.motion.bare.nbytes
-            size += sum(layer.cells.nbytes for layer in self.motion.ground.layers)
-        return super().nbytes + size
+        cells = (layer.cells for layer in self.source.layers)
+        arrays = self.pixels, self.props, self.bare, self.source.sprites, *cells
+        size = sum(array.nbytes for array in arrays if array is not None)
+        return super().nbytes + size + len(self.markers) * _MARKER_BYTES
 
     def animate(self, moment: int | None) -> None:
-        if self.motion and moment != self.moment:
-            ground, animations, bare = self.motion
-            cells = np.append(np.arange(len(ground.sheet)), EMPTY).astype(np.int16)
+        if self.bare is not None and moment != self.moment:
+            sheet = self.source.sheet
+            cells = np.append(np.arange(len(sheet)), EMPTY).astype(np.int16)
             if moment is not None:
-                cells[list(animations)] = [_cell_at(each, moment) for each in animations.values()]
-            layers = tuple(replace(layer, cells=cells.take(layer.cells)) for layer in ground.layers)
-            pixels = draw_scene(replace(ground, layers=layers), len(bare) // self.rect.h)
-            np.copyto(packed(pixels), packed(self.pixels), where=~bare)
+                for cell in _animated(self.source):
+                    cells[cell] = _cell_at(sheet.animations[cell], moment)
+            layers = tuple(replace(one, cells=cells.take(one.cells)) for one in self.source.layers)
+            pixels = draw_scene(Scene(self.rect, sheet, layers), len(self.bare) // self.rect.h)
+            np.copyto(packed(pixels), packed(self.pixels), where=~self.bare)
             self.pixels = read_only(pixels)
         self.moment = moment
 
 
-def make_chunks(world: World, rects: Sequence[Rect], scale: int) -> Iterator[Chunk]:
-    """Draw rectangles that lie close together, from one scene: a small one costs as much."""
+def make_chunks(world: World, rects: Mapping[Rect, Tiles | None], scale: int) -> Iterator[Chunk]:
+    """Draw rectangles that lie close together, from one scene: a small one costs as much.
+
+    Each comes with its chunk from before an edit, if it had one. An edit names all that it might
+    have changed, so most of those pictures are still right, and are kept.
+    """
     revision = world.revision  # Before the read, so that an edit during it counts as later.
     left, top = min(rect.x for rect in rects), min(rect.y for rect in rects)
     right, bottom = max(rect.right for rect in rects), max(rect.bottom for rect in rects)
     whole = scene(world, left, top, right - left, bottom - top)
     assert whole.facts
-    walkable, markers = whole.facts.walkable, whole.facts.markers
-    boxes = _boxes(whole, scale)
-    for rect in rects:
+    markers, boxes = whole.facts.markers, _boxes(whole, scale)
+    for rect, old in rects.items():
         x, y, w, h = (side * scale for side in (rect.x - left, rect.y - top, rect.w, rect.h))
         near = boxes - (0, x, y, x, y, 0)
         shown = (near[:, 1] < w) & (near[:, 2] < h) & (near[:, 3] > 0) & (near[:, 4] > 0)
+        source, moment = _cut(whole, rect, shown), None
         if scale < SMALLEST_TEXTURED_SCALE:
-            pixels, motion = render(world, *rect, scale=scale), None
+            pixels, bare = read_only(render(world, *rect, scale=scale)), None
+        elif isinstance(old, Chunk) and _look_alike(old.source, source):
+            # The worker may be animating it, so the moment that it shows is not known.
+            pixels, bare, moment = old.pixels, old.bare, _SOME_MOMENT
         else:
-            pixels, motion = _drawn(_cut(whole, rect, shown), scale)
+            pixels, bare = _drawn(source, scale)
         yield Chunk(
             rect=rect,
-            walkable=read_only(walkable[rect.within(whole.window)].copy()),
+            walkable=read_only(whole.facts.walkable[rect.within(whole.window)].copy()),
             revision=revision,
-            pixels=read_only(pixels),
+            pixels=pixels,
             opaque=bool(packed(pixels).min() >> 24 == 255),
             props=read_only(near[shown & ~whole.sprites["shadow"]]),
             markers=[marker for marker in markers if rect.contains(marker.x, marker.y)],
-            motion=motion,
+            source=source,
+            bare=bare,
+            moment=moment,
         )
 
 
@@ -129,15 +133,27 @@ def _cut(whole: Scene, rect: Rect, shown: Mask) -> Scene:
     return Scene(rect, whole.sheet, tuple(layers), whole.sprites.compress(shown), whole.atlas)
 
 
-def _drawn(part: Scene, scale: int) -> tuple[Bytes, Motion | None]:
-    ground = Scene(part.window, part.sheet, part.layers)
-    pixels = draw_scene(ground, scale)
-    used = np.unique(np.concatenate([[EMPTY], *(one.cells.ravel() for one in part.layers)]))
-    known = part.sheet.animations
-    animations = {cell: known[cell] for cell in used.tolist() if cell in known}
-    before = packed(pixels).copy() if animations else None
+def _look_alike(old: Scene, new: Scene) -> bool:
+    def contents(one: Scene) -> object:
+        layers = [(layer.dual, layer.cells.tobytes()) for layer in one.layers]
+        return one.sprites.tobytes(), layers
+
+    return old.sheet is new.sheet and contents(old) == contents(new)
+
+
+def _drawn(part: Scene, scale: int) -> tuple[Bytes, Mask | None]:
+    """A chunk's `pixels` and `bare`."""
+    pixels = draw_scene(Scene(part.window, part.sheet, part.layers), scale)
+    ground = packed(pixels).copy() if _animated(part) else None
     part.atlas.draw(pixels, part.sprites, part.window, (0, 0), scale)
-    return pixels, None if before is None else Motion(ground, animations, before == packed(pixels))
+    return read_only(pixels), None if ground is None else ground == packed(pixels)
+
+
+def _animated(part: Scene) -> list[int]:
+    used = np.zeros(len(part.sheet) + 1, dtype=np.bool_)  # The last is for EMPTY.
+    for layer in part.layers:
+        used.put(layer.cells, True)
+    return [cell for cell in np.flatnonzero(used).tolist() if cell in part.sheet.animations]
 
 
 def _cell_at(frames: tuple[Frame, ...], milliseconds: int) -> int:

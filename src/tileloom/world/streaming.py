@@ -99,7 +99,7 @@ class Stream:
         jobs: list[Callable[[], object]] = [
             partial(chunk.animate, moment)
             for chunk in chunks
-            if chunk.motion and chunk.moment != moment
+            if chunk.bare is not None and chunk.moment != moment
         ]
         # Backwards, so that the furthest are the first to be dropped.
         due = [key for key in reversed(wanted) if self._fresh(key) is None]
@@ -198,9 +198,7 @@ class Stream:
             if (tiles := self._held.get(key)) is None:
                 return None
             if tiles.revision != (revision := self.world.revision):
-                changes = self.world.changed_since(tiles.revision)
-                if any((tiles.rect & change).area for change in changes):
-                    self.bytes -= self._held.pop(key).nbytes
+                if _any_touches(self.world.changed_since(tiles.revision), tiles.rect):
                     return None
                 tiles.revision = revision
             self._held.move_to_end(key)
@@ -215,8 +213,8 @@ class Stream:
         return tiles
 
     def _draw(self, keys: list[_Key]) -> dict[_Key, Chunk]:
-        made = make_chunks(self.world, [self._rect(key) for key in keys], keys[0][0])
-        chunks = dict(zip(keys, made, strict=True))
+        rects = {self._rect(key): self._held.get(key) for key in keys}
+        chunks = dict(zip(keys, make_chunks(self.world, rects, keys[0][0]), strict=True))
         for key, chunk in chunks.items():
             self._largest = max(self._largest, chunk.nbytes)
             self._hold(key, chunk)
@@ -265,6 +263,12 @@ def _short_turns() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(usual)
+
+
+def _any_touches(changes: list[Rect], rect: Rect) -> bool:
+    """Spelt out, since every chunk asks it of what may be thousands of edits."""
+    left, top, right, bottom = rect.x, rect.y, rect.right, rect.bottom
+    return any(x < right and y < bottom and x + w > left and y + h > top for x, y, w, h in changes)
 
 
 def _side(scale: int) -> int:

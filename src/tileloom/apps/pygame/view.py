@@ -1,7 +1,7 @@
 """A stream that draws itself on a pygame surface, with a game's sprites among the props.
 
-A frame calls no kernel and no large NumPy operation. Those let go of the GIL, and getting it
-back from the thread that works ahead can take 5 ms each time.
+A frame calls no kernel and no large NumPy operation, and blits its chunks in one call. Otherwise
+it would hand the GIL to the thread that works ahead, and wait to get it back, again and again.
 """
 
 import math
@@ -62,8 +62,8 @@ class PygameView(Stream):
         ]
         if sum((chunk.rect & tiles).area for chunk in self._shown if chunk.opaque) < tiles.area:
             surface.fill(background)
-        for chunk, place in zip(self._shown, places, strict=True):
-            surface.blit(_surface(chunk.pixels, opaque=chunk.opaque), place)
+        pictures = [_surface(chunk.pixels, opaque=chunk.opaque) for chunk in self._shown]
+        surface.fblits(list(zip(pictures, places, strict=True)))
 
         for image, x, y in sorted(sprites, key=lambda sprite: sprite[2]):
             foot_x, foot_y = self.to_screen(x, y)
