@@ -16,7 +16,7 @@ def pictures():
     entrance = game.top.find("dungeon", game.top.spawn())
     x, y = entrance.x - 2.5, entrance.y + 1.6
     game.hero.x, game.hero.y, game.facing = x, y, (1, 0)
-    while not game.goal():
+    while not game.compass.goal(game.hero.tile):
         time.sleep(0.01)
     game.view.draw(screen, (x, y), [(hero(game.facing, 1, 32), x, y + 0.25)])
     draw_hud(screen, game)

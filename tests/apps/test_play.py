@@ -11,7 +11,7 @@ import pytest
 import tileloom as tl
 from support import drawn
 from tileloom.apps.play import loop
-from tileloom.apps.play.saving import game_of
+from tileloom.apps.play.saving import game_in
 from tileloom.apps.play.walking import fits, walk
 
 KEYS = {(-1, 0): pygame.K_LEFT, (1, 0): pygame.K_RIGHT, (0, -1): pygame.K_UP, (0, 1): pygame.K_DOWN}
@@ -58,27 +58,23 @@ def tap(code):
     yield
 
 
-def tile(game):
-    return math.floor(game.hero.x), math.floor(game.hero.y)
-
-
 def go(game, goal):
     """Walk to a tile with the arrow keys."""
     for _ in range(4000):
-        if tile(game) == goal:
+        if game.hero.tile == goal:
             return
-        for step in game.view.world.path(tile(game), goal)[1:]:
-            x, y = tile(game)
+        for step in game.view.world.path(game.hero.tile, goal)[1:]:
+            x, y = game.hero.tile
             way = step[0] - x, step[1] - y
             if way not in KEYS:
                 break
             key(KEYS[way])
             for _ in range(20):
                 yield
-                if tile(game) != (x, y):
+                if game.hero.tile != (x, y):
                     break
             key(KEYS[way], pygame.KEYUP)
-    raise AssertionError(f"stuck at {tile(game)} on the way to {goal}")
+    raise AssertionError(f"stuck at {game.hero.tile} on the way to {goal}")
 
 
 def use(game, label):
@@ -86,20 +82,36 @@ def use(game, label):
     yield from tap(pygame.K_SPACE)
 
 
-def face_nearest(game, name):
-    """Walk up to the nearest tile of a kind that can be reached, and turn to it."""
-    world, (x, y) = game.top, tile(game)
-    patch = world.read(x - 50, y - 50, 101, 101)
+def shore_or_tree(world, start, name):
+    """The nearest tile of a kind that can be reached from the south, if one is within 50."""
+    left, top = start[0] - 50, start[1] - 50
+    patch = world.read(left, top, 101, 101)
     layer, kinds = ("surface", world.surfaces) if name == "wood" else ("ground", world.kinds)
     wanted = (patch.layers[layer] == kinds.value(name)) & ~patch.walkable
-    steps = tl.flood_dist(~patch.walkable, (50, 50))
-    row, col = min(
-        np.argwhere(wanted[:-1] & (steps[1:] >= 0)), key=lambda at: steps[at[0] + 1, at[1]]
-    )
-    target = int(x - 50 + col), int(y - 50 + row)
-    yield from go(game, (target[0], target[1] + 1))
+    if name == "water":
+        wanted &= patch.layers["surface"] == 0
+    steps = tl.flood_dist(~patch.walkable, (50, 50))[1:]
+    spots = [(steps[y, x], left + x, top + y) for y, x in np.argwhere(wanted[:-1] & (steps >= 0))]
+    return tuple(map(int, min(spots)[1:])) if spots else None
+
+
+def handy_seed():
+    """An overworld with a tree, water and a dungeon of two floors or more near its spawn."""
+    for seed in range(100):
+        world = tl.load("overworld", seed)
+        home = world.spawn()
+        door = world.find("dungeon", home, 150)
+        near = door and all(shore_or_tree(world, home, name) for name in ("wood", "water"))
+        if near and len(world.enter(door)) > 1 and world.path(home, door[1:3]):
+            return seed
+    raise AssertionError("no seed has all that the game needs near its spawn")
+
+
+def face_nearest(game, name):
+    x, y = shore_or_tree(game.top, game.top.spawn(), name)
+    yield from go(game, (x, y + 1))
     yield from tap(pygame.K_UP)
-    return target
+    return x, y
 
 
 def stairs(game, kind):
@@ -111,7 +123,8 @@ def hero_in(path):
 
 
 def test_chop_bridge_delve_quit_and_resume(play):
-    seen = {}
+    seen, seed = {}, handy_seed()
+    file = f"overworld-{seed}.tileloom"
 
     def first_day(session):
         game = session.game
@@ -122,7 +135,7 @@ def test_chop_bridge_delve_quit_and_resume(play):
         seen["bridge"] = yield from face_nearest(game, "water")
         yield from use(game, "Lay a bridge")
         yield from go(game, seen["bridge"])
-        while (goal := game.goal()) is None:
+        while (goal := game.compass.goal(game.hero.tile)) is None:
             yield
         seen["entrance"] = goal.x, goal.y
         yield from go(game, seen["entrance"])
@@ -132,12 +145,12 @@ def test_chop_bridge_delve_quit_and_resume(play):
         yield from tap(pygame.K_LEFT)
         seen["hero"] = game.hero.model_dump()
 
-    assert play("--seed", 8, script=first_day)[::2] == (0, "")
-    saved = tl.load("overworld-8.tileloom")
-    assert hero_in("overworld-8.tileloom") == seen["hero"] | {"entrance": list(seen["entrance"])}
+    assert play("--seed", seed, script=first_day)[::2] == (0, "")
+    saved = tl.load(file)
+    assert hero_in(file) == seen["hero"] | {"entrance": list(seen["entrance"])}
     assert (seen["hero"]["logs"], seen["hero"]["depth"]) == (12, 2)
     assert tl.explain(saved, *seen["bridge"]).summary == "bridge on water, walkable"
-    trees = [len(w.props_in(*seen["tree"], 1, 1)) for w in (tl.load("overworld", 8), saved)]
+    trees = [len(w.props_in(*seen["tree"], 1, 1)) for w in (tl.load("overworld", seed), saved)]
     assert trees[0] - 1 == trees[1]
 
     def second_day(session):
@@ -147,11 +160,11 @@ def test_chop_bridge_delve_quit_and_resume(play):
             yield from go(game, stairs(game, "stairs_up"))
             yield from use(game, "Go up")
         assert game.view.world is game.top
-        seen["out at"] = tile(game)
+        seen["out at"] = game.hero.tile
 
-    status, out, _ = play("--seed", 8, script=second_day)
+    status, out, _ = play("--seed", seed, script=second_day)
     assert (status, seen["out at"]) == (0, seen["entrance"])
-    assert out.startswith("resuming overworld-8.tileloom")
+    assert out.startswith(f"resuming {file}")
 
 
 def stroll(session):
@@ -164,16 +177,15 @@ def test_every_preset_can_be_played(play, preset):
     assert play(preset, "--seed", 1, script=stroll)[::2] == (0, "")
     world, hero = tl.load(f"{preset}-1.tileloom"), hero_in(f"{preset}-1.tileloom")
     assert (hero["x"] % 1, hero["y"] % 1) != (0.5, 0.5)
-    assert "bridge" in world.surfaces
     fresh = tl.load(preset, seed=2)
-    assert game_of(fresh, Path(f"{preset}-1.tileloom"), any_seed=True).data == world.data
+    assert game_in(Path(f"{preset}-1.tileloom"), fresh, any_seed=True).data == world.data
 
 
 def test_a_dungeon_recipe_has_working_stairs(play):
     def descend(session):
         yield from go(session.game, stairs(session.game, "stairs_down"))
         yield from use(session.game, "Go down")
-        assert tile(session.game) == stairs(session.game, "stairs_up")
+        assert session.game.hero.tile == stairs(session.game, "stairs_up")
 
     play("dungeon", "--seed", 1, script=descend)
     assert hero_in("dungeon-1.tileloom")["depth"] == 1
@@ -181,7 +193,7 @@ def test_a_dungeon_recipe_has_working_stairs(play):
 
 def test_painted_woods_can_be_chopped_and_any_water_bridged(play):
     def work(session):
-        x, y = tile(session.game)
+        x, y = session.game.hero.tile
         session.game.top.set(x, y + 1, "water")
         yield from use(session.game, "Lay a bridge")
         session.game.top.set(x, y + 1, "land", surface="wood")
@@ -190,6 +202,21 @@ def test_painted_woods_can_be_chopped_and_any_water_bridged(play):
 
     play("terrain", "--seed", 1, script=work)
     assert hero_in("terrain-1.tileloom")["logs"] == 12
+
+
+def test_walking_into_a_lone_tree_stops_at_it(play):
+    def push(session):
+        game = session.game
+        x, y = game.hero.tile
+        game.top.fill(x - 3, y - 3, 7, 7, "land")
+        game.top.set(x, y + 1, surface="wood")
+        game.hero.x += 0.3
+        key(pygame.K_DOWN)
+        yield from range(10)
+        yield from use(game, "Chop")
+
+    play("terrain", "--seed", 1, script=push)
+    assert hero_in("terrain-1.tileloom")["logs"] == 13
 
 
 def test_the_same_command_resumes_the_same_game(play):
@@ -201,15 +228,15 @@ def test_the_same_command_resumes_the_same_game(play):
 
 def test_other_files_are_left_alone(play):
     tl.load("islands", seed=1).save("terrain.tileloom")
-    Path("terrain-2.tileloom").write_text("my notes")
+    Path("terrain.2.tileloom").write_text("my notes")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert "starting terrain-3.tileloom" in play("terrain")[1]
-    assert "resuming terrain-3.tileloom" in play("terrain")[1]
-    for recipe in "terrain", "terrain-3.tileloom":
+    assert "starting terrain.3.tileloom" in play("terrain")[1]
+    assert "resuming terrain.3.tileloom" in play("terrain")[1]
+    for recipe in "terrain", "terrain.3.tileloom":
         for path in before:
             status, _, error = play(recipe, "--save", path)
             assert (status, error.count("\n")) == (2, 1)
-    assert play("terrain", "--seed", "x", "--save", "terrain-3.tileloom")[0] == 2
+    assert play("terrain", "--seed", "x", "--save", "terrain.3.tileloom")[0] == 2
     assert {path: path.read_bytes() for path in before} == before
 
 
@@ -221,9 +248,28 @@ def test_a_rival_copy_costs_neither_game_its_progress(play):
         session.game.hero.logs = 77
         yield
 
-    assert play("terrain", script=meanwhile)[1].endswith("saved terrain-2.tileloom\n")
+    assert play("terrain", script=meanwhile)[1].endswith("saved terrain.2.tileloom\n")
     assert tl.load("terrain.tileloom").data["rival"] == 1
-    assert hero_in("terrain-2.tileloom")["logs"] == 77
+    assert hero_in("terrain.2.tileloom")["logs"] == 77
+    # The game that was played last goes on, not the one that kept the first name.
+    assert play("terrain")[1].startswith("resuming terrain.2.tileloom")
+
+
+def test_a_changed_recipe_starts_beside_the_old_game_and_each_resumes(play):
+    def started(name):
+        Path("mine.toml").write_text(f'[[stages]]\ntype = "terrain"\nname = "at_{name}"\n')
+        return play("mine.toml")[1].splitlines()[-2].partition(",")[0]
+
+    assert [started(1), started(2)] == ["starting mine.tileloom", "starting mine.2.tileloom"]
+    assert started(1) == "resuming mine.tileloom"
+    Path("mine.tileloom").unlink()
+    assert started(2) == "resuming mine.2.tileloom"
+
+
+def test_a_game_with_a_seed_is_no_numbered_copy(play):
+    Path("terrain.tileloom").write_text("my notes")
+    play("terrain", "--seed", 2)
+    assert "starting" in play("terrain")[1]
 
 
 def test_a_failed_save_keeps_the_game_open(play, monkeypatch):
@@ -249,6 +295,45 @@ def test_ctrl_c_saves(play):
 
     assert play("terrain", script=interrupt)[0] == 0
     assert hero_in("terrain.tileloom")["logs"] == 77
+
+
+def test_ctrl_c_on_the_stairs_leaves_the_hero_on_one_floor(play, monkeypatch):
+    def interrupt(_):
+        monkeypatch.setattr(tl.PygameView, "close", close)
+        raise KeyboardInterrupt
+
+    def leave(session):
+        yield
+        monkeypatch.setattr(tl.PygameView, "close", interrupt)
+        yield from use(session.game, "Go up")
+
+    world, close = tl.load("overworld", seed=1), tl.PygameView.close
+    door = world.find("dungeon")
+    _, x, y, _ = world.enter(door)[0].find("stairs_up")
+    world.data["tileloom play"] = {"x": x + 0.5, "y": y + 0.5, "entrance": [*door[1:3]], "depth": 1}
+    world.save("game.tileloom")
+    play("game.tileloom", script=leave)
+    outside = {"x": door.x + 0.5, "y": door.y + 0.5, "entrance": None, "depth": 0, "logs": 10}
+    assert hero_in("game.tileloom") == outside
+
+
+def test_a_crash_saves(play):
+    def crash(session):
+        session.game.hero.logs = 77
+        yield
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        play("terrain", script=crash)
+    assert hero_in("terrain.tileloom")["logs"] == 77
+
+
+def test_no_display_is_refused(play, monkeypatch):
+    pygame.display.init()
+    monkeypatch.delenv("SDL_VIDEODRIVER")
+    monkeypatch.setattr(pygame.display, "get_driver", lambda: "offscreen")
+    status, _, error = play("terrain")
+    assert (status, "no display" in error, list(Path().iterdir())) == (2, True, [])
 
 
 def test_a_world_with_nowhere_to_stand_is_refused(play):

@@ -39,9 +39,9 @@ def play(
     if found.saved:
         path = save or Path(recipe)
     elif save:
-        world, path = saving.game_of(world, save, any_seed=any_seed), save
+        world, path = saving.game_in(save, world, any_seed=any_seed), save
     else:
         name = Path(recipe).stem + ("" if seed is None else "-" + re.sub(r"[^\w-]", "_", seed)[:40])
-        world, path = saving.first_game_of(world, Path(f"{name}.tileloom"), any_seed=any_seed)
+        world, path = saving.latest_game(Path(f"{name}.tileloom"), world, any_seed=any_seed)
     print(f"{'resuming' if path.exists() else 'starting'} {path}, seed {world.seed}", flush=True)
     print(f"saved {loop.play(world, path)}")

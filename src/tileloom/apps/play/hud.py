@@ -1,6 +1,5 @@
 """What is drawn over the world: lamplight, the hint bar, the pack and the compass."""
 
-import math
 from functools import lru_cache
 
 import numpy as np
@@ -20,11 +19,11 @@ def draw_hud(screen: pygame.Surface, game: Game, notice: str = "") -> None:
         screen.blit(_gloom(screen.size), special_flags=pygame.BLEND_RGB_MULT)
     hints = [("Arrows", "Walk"), ("Shift", "Run"), ("+ -", "Zoom"), ("Esc", "Save and quit")]
     _place(screen, _panel(*hints, colour=_DIM), midbottom=frame.midbottom)
-    where = f"Depth {hero.depth}" if hero.depth else f"{math.floor(hero.x)}, {math.floor(hero.y)}"
+    where = f"Depth {hero.depth}" if hero.depth else "{}, {}".format(*hero.tile)
     _place(screen, _panel(("", _counted(hero.logs, "log")), ("", where)), topleft=frame.topleft)
     if notice:
         _place(screen, _panel(("", notice)), midtop=(frame.centerx, frame.top + 48))
-    if goal := game.goal():
+    if goal := game.compass.goal(hero.tile):
         way = pygame.Vector2(goal.x + 0.5 - hero.x, goal.y + 0.5 - hero.y)
         steps = round(way.length())
         labels = ("", _GOALS.get(goal.kind, "Dungeon")), ("", _counted(steps, "step"))

@@ -1,6 +1,7 @@
 """The window and the frame: keys in, a step of the game, a picture out."""
 
 import math
+import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -36,7 +37,6 @@ class Session:
 
     def frame(self, elapsed: float) -> bool:
         """Play `elapsed` seconds, and say whether to go on."""
-        game = self.game
         self._seconds += elapsed
         for event in pygame.event.get():
             if event.type == pygame.KEYUP:
@@ -47,26 +47,10 @@ class Session:
                 if self._warned or self._save_soon().result():
                     return False
                 self._warned = True
-
-        ways = {_WAYS[key] for key in self._held & _WAYS.keys()}
-        dx, dy = sum(way[0] for way in ways), sum(way[1] for way in ways)
-        speed = _RUN if self._held & {pygame.K_LSHIFT, pygame.K_RSHIFT} else _WALK
-        game.walk(dx, dy, speed * elapsed)
-        self._walked = self._walked + speed * elapsed if dx or dy else 0
+        self._walk(elapsed)
         if self._seconds > self._saved_at + _SECONDS_BETWEEN_SAVES:
             self._save_soon()
-
-        x, y = game.hero.x, game.hero.y
-        image = hero(game.facing, math.ceil(self._walked * 1.4) % 4, game.view.scale)
-        # The picture ends at the front of the hero's feet, and `y` is their middle.
-        sprites = [(image, x, y + 0.25)]
-        game.view.draw(self.screen, (x, y), sprites, seconds=self._seconds, background=_VOID)
-        # A faint copy on top, so that the hero is not lost in a wood.
-        ghost = image.copy()
-        ghost.set_alpha(80)
-        self.screen.blit(ghost, ghost.get_rect(midbottom=game.view.to_screen(x, y + 0.25)))
-        notice = f"Not saved{'; quit again to give up' * self._warned}: {self._problem}"
-        draw_hud(self.screen, game, notice[:140] if self._problem else "")
+        self._draw()
         return True
 
     def close(self) -> None:
@@ -84,6 +68,26 @@ class Session:
         elif key in {pygame.K_SPACE, pygame.K_e} and (action := self.game.action()) and action.do:
             action.do()
             self._save_soon()
+
+    def _walk(self, elapsed: float) -> None:
+        ways = {_WAYS[key] for key in self._held & _WAYS.keys()}
+        dx, dy = sum(way[0] for way in ways), sum(way[1] for way in ways)
+        speed = _RUN if self._held & {pygame.K_LSHIFT, pygame.K_RSHIFT} else _WALK
+        self.game.walk(dx, dy, speed * elapsed)
+        self._walked = self._walked + speed * elapsed if dx or dy else 0
+
+    def _draw(self) -> None:
+        game, view = self.game, self.game.view
+        x, y = game.hero.x, game.hero.y
+        image = hero(game.facing, math.ceil(self._walked * 1.4) % 4, view.scale)
+        toes = x, y + 0.25  # The picture ends at the front of the feet, and `y` is their middle.
+        view.draw(self.screen, (x, y), [(image, *toes)], seconds=self._seconds, background=_VOID)
+        # A faint copy on top, so that the hero is not lost in a wood.
+        ghost = image.copy()
+        ghost.set_alpha(80)
+        self.screen.blit(ghost, ghost.get_rect(midbottom=view.to_screen(*toes)))
+        notice = f"Not saved{'; quit again to give up' * self._warned}: {self._problem}"
+        draw_hud(self.screen, game, notice[:140] if self._problem else "")
 
     def _save_soon(self) -> Future[bool]:
         self.game.remember()
@@ -103,15 +107,7 @@ class Session:
 def play(world: tl.World, path: Path) -> Path:
     """Play until the player quits, and return the file that the game is in."""
     try:
-        pygame.display.init()
-        pygame.font.init()
-        pygame.display.set_caption(f"Tileloom: {path.stem}")
-        pygame.display.set_icon(hero((0, 1), 0, 32))
-        screen = pygame.display.set_mode((1280, 720), pygame.RESIZABLE)
-    except pygame.error as error:
-        raise tl.TileloomError(f"cannot open a window: {error}") from None
-    session, clock = Session(world, path, screen), pygame.Clock()
-    try:
+        session, clock = Session(world, path, _window(f"Tileloom: {path.stem}")), pygame.Clock()
         world.save(path)  # Refuse a file now, while there is nothing to lose.
         with closing(session), suppress(KeyboardInterrupt):
             # After a stall the hero does not leap.
@@ -120,3 +116,17 @@ def play(world: tl.World, path: Path) -> Path:
     finally:
         pygame.quit()
     return session.path
+
+
+def _window(title: str) -> pygame.Surface:
+    try:
+        pygame.display.init()
+        # With no display, SDL would run a game that nobody can see or quit.
+        if pygame.display.get_driver() == "offscreen" and not os.environ.get("SDL_VIDEODRIVER"):
+            raise pygame.error("there is no display; try `tileloom view` or `tileloom render`")
+        pygame.font.init()
+        pygame.display.set_caption(title)
+        pygame.display.set_icon(hero((0, 1), 0, 32))
+        return pygame.display.set_mode((1280, 720), pygame.RESIZABLE)
+    except pygame.error as error:
+        raise tl.TileloomError(f"cannot open a window: {error}") from None

@@ -1,32 +1,33 @@
 """Which file a game lives in. A file that holds anything else is never written over."""
 
-from collections.abc import Iterator
+import re
 from itertools import count
 from pathlib import Path
 
 import tileloom as tl
 
 
-def game_of(world: tl.World, path: Path, *, any_seed: bool) -> tl.World:
+def game_in(path: Path, world: tl.World, *, any_seed: bool) -> tl.World:
     """The game of `world` that is in `path`, or a new one if there is no such file."""
     if not path.exists():
-        return _with_bridges(world, world.seed)
+        return world
     saved = tl.load(path)
-    ours = _with_bridges(world, saved.seed if any_seed else world.seed)
+    ours = tl.World(world.bundle(), seed=saved.seed) if any_seed else world
     if saved.bundle().identity() != ours.bundle().identity():
         raise tl.TileloomError(f"{path}: it holds another world; play that, or name a new file")
     return saved
 
 
-def first_game_of(world: tl.World, path: Path, *, any_seed: bool) -> tuple[tl.World, Path]:
-    """Like `game_of`, passing over the files of other worlds to a name like `path`."""
-    names = _names_like(path)
-    while (name := next(names)).exists():
+def latest_game(path: Path, world: tl.World, *, any_seed: bool) -> tuple[tl.World, Path]:
+    """The game of `world` that was saved last, in `path` or a numbered file beside it."""
+    numbered = re.compile(rf"{re.escape(path.stem)}(\.\d+)*{re.escape(path.suffix)}")
+    files = [one for one in path.parent.iterdir() if numbered.fullmatch(one.name) and one.exists()]
+    for file in sorted(files, key=lambda one: one.stat().st_mtime_ns, reverse=True):
         try:
-            return game_of(world, name, any_seed=any_seed), name
+            return game_in(file, world, any_seed=any_seed), file
         except tl.TileloomError as error:
-            print(f"leaving alone {str(error).partition(';')[0]}")
-    return game_of(world, name, any_seed=any_seed), name
+            print(f"leaving alone {_reason(error)}")
+    return world, _free_name(path)
 
 
 def save(world: tl.World, path: Path) -> Path:
@@ -34,18 +35,18 @@ def save(world: tl.World, path: Path) -> Path:
     try:
         world.save(path)
     except tl.TileloomError as error:
-        path = next(name for name in _names_like(path) if not name.exists())
+        path = _free_name(path)
         world.save(path)
-        print(f"{str(error).partition(';')[0]}; saved to {path} instead")
+        print(f"{_reason(error)}; saved to {path} instead")
     return path
 
 
-def _with_bridges(world: tl.World, seed: tl.Seed) -> tl.World:
-    """An edit can lay only the surfaces that its world has, and most recipes have no bridge."""
-    extra = [] if "bridge" in world.surfaces else ["bridge"]
-    return tl.World(world.bundle(), seed=seed, surfaces=[*world.recipe.surfaces, *extra])
+def _free_name(path: Path) -> Path:
+    """`game.2.tileloom` and so on. `game-2.tileloom` is the game with seed 2."""
+    names = (path.with_stem(f"{path.stem}.{n}") if n > 1 else path for n in count(1))
+    return next(name for name in names if not name.exists())
 
 
-def _names_like(path: Path) -> Iterator[Path]:
-    yield path
-    yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+def _reason(error: tl.TileloomError) -> str:
+    """An error without its advice, which comes after a semicolon."""
+    return str(error).partition(";")[0]

@@ -17,7 +17,7 @@ def fits(walkable: Walkable, x: float, y: float) -> bool:
 
 
 def walk(
-    walkable: Walkable, x: float, y: float, dx: int, dy: int, distance: float
+    walkable: Walkable, x: float, y: float, dx: int, dy: int, distance: float, *, steer: bool = True
 ) -> tuple[float, float]:
     """Go `distance` tiles towards `(dx, dy)`, in strides too short to pass through anything.
 
@@ -30,7 +30,7 @@ def walk(
         stride = distance / strides
         if dx and dy:
             ways = [(dx * math.sqrt(0.5), dy * math.sqrt(0.5)), (dx, 0), (0, dy)]
-        elif fits(walkable, x + dx * stride, y + dy * stride):
+        elif not steer or fits(walkable, x + dx * stride, y + dy * stride):
             ways = [(dx, dy)]
         else:
             ways = _sidesteps(walkable, x + dx * stride, y + dy * stride, dy, dx)
