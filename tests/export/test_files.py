@@ -113,8 +113,8 @@ def test_the_art_follows_a_link_to_the_real_map(valley, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [
-        ("-o map.tmz", "map.tmz: unknown extension '.tmz'; did you mean"),
-        ("-o map", "choose from .tmx, .tmj, .ldtk, .tscn, .npz"),
+        ("-o map.tmz", "map.tmz: end the name with one of .tmx"),
+        ("-o map", "one of .tmx, .tmj, .ldtk, .tscn, .npz"),
         ("-o map.tmj --infinite", "only a TMX map can be infinite"),
         ("-o no/map.tmx", "no/map.tmx: cannot write it"),
         ("--window 0,0,4097,4096", "limit of 16,777,216 tiles"),

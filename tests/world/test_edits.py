@@ -319,3 +319,13 @@ def test_a_bad_edit_is_refused_and_changes_nothing(edit, message):
     with pytest.raises(tl.TileloomError, match=message):
         edit(world)
     assert (world.revision, "snow" in world.kinds) == (0, False)
+
+
+@pytest.mark.parametrize("preset", ["valley", "islands", "overworld"])
+def test_edits_move_the_spawn_only_off_a_tile_that_they_block(preset):
+    world = tl.load(preset, seed=1)
+    x, y = world.spawn()
+    world.fill(x + 1, y - 9, 30, 20, "water")
+    assert world.spawn() == (x, y)
+    world.set(x, y, "water")
+    assert world.read(*world.spawn(), 1, 1).walkable.all()

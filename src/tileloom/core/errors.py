@@ -52,7 +52,9 @@ def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
     try:
         number = operator.index(value)
     except TypeError:
-        raise TileloomError(f"{name} must be a whole number, got {quote(value)}") from None
+        # `int` would take the wrong tile left of and above the origin.
+        hint = "; use math.floor" if name in ("x", "y") and isinstance(value, float) else ""
+        raise TileloomError(f"{name} must be a whole number, got {quote(value)}{hint}") from None
     if not low <= number <= high:
         raise TileloomError(f"{name} must be from {low:,} to {high:,}, got {quote(number)}")
     return number

@@ -70,7 +70,9 @@ def check_writable(path: PathLike) -> Path:
     """Refuse, before any long work, a path that `replacing` could not or should not take."""
     target = Path(os.path.realpath(path))  # Write through a link, not over it.
     with _writing(path):
-        target.parent.stat()
+        if not target.parent.is_dir():
+            folder = Path(path).parent
+            raise TileloomError(f"{path}: cannot write it: make the folder {folder} first")
         if os.path.lexists(target) and not (target.is_file() and os.access(target, os.W_OK)):
             raise TileloomError(f"{path}: it is read-only or not a file; choose another name")
     return target

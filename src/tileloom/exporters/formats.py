@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tileloom.core.errors import TileloomError, about, unknown
+from tileloom.core.errors import TileloomError, about
 from tileloom.core.files import PathLike, check_writable, read_head
 from tileloom.core.rect import Rect
 from tileloom.exporters import godot, ldtk, npz, tmj, tmx
@@ -54,7 +54,7 @@ def format_of(path: PathLike, *, infinite: bool = False) -> Format:
     suffix = Path(path).suffix.lower()
     with about(path):
         if suffix not in FORMATS:
-            raise unknown("extension", suffix, FORMATS)
+            raise TileloomError(f"end the name with one of {', '.join(FORMATS)}")
         if infinite and suffix != ".tmx":
             raise TileloomError("only a TMX map can be infinite; end the name with .tmx")
     check_writable(path)

@@ -20,12 +20,19 @@ from tileloom.recipe.recipe import Recipe
 
 MAX_RECIPE_BYTES = 2**20
 
+_NOT_RECIPES = {
+    **dict.fromkeys([".tsx", ".tsj", ".tmx", ".tmj", ".png"], "pass a tileset with --tileset"),
+    ".svg": "fill a picture from a plate with `tileloom scatter`",
+}
+
 _Part = TypeVar("_Part", bound=Model)
 
 
 def read_recipe(source: PathLike, types: Own = ()) -> Recipe:
     """Read a preset by name, or a TOML file. `types` are the caller's own stages and fields."""
     path = _locate(source)
+    if way_out := _NOT_RECIPES.get(path.suffix.lower()):
+        raise TileloomError(f"{source}: it is not a recipe; {way_out}")
     text = read_text(path, MAX_RECIPE_BYTES)
     try:
         return recipe_from_data(tomllib.loads(text), types, path.parent)

@@ -146,7 +146,7 @@ def open_world(
     # A fresh seed is short, so that it is easy to type again.
     chosen = (found.recipe.seed or fresh_seed or secrets.randbelow(10**9)) if seed is None else seed
     world = load(found, chosen, tileset=tileset, threads=threads)
-    say_notes(world.notes)
+    say_notes(() if found.saved else world.notes)  # A save's files are past mending.
     if seed is None:
         print(f"seed {world.seed}", flush=True)
     return world

@@ -1,12 +1,13 @@
 """The nearest thing of a name."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from tileloom.core.errors import TileloomError, quote, unknown, whole
+from tileloom.core.errors import TileloomError, quote, real, unknown, whole
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import MAX_COORDINATE, Rect
 from tileloom.engine.context import Context
@@ -47,12 +48,12 @@ def find(world: "World", kind: str, near: Point, radius: int) -> Marker | None:
 
 
 def checked_point(name: str, point: Point | Marker) -> Point:
-    """Take `(x, y)`, or a marker."""
+    """Take `(x, y)`, or a marker. A position between whole numbers stands for its tile."""
     if isinstance(point, Marker):
         point = point.x, point.y
     if not isinstance(point, tuple | list | np.ndarray) or len(point) != 2:
         raise TileloomError(f"{name} must be (x, y), got {quote(point)}")
-    x, y = (whole(name, number, -MAX_COORDINATE, MAX_COORDINATE) for number in point)
+    x, y = (math.floor(real(name, number, -MAX_COORDINATE, MAX_COORDINATE)) for number in point)
     return x, y
 
 

@@ -47,11 +47,23 @@ _ROOMY = 1024
 
 
 def spawn(world: "World") -> Point:
-    home = world.bounds.centre if world.bounds else (0, 0)
-    for x, y in chain(_town_centres(world, home), _stairs(world, home)):
-        if world.read(x, y, 1, 1).walkable.item():
-            return x, y
-    return _open_ground(world, home)
+    """Chosen on the generated tiles, so that only an edit of that very tile moves it."""
+    home, generated = world.bounds.centre if world.bounds else (0, 0), world.recipe.stages[-1].name
+    sites = chain(_town_centres(world, home), _stairs(world, home))
+    start = next((site for site in sites if _can_stand(world, site, generated)), None)
+    start = start or _open_ground(world, home, generated)
+    if not (start and _can_stand(world, start, None)):
+        start = _open_ground(world, start or home, None)
+    if start is None:
+        raise TileloomError(
+            f"found no walkable tile to spawn on, around {home[0]},{home[1]} or far from it; "
+            "give the recipe more land, or choose a place yourself"
+        )
+    return start
+
+
+def _can_stand(world: "World", tile: Point, until: str | None) -> bool:
+    return bool(world.read(*tile, 1, 1, until=until).walkable.item())
 
 
 def _town_centres(world: "World", home: Point) -> Iterator[Point]:
@@ -131,11 +143,11 @@ def _stairs(world: "World", home: Point) -> Iterator[Point]:
             yield stairs.x, stairs.y
 
 
-def _open_ground(world: "World", home: Point) -> Point:
+def _open_ground(world: "World", home: Point, until: str | None) -> Point | None:
     """A tile of the first roomy walkable area found, or else of the largest."""
     most, best = 0, None
     for window in _windows(world, home):
-        groups = find_groups(world.read(*window).walkable)
+        groups = find_groups(world.read(*window, until=until).walkable)
         if len(groups.sizes) and (size := int(groups.sizes.max())) > most:
             area = groups.labels() == groups.sizes.argmax()
             clear = over_squares(np.minimum, np.pad(area, 2), 5)
@@ -145,11 +157,6 @@ def _open_ground(world: "World", home: Point) -> Point:
             most, best = size, (int(x[nearest]), int(y[nearest]))
         if most >= _ROOMY:
             break
-    if best is None:
-        raise TileloomError(
-            f"found no walkable tile to spawn on, around {home[0]},{home[1]} or far from it; "
-            "give the recipe more land, or choose a place yourself"
-        )
     return best
 
 
