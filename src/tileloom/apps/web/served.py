@@ -3,6 +3,7 @@
 import hashlib
 import importlib.metadata
 import os
+import re
 from dataclasses import dataclass
 
 from tileloom.world.world import World
@@ -25,8 +26,8 @@ class Served:
 
 def without_folders(error: Exception, world: World) -> str:
     """A message for a client, which has no business knowing where the world's files lie."""
-    folders = {str(file.parent) for file in world.sources if file.parent.name}
+    folders = {f"{folder}{os.sep}" for file in world.sources for folder in file.parents[:-1]}
     message = str(error)
-    for folder in sorted(folders, key=len):
-        message = message.replace(folder + os.sep, "")
+    for folder in sorted(folders, key=len, reverse=True):
+        message = re.sub(rf"(?<![\w.]){re.escape(folder)}", "", message)
     return message

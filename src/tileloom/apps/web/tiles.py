@@ -38,11 +38,11 @@ _FURTHEST_SHRUNK = -2
 _ALL_MARKERS_ZOOM = 2
 # Plans cost four times as much at each level out. These zooms are the furthest at which a
 # screenful of land still takes the overworld about a second.
-_FURTHEST_PLACES = -1
+FURTHEST_PLACES = -1
 _FURTHEST_PLANS: dict[type[Stage], int] = {
-    Towns: _FURTHEST_PLACES,
-    Roads: _FURTHEST_PLACES,
-    Entrances: _FURTHEST_PLACES,
+    Towns: FURTHEST_PLACES,
+    Roads: FURTHEST_PLACES,
+    Entrances: FURTHEST_PLACES,
     Cells: -2,
     Rivers: -3,
 }
@@ -122,7 +122,7 @@ def in_pixels(world: World, z: int, window: Rect) -> Rect:
 def markers(world: World, z: int, col: int, row: int) -> list[Marker]:
     """The markers to pin on a picture. From afar, only those that plans know without the tiles."""
     rect = square(world, z, col, row) & (world.bounds or EVERYWHERE)
-    if not rect.area or z < _FURTHEST_PLACES:
+    if not rect.area or z < FURTHEST_PLACES:
         return []
     if z >= _ALL_MARKERS_ZOOM:
         return world.read(*rect).markers

@@ -106,4 +106,5 @@ def _described(variation: Variation, original: Original) -> dict[str, Any]:
         "overlays": overlay_names(world),
         "biomes": [{"name": name, "colour": f"#{rgba.tobytes().hex()}"} for name, rgba in biomes],
         "markers": any("markers" in step.writes for step in world.pipeline.steps),
+        "furthest_markers": tiles.FURTHEST_PLACES,
     }

@@ -36,9 +36,11 @@ function later(name, milliseconds, action) {
 
 function onDraw(share) {
   showProgress(opening ? 0 : share);
-  find("#preview").hidden = !(world.zooms.preview && map.level < 0);
+  const isPreview = world.zooms.preview && map.level < 0;
+  const dormant = { biomes: false, markers: map.level < world.furthest_markers };
+  find("#preview").hidden = !isPreview;
   for (const button of find("#overlays").children) {
-    button.classList.toggle("dormant", !find("#preview").hidden && !["biomes", "markers"].includes(button.textContent));
+    button.classList.toggle("dormant", dormant[button.textContent] ?? isPreview);
   }
   showReadouts(camera, map.hovered);
   later("address", SETTLE_MILLISECONDS, () =>

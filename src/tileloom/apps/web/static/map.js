@@ -157,7 +157,7 @@ export class WorldMap {
 
   /** Return whether all are in. They wait for the pictures, whose plans they share. */
   #drawMarkers(picturesArrived) {
-    if (!this.#markers) return true;
+    if (!this.#markers || this.level < this.#world.furthest_markers) return true;
     const squares = squaresOver(this.camera.window, markerZoom(this.level));
     if (picturesArrived) this.#markers.want(squares);
     const held = squares.map((square) => this.#markers.get(square));
