@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pygame
@@ -100,6 +102,27 @@ def test_a_colour_key_stays_clear_behind_a_tree(woods):
     with tl.PygameView(woods) as view:
         seen = picture(view, -8, -8, 16, 16, [(image, 0.5, 0.5), (image, 900, 0)])
     assert_array_equal(seen, tl.render(woods, -8, -8, 16, 16))
+
+
+def test_the_manuals_game_runs(tmp_path, monkeypatch):
+    def flip():
+        frames.append(pixels(pygame.display.get_surface()))
+        pygame.event.post(pygame.event.Event(pygame.QUIT))
+
+    page = (Path(__file__).parents[2] / "docs/games.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(pygame.display, "flip", flip)
+    hero, frames = pygame.Surface((16, 64)), []
+    hero.fill("magenta")
+    pygame.image.save(hero, "hero.png")
+    try:
+        exec(re.search(r"```python\n(.*?)```", page, re.S)[1] + "main()", {})
+    finally:
+        pygame.quit()
+    (frame,) = frames
+    assert (frame[296:360, 632:648, :3] == (255, 0, 255)).all(axis=2).any()
+    assert len(np.unique(frame.view(np.uint32))) > 20
 
 
 def test_only_making_a_view_needs_pygame():

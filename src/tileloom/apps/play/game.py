@@ -85,16 +85,13 @@ class Game:
 
     def _stairs(self, x: int, y: int) -> Action | None:
         depth = self.hero.depth
-        for marker in self.view.markers:
-            if (marker.x, marker.y) == (x, y):
-                if marker.kind in self._doors and not depth:
-                    return Action(
-                        "Enter the dungeon", (x, y), partial(self._go, 1, x, y, door=True)
-                    )
-                if marker.kind == "stairs_down":
-                    return Action("Go down", (x, y), partial(self._go, depth + 1, x, y))
-                if marker.kind == "stairs_up" and depth:
-                    return Action("Go up", (x, y), partial(self._go, depth - 1, x, y))
+        kinds = {marker.kind for marker in self.view.markers if (marker.x, marker.y) == (x, y)}
+        if kinds.intersection(self._doors) and not depth:
+            return Action("Enter the dungeon", (x, y), partial(self._go, 1, x, y, door=True))
+        if "stairs_down" in kinds:
+            return Action("Go down", (x, y), partial(self._go, depth + 1, x, y))
+        if "stairs_up" in kinds and depth:
+            return Action("Go up", (x, y), partial(self._go, depth - 1, x, y))
         return None
 
     def _work(self, x: int, y: int) -> Action | None:
