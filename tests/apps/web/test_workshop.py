@@ -92,6 +92,8 @@ def test_a_downloaded_recipe_names_its_files_from_its_own_folder(view, tmp_path)
     client = view(game / "world.toml")
     text = client.get("view/recipe.toml").text
     assert tmp_path.name not in text
+    vast = client.post("view/worlds", json={"changes": {"stages.scatter.unit_tiles": 1000}})
+    assert vast.json()["error"].startswith("stage 'scatter': rocks: the footprint")
     (game.rename(tmp_path / "moved") / "new.toml").write_text(text)
     assert tl.load(tmp_path / "moved/new.toml").fingerprint() == (
         tl.load(tmp_path / "moved/world.toml", client.get("world").json()["seed"]).fingerprint()

@@ -8,8 +8,8 @@ import pydantic_core
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from tileloom.apps.web.served import Served, without_folders
-from tileloom.core.errors import TileloomError, whole
+from tileloom.apps.web.served import Served, folders_hidden
+from tileloom.core.errors import whole
 from tileloom.engine.evaluator import default_threads
 from tileloom.world.world import MAX_THREADS, World
 
@@ -58,11 +58,8 @@ class Replier:
             return Response(status_code=304, headers=headers)
 
         def job() -> Response:
-            world = self.served.world
-            try:
-                body = answer(world)
-            except TileloomError as error:
-                raise TileloomError(without_folders(error, world)) from None
+            with folders_hidden(self.served.world):
+                body = answer(self.served.world)
             return Response(as_json(body) if media_type == JSON else body, 200, headers, media_type)
 
         workers: Workers = self._request.app.state.workers

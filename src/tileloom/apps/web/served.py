@@ -4,8 +4,11 @@ import hashlib
 import importlib.metadata
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from tileloom.core.errors import TileloomError
 from tileloom.world.world import World
 
 VERSION = importlib.metadata.version("tileloom")
@@ -24,10 +27,14 @@ class Served:
         return cls(world, digest.hexdigest()[:32])
 
 
-def without_folders(error: Exception, world: World) -> str:
-    """A message for a client, which has no business knowing where the world's files lie."""
-    folders = {f"{folder}{os.sep}" for file in world.sources for folder in file.parents[:-1]}
-    message = str(error)
-    for folder in sorted(folders, key=len, reverse=True):
-        message = re.sub(rf"(?<![\w.]){re.escape(folder)}", "", message)
-    return message
+@contextmanager
+def folders_hidden(world: World) -> Iterator[None]:
+    """Errors go to clients, which have no business knowing where the world's files lie."""
+    try:
+        yield
+    except TileloomError as error:
+        message = str(error)
+        folders = {f"{folder}{os.sep}" for file in world.sources for folder in file.parents[:-1]}
+        for folder in sorted(folders, key=len, reverse=True):
+            message = re.sub(rf"(?<![\w.]){re.escape(folder)}", "", message)
+        raise TileloomError(message) from None

@@ -13,7 +13,7 @@ import pydantic
 
 from tileloom.apps.web.controls import Controls, Value
 from tileloom.apps.web.costs import check_cost
-from tileloom.apps.web.served import Served, without_folders
+from tileloom.apps.web.served import Served, folders_hidden
 from tileloom.core.errors import TileloomError, about, unknown
 from tileloom.core.seed import Seed
 from tileloom.engine.pipeline import Pipeline
@@ -99,24 +99,18 @@ class Workshop:
                 return
             self._stamps = stamps
             try:
-                self.own = self._read_own()
+                with folders_hidden(self.own.world):
+                    self.own = self._read_own()
             except TileloomError as error:
-                self.mistake = without_folders(error, self.own.world)
+                self.mistake = str(error)
             else:
                 self._stamps = _stamps(self.own.files) | stamps
                 self.revision, self.mistake = secrets.token_hex(4), None
 
     def open(self, settings: Settings) -> tuple[Variation, Original]:
         original = self.own if settings.preset is None else self._preset(settings.preset)
-        variation, plain = original.variation, original.world
-        seed = plain.seed if settings.seed is None else Seed(settings.seed)
-        if settings.changes or settings.off or seed != plain.seed:
-            off = [*settings.off, *_stranded(original, settings.off)]
-            recipe = original.controls.applied(settings.changes, off)
-            world = World(recipe, seed=seed, threads=1)
-            if settings.changes:
-                check_cost(world, plain)
-            variation = _tried(recipe, world, variation.folder)
+        with folders_hidden(original.world):
+            variation = _varied(original, settings)
         with self._lock:
             if known := self._variations.get(variation.served.id):  # Its cache is warm.
                 variation = replace(variation, served=known.served)
@@ -154,6 +148,19 @@ class Workshop:
         with about(found.name):
             folder = found.file.parent if found.file else None
             return Original(_tried(recipe, world, folder), Controls(recipe, world))
+
+
+def _varied(original: Original, settings: Settings) -> Variation:
+    plain = original.world
+    seed = plain.seed if settings.seed is None else Seed(settings.seed)
+    if not (settings.changes or settings.off or seed != plain.seed):
+        return original.variation
+    off = [*settings.off, *_stranded(original, settings.off)]
+    recipe = original.controls.applied(settings.changes, off)
+    world = World(recipe, seed=seed, threads=1)
+    if settings.changes:
+        check_cost(world, plain)
+    return _tried(recipe, world, original.variation.folder)
 
 
 def _stranded(original: Original, off: list[str]) -> list[str]:
