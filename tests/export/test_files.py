@@ -83,8 +83,8 @@ def test_only_an_export_or_an_empty_file_is_replaced_without_force(suffix, tilel
     path.write_text("a week of my work")
     status, _, error = tileloom(*command)
     assert (status, contents(tmp_path)) == (2, {path.name: b"a week of my work"})
-    assert "--force" in error
-    assert tileloom(*command, "--force")[0] == tileloom(*command)[0] == 0
+    assert "--overwrite" in error
+    assert tileloom(*command, "--overwrite")[0] == tileloom(*command)[0] == 0
     exported = contents(tmp_path)
     path.write_text("")
     assert (tileloom(*command)[0], contents(tmp_path)) == (0, exported)

@@ -85,4 +85,4 @@ def test_scatter_replaces_only_its_own_unedited_svg(tileloom):
     for text in Path("mine.svg").read_text().replace("<defs", "<g/><defs"), BLOT:
         Path("mine.svg").write_text(text)
         assert (tileloom(*command)[0], Path("mine.svg").read_text()) == (2, text)
-    assert tileloom(*command, "--force")[0] == 0
+    assert tileloom(*command, "--overwrite")[0] == 0

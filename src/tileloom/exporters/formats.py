@@ -35,7 +35,7 @@ class Format(NamedTuple):
         if head and self.signature not in head:
             raise TileloomError(
                 f"{path}: it is not an export, or an editor has saved it since; "
-                "choose another name, or pass --force (in Python, overwrite=True)"
+                "choose another name, or pass --overwrite (overwrite=True)"
             )
 
 

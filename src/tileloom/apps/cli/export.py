@@ -23,8 +23,8 @@ def export(
     infinite: Annotated[
         bool, typer.Option("--infinite", help="A TMX map that Tiled lets you paint beyond.")
     ] = False,
-    force: Annotated[
-        bool, typer.Option("--force", help="Replace the file even if an editor has saved it.")
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the file even if an editor has saved it.")
     ] = False,
     enter: floors.EnterOption = None,
     floor: floors.FloorOption = None,
@@ -43,7 +43,7 @@ def export(
 
     rect = pictures.on_map(world, rect or options.default_window(world))
     _, *beside = exporting.export(
-        world, *rect, output, infinite=infinite, until=until, overwrite=force
+        world, *rect, output, infinite=infinite, until=until, overwrite=overwrite
     )
     print(f"wrote {output}: window {rect}")
     print(f"its art, beside it: {', '.join(path.name for path in beside)}")

@@ -26,14 +26,16 @@ def init(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: PRESET.toml.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the file if it exists.")
+    ] = False,
 ) -> None:
     """Write a preset as a commented TOML file to edit."""
     source = preset_files.preset_path(preset)
     target = output or Path(source.name)
     if target.suffix.lower() != ".toml":
         raise TileloomError(f"{target}: recipes are TOML; end the name with .toml")
-    if os.path.lexists(check_writable(target)) and not force:
-        raise TileloomError(f"{target}: it exists; choose another name with -o, or pass --force")
+    if os.path.lexists(check_writable(target)) and not overwrite:
+        raise TileloomError(f"{target}: it exists; choose another with -o, or pass --overwrite")
     write_bytes(target, source.read_bytes())
     print(f"wrote {target}; edit it, then run: tileloom render {target}")

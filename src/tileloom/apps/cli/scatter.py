@@ -27,7 +27,7 @@ def _check_is_ours(path: Path) -> None:
     old = path.read_bytes() if path.exists() else b""
     if old and old != _sealed(old[: -len(_sealed(b""))]):
         raise TileloomError(
-            f"{path}: it is not a plain scattered picture; choose another name, or pass --force"
+            f"{path}: it is no plain scattered picture; choose another, or pass --overwrite"
         )
 
 
@@ -53,7 +53,9 @@ def scatter(
     outline: Annotated[float | None, _option("0..4", "Multiplies the width of outlines.")] = None,
     pastel: Annotated[float | None, _option("0..1", "How far outlines fade to a pastel.")] = None,
     mirror: Annotated[bool, typer.Option(help="Flip half of the props.")] = True,
-    force: Annotated[bool, typer.Option("--force", help="Replace an SVG of any origin.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an SVG of any origin.")
+    ] = False,
 ) -> None:
     """Fill a picture with the drawings of a plate, as a PNG or an SVG."""
     suffix = output.suffix.lower()
@@ -69,7 +71,7 @@ def scatter(
 
     art = load_plate(plate)
     check_not_source(output, art.sources)
-    if suffix == ".svg" and not force:
+    if suffix == ".svg" and not overwrite:
         _check_is_ours(output)
     say_notes(art.notes)
     if seed is None:

@@ -26,7 +26,7 @@ _ONE_CELL = 40
 def fill_region(
     sizes: ArrayLike,
     region: Rect,
-    seed: SeedLike = 1,
+    seed: SeedLike = 0,
     *,
     weights: Sequence[float] | None = None,
     spacing: int = 0,

@@ -57,7 +57,7 @@ class Planting(Model):
     """The clips to take from the plate; by default, all."""
     weights: Mapping[str, _Weight] = {}
     """How often each clip is chosen, by name. Those left out have 1."""
-    density: Annotated[float | Density, pydantic.BeforeValidator(_as_density)] = 1.0
+    density: Annotated[Share | Density, pydantic.BeforeValidator(_as_density)] = 1.0
     """From 0 to 1, or a `Density` that follows a field."""
     spacing: float = pydantic.Field(default=0, ge=0, le=16)
     """The least gap between a footprint and any other so far, in tiles."""

@@ -87,7 +87,7 @@ def plant_forest(
     plate: Plate | PathLike,
     w: int,
     h: int,
-    seed: SeedLike = 1,
+    seed: SeedLike = 0,
     *,
     scale: float | None = None,
     spacing: int = 0,
