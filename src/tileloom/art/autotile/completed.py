@@ -9,6 +9,7 @@ from tileloom.art.autotile.binding import Binding
 from tileloom.art.autotile.matcher import WangTileset
 from tileloom.art.joined import JoinedSheet
 from tileloom.art.painted import PaintedTileset
+from tileloom.art.painted.styles import is_water
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.shore import ShoreTileset
 from tileloom.art.tileset import Tileset
@@ -29,30 +30,43 @@ class CompletedTileset(Tileset):
     The user's cells come first in the sheet and keep their numbers.
     """
 
+    sheet: JoinedSheet
+
     def __init__(
         self,
-        own: WangTileset | ShoreTileset,
+        own: "WangTileset | ShoreTileset | CompletedTileset",
         binding: Binding,
         kinds: Kinds,
         surfaces: Kinds,
         sources: tuple[Path, ...],
     ) -> None:
         self._own, self.sources = own, sources
-        self.tile_size = own.tile_size
+        self._kinds, self._surfaces, self.tile_size = kinds, surfaces, own.tile_size
         self._is_under = isinstance(own, WangTileset) and own.has_clear_edges
         left = [kind for kind in kinds if kind.name not in binding.ground]
         left_on_top = [kind for kind in surfaces if kind.name not in binding.surfaces]
         self._ground = _renumbering(kinds, left, len(left) if self._is_under else _BARE)
+        if not self._is_under:  # Painted water ends in a bank at the set's land, not at its water.
+            dry = [kind for kind in kinds if kind.name in binding.ground and not is_water(kind)]
+            self._ground[[kinds.value(kind.name) for kind in dry]] = len(left) + 1
         self._ground[OFF_MAP] = OFF_MAP
         self._surface = _renumbering(surfaces, left_on_top, 0)
         # Painted ground runs on under this as under any higher kind, and breaks on it in surf.
         stand_in = Kind(name=_STAND_IN, colour="#000", order=1000)
-        self._painted = PaintedTileset(Kinds([*left, stand_in]), Kinds(left_on_top))
+        below = Kinds([*left, stand_in])
+        self._painted = PaintedTileset(below, Kinds(left_on_top), banked=not self._is_under)
         self.reach = self._painted.reach
         columns = max(own.sheet.columns, _LEAST_COLUMNS)
         self.sheet = JoinedSheet([own.sheet, self._painted.sheet], own.tile_size, columns)
         painted_sets = (each for each in self._painted.wang_sets if each.name != _STAND_IN)
         self.wang_sets = (*own.wang_sets, *(_moved(each, len(own.sheet)) for each in painted_sets))
+
+    def extended(self, kinds: Kinds, surfaces: Kinds) -> "CompletedTileset":
+        """This art as it is, under the painted kinds that these longer tables add to its own."""
+        # Binding them to the set could change how all the rest is drawn.
+        ground, on_top = ([kind.name for kind in of] for of in (self._kinds, self._surfaces))
+        binding = Binding(dict.fromkeys(ground, 1), dict.fromkeys(on_top[1:], 1))
+        return CompletedTileset(self, binding, kinds, surfaces, self.sources)
 
     def scene(self, ground: Bytes, surface: Bytes, window: Rect) -> Scene:
         own = self._own.scene(self._near(ground), self._near(surface), window).layers
@@ -61,13 +75,15 @@ class CompletedTileset(Tileset):
         return Scene(window, self.sheet, (*under, *own, *painted[len(under) :]))
 
     def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
+        # A kind that was added later has no name here, and is taken for the first.
+        ground = ground * ((ground < len(self._kinds)) | (ground == OFF_MAP))
         lines = self._own.explain(self._near(ground), self._near(surface), x, y)
         painted = self._painted_layers(ground, surface, Rect(x, y, 1, 1))
         return [*lines, *(f"{layer.name}: painted" for layer in painted)]
 
     def _near(self, grid: Bytes) -> Bytes:
         extra = self.reach - self._own.reach
-        return grid[extra:-extra, extra:-extra]
+        return grid[extra : -extra or None, extra : -extra or None]
 
     def _painted_layers(self, ground: Bytes, surface: Bytes, window: Rect) -> list[TileLayer]:
         left, left_on_top = self._ground.take(ground), self._surface.take(surface)

@@ -11,7 +11,8 @@ from tileloom.art.painted.atlas import Atlas, Cells, SheetFullError
 from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.site import REACH, Coat, Land, Site
 from tileloom.art.painted.style import Style
-from tileloom.art.painted.styles import style_of
+from tileloom.art.painted.styles import is_water, style_of
+from tileloom.art.painted.styles.bank import Bank, cut_back
 from tileloom.art.painted.styles.masonry import Bed
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
@@ -27,12 +28,15 @@ class PaintedTileset(Tileset):
 
     Every kind lays its own few layers over those of lower order, so no pair of kinds needs
     art of its own. Layers with nothing in the window are left out of a scene.
+
+    If `banked`, the byte after the last kind is land that other art has drawn already, and
+    water ends there in a bank.
     """
 
     reach = REACH
 
-    def __init__(self, kinds: Kinds, surfaces: Kinds) -> None:
-        self._kinds, self._surfaces = kinds, surfaces
+    def __init__(self, kinds: Kinds, surfaces: Kinds, *, banked: bool = False) -> None:
+        self._kinds, self._surfaces, self._banked = kinds, surfaces, banked
         for kind in (*kinds, *surfaces):
             style_of(kind)  # A misspelt style is refused now, though the painting waits.
 
@@ -77,7 +81,7 @@ class PaintedTileset(Tileset):
             return self._paint(Atlas(thrifty=True))
 
     def _paint(self, atlas: Atlas) -> "_Painting":
-        ground = _Stack(self._kinds, atlas, is_ground=True)
+        ground = _Stack(self._kinds, atlas, is_ground=True, banked=self._banked)
         surface = _Stack(self._surfaces, atlas, is_ground=False)
         return _Painting(ground, surface, atlas.sheet())
 
@@ -117,7 +121,9 @@ class _Painting(NamedTuple):
 class _Stack:
     """The kinds of the ground or of the surface, painted, in draw order."""
 
-    def __init__(self, kinds: Kinds, atlas: Atlas, *, is_ground: bool) -> None:
+    def __init__(
+        self, kinds: Kinds, atlas: Atlas, *, is_ground: bool, banked: bool = False
+    ) -> None:
         self._is_ground = is_ground
         self._prefix = "" if is_ground else "surface/"
         values = sorted(range(0 if is_ground else 1, len(kinds)), key=lambda v: kinds[v].order)
@@ -128,18 +134,27 @@ class _Stack:
         self._ranks[values] = range(1, len(values) + 1)
         self.traits = np.zeros(256, dtype=np.uint8)
         self.traits[values] = [styles[-1].trait for styles in self._styles]
+        waters = [kind for kind in self._kinds if banked and is_water(kind)]
+        self._bank = (waters[-1], Bank(Ramp(waters[-1].rgb), atlas)) if waters else None
 
     def coats(self, values: Bytes, land: Land) -> Iterator[tuple[str, Coat]]:
         ranks = self._ranks.take(values)
+        beyond = values == len(self._kinds) if self._bank and land.water.any() else None
         for rank, (kind, styles) in enumerate(zip(self._kinds, self._styles, strict=True), start=1):
             own = ranks == rank
             if own.any():
                 # Surfaces do not run on under each other: a road would show beneath the trees.
                 raised = ranks >= rank if self._is_ground else own
+                ashore = beyond if is_water(kind) else None
+                raised = raised if ashore is None else raised | ashore
                 site = Site(land, own, raised, is_ground=self._is_ground)
                 for style in styles:
                     for part, coat in style.coats(site):
-                        yield f"{self._prefix}{kind.name}/{part}", coat
+                        laid = coat if ashore is None else cut_back(coat, ashore)
+                        yield f"{self._prefix}{kind.name}/{part}", laid
+            if self._bank and beyond is not None and kind is self._bank[0]:
+                for part, coat in self._bank[1].coats(Site(land, beyond, beyond, is_ground=True)):
+                    yield f"{kind.name}/{part}", coat
 
     def wang_sets(self) -> Iterator[WangSet]:
         for kind, (lowest, *_) in zip(self._kinds, self._styles, strict=True):

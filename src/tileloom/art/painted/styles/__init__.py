@@ -61,6 +61,10 @@ _BY_NAME: dict[str, type[Style]] = {
 STYLES = tuple(_BY_NAME)
 
 
+def is_water(kind: Kind) -> bool:
+    return issubclass(style_of(kind), DeepWater)
+
+
 def style_of(kind: Kind) -> type[Style]:
     if kind.style not in _BY_NAME:
         raise TileloomError(f"kind {kind.name!r}: {unknown('style', kind.style, STYLES)}")

@@ -42,6 +42,7 @@ _FLOES = """
     .sdddddss..  .ssss..  .......sddds.
     ..sssss....  .......  ........sss..
 """
+TIDE_MILLISECONDS = 600, 300, 600, 300
 _ICE = Ramp((196, 228, 238))
 _LILY = Ramp((104, 166, 88))
 _PETAL = Ramp((240, 170, 190))
@@ -61,7 +62,7 @@ def _tide(flood: int) -> tuple[Mask, Mask, Mask]:
     return (depth > -3.6) & ~FULL, outer, foam
 
 
-def _surf(ramp: Ramp, flood: int) -> Pixels:
+def surf(ramp: Ramp, flood: int) -> Pixels:
     foam = foam_of(ramp)
     colours = ramp.moved(1.6).towards(foam.rgb, 0.25)(0), foam(0, 0.6), foam(0)
     return painted(*zip(_tide(flood), colours, strict=True))
@@ -94,8 +95,8 @@ class DeepWater(Style):
         self.body = atlas.add_outlines(patch(ramp(-1.3), 8, 2, 3))
         self._shoals = [atlas.add_outlines(patch(ramp(step), 8, 2, 3)) for step in (-0.6, 0.25)]
         self._shallows = atlas.add_outlines(patch(ramp(1.3), 8, 2, 1.5))
-        ebb, half, flood = (atlas.add_outlines(_surf(ramp, step)) for step in range(3))
-        self._surf = atlas.animate((ebb, half, flood, half), (600, 300, 600, 300))
+        ebb, half, flood = (atlas.add_outlines(surf(ramp, step)) for step in range(3))
+        self._surf = atlas.animate((ebb, half, flood, half), TIDE_MILLISECONDS)
         self._waves = _shimmering(atlas, ramp, WAVES, copies=3)
         self._glints = _shimmering(atlas, ramp, _GLINTS, copies=2)
 
