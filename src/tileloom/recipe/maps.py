@@ -6,7 +6,7 @@ import re
 import struct
 import textwrap
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +18,14 @@ from tileloom.core.files import folded, read_bytes, read_text
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind
 from tileloom.engine.stage import Stage
-from tileloom.generators.handmade.maps import MAX_MAP_TILES, MAX_SYMBOLS, Map, MapTile
+from tileloom.generators.handmade.maps import MAX_MAP_TILES, Map, MapTile
+from tileloom.generators.handmade.underlay import place_in, with_ground_under
 from tileloom.recipe.recipe import Recipe
 
 MAX_MAP_BYTES = 2**26
 MAX_MAP_LINES = 2**16
+
+BUILT_IN_SURFACES = [name for name in CATALOGUE if CATALOGUE[name].order > CATALOGUE["wall"].order]
 
 _UNTOUCHED = MapTile.model_construct()
 
@@ -39,18 +42,25 @@ def map_beside(folder: Path, stage: Stage) -> Stage:
 
 def with_maps_read(recipe: Recipe) -> Recipe:
     """`recipe` with the grid of each map in it, so that it needs their files no more."""
-    stages = tuple(_read(s, recipe.kinds) if isinstance(s, Map) else s for s in recipe.stages)
+    stages = tuple(_read(s, recipe) if isinstance(s, Map) else s for s in recipe.stages)
     bounds = recipe.bounds or (stages[0].rect if isinstance(stages[0], Map) else None)
     return recipe.model_copy(update={"stages": stages, "bounds": bounds})
 
 
-def _read(stage: Map, kinds: Iterable[Kind]) -> Map:
+def _read(stage: Map, recipe: Recipe) -> Map:
     if stage.rows:
         return stage
-    file = stage.file
+    file, named = stage.file, _named_tiles(recipe)
     with about(f"stage {stage.name!r}"):
+        with about("legend"):
+            legend = {
+                symbol: named.get(entry) or MapTile(ground=entry)
+                if isinstance(entry, str)
+                else entry
+                for symbol, entry in stage.legend.items()
+            }
         if file is None:
-            palette, grid = _from_text(textwrap.dedent(stage.text or "").lstrip("\n"), stage.legend)
+            palette, grid = _from_text(textwrap.dedent(stage.text or "").lstrip("\n"), legend)
         elif file.suffix.lower() == ".png":
             data = read_bytes(file, MAX_MAP_BYTES)
             if size := re.match(rb"\x89PNG.{8}IHDR(.{8})", data, re.DOTALL):
@@ -58,18 +68,27 @@ def _read(stage: Map, kinds: Iterable[Kind]) -> Map:
                     _checked_shape(*reversed(struct.unpack(">II", size[1])))
             picture = load_picture(file, data)
             with about(file):
-                palette, grid = _from_picture(picture, stage.legend)
+                palette, grid = _from_picture(picture, legend)
         else:
             text = read_text(file, MAX_MAP_BYTES)
             with about(file):
                 whole("the number of lines", max(map(text.count, "\r\n")), 0, MAX_MAP_LINES)
                 if file.suffix.lower() in (".csv", ".tsv"):
-                    names = [*CATALOGUE, *(kind.name for kind in kinds)]
-                    palette, grid = _from_csv(text, stage.legend, names)
+                    palette, grid = _from_csv(text, legend, named)
                 else:
-                    palette, grid = _from_text(text, stage.legend)
+                    palette, grid = _from_text(text, legend)
+        is_level = stage is recipe.stages[0]
+        palette, grid = with_ground_under(palette, grid, recipe.kinds, is_level=is_level)
     rows = tuple(row.tobytes().hex() for row in grid)
     return stage.model_copy(update={"palette": tuple(palette), "rows": rows, "text": None})
+
+
+def _named_tiles(recipe: Recipe) -> dict[str, MapTile]:
+    """What each bare name lays. As for an edit, a name that the recipe has as ground is ground."""
+    tiles = {"": _UNTOUCHED} | {name: MapTile(ground=name) for name in CATALOGUE}
+    surfaces = [*BUILT_IN_SURFACES, *(kind.name for kind in recipe.surfaces)]
+    tiles |= {name: MapTile(surface=name) for name in surfaces}
+    return tiles | {kind.name: MapTile(ground=kind.name) for kind in recipe.kinds}
 
 
 def _from_text(text: str, legend: Mapping[str, MapTile]) -> _Grid:
@@ -84,9 +103,9 @@ def _from_text(text: str, legend: Mapping[str, MapTile]) -> _Grid:
     return _from_rows(lines, " ", lambda symbol: _looked_up(tiles, symbol, "symbol"))
 
 
-def _from_csv(text: str, legend: Mapping[str, MapTile], names: Iterable[str]) -> _Grid:
+def _from_csv(text: str, legend: Mapping[str, MapTile], named: Mapping[str, MapTile]) -> _Grid:
     """Each value is a tile: a key of the legend, the name of a kind, or empty."""
-    tiles = {"": _UNTOUCHED} | {folded(name): MapTile(ground=name) for name in names}
+    tiles = {folded(name): tile for name, tile in named.items()}
     tiles |= {folded(symbol): tile for symbol, tile in legend.items()} | dict(legend)
     lines = io.StringIO(text, newline="")
     if text.startswith("sep="):  # Excel's note of the delimiter.
@@ -116,7 +135,7 @@ def _from_rows(
         for symbol in dict.fromkeys(row):
             if symbol not in places:
                 with about(f"line {y + 1}, column {row.index(symbol) + 1}"):
-                    places[symbol] = _place(palette, tile_of(symbol))
+                    places[symbol] = place_in(palette, tile_of(symbol))
         grid[y, : len(row)] = list(map(places.__getitem__, row))
     return palette, grid
 
@@ -136,7 +155,7 @@ def _from_picture(picture: Bytes, legend: Mapping[str, MapTile]) -> _Grid:
                 "add it, or draw without smoothing"
             )
         alike = unread & (colours == colours[y, x])
-        grid[alike] = _place(palette, tiles[colour])
+        grid[alike] = place_in(palette, tiles[colour])
         unread &= ~alike
     return palette, grid
 
@@ -146,14 +165,6 @@ def _looked_up(tiles: Mapping[str, MapTile], symbol: str, what: str) -> MapTile:
         known = [name for name in tiles if name.strip()]
         raise TileloomError(f"{unknown(what, symbol, known)} (or add it to `legend`)")
     return tiles[symbol]
-
-
-def _place(palette: list[MapTile], tile: MapTile) -> int:
-    if tile not in palette:
-        if len(palette) > MAX_SYMBOLS:
-            raise TileloomError(f"a map holds {MAX_SYMBOLS} different tiles at most")
-        palette.append(tile)
-    return palette.index(tile)
 
 
 def _checked_shape(h: int, w: int) -> tuple[int, int]:

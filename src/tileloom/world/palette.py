@@ -11,27 +11,22 @@ from dataclasses import replace
 import numpy as np
 import pydantic
 
-from tileloom.art.autotile.binding import Binding
 from tileloom.art.autotile.completed import CompletedTileset
 from tileloom.art.tileset import Tileset
-from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, quote, unknown
-from tileloom.core.rect import Rect
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.edits.chunks import ADDED, KEEP, KINDS, TILES, tiles_of, with_grounds
 from tileloom.engine.edits.ledger import Chunks
 from tileloom.engine.edits.overlay import Overlay
 from tileloom.engine.kinds import Kind, Kinds
 from tileloom.engine.pipeline import Pipeline
+from tileloom.recipe.maps import BUILT_IN_SURFACES
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tilesets import with_tileset
 from tileloom.storage.database import damaged
 
 Names = tuple[str | None, str | None]
 """A ground and a surface, of which one may be left out."""
-
-_HIGHEST_GROUND = CATALOGUE["wall"].order
-"""The built-in kinds that are drawn over this one are surfaces."""
 
 
 class Palette:
@@ -48,10 +43,9 @@ class Palette:
             raise TileloomError(
                 f"give kinds by name, got {quote(kind)} and surface {quote(surface)}"
             )
-        if surface is None and kind not in self.kinds:
-            is_high = kind in CATALOGUE and CATALOGUE[kind].order > _HIGHEST_GROUND
-            if kind in self.surfaces or is_high:
-                return None, kind
+        is_surface = kind in self.surfaces or kind in BUILT_IN_SURFACES
+        if surface is None and is_surface and kind not in self.kinds:
+            return None, kind
         for what, name, table in ("kind", kind, self.kinds), ("surface", surface, self.surfaces):
             if not (name is None or name in table or name in CATALOGUE):
                 known = [*table, *self.surfaces] if surface is None else table
@@ -89,34 +83,16 @@ class Palette:
 
     def _art_for(self, tables: Sequence[Kinds]) -> Tileset:
         kinds, surfaces = tables
-        if isinstance(self._recipe.tileset, str):
+        if not isinstance(self._own_tileset, CompletedTileset):
             listed = {"kinds": (*kinds,), "surfaces": (*surfaces,)[1:]}
             return with_tileset(self._recipe.model_copy(update=listed))[1]
-        return _PaintedOver(self._own_tileset, self._own, kinds, surfaces)
+        return self._own_tileset.extended(kinds, surfaces)
 
     def _show(self, tables: Sequence[Kinds], art: Tileset) -> None:
         kinds, surfaces = tables
         self._pipeline.context = replace(self._pipeline.context, kinds=kinds, surfaces=surfaces)
         self.tileset = art
         self.kinds, self.surfaces = kinds, surfaces
-
-
-class _PaintedOver(CompletedTileset):
-    """A user's art as it was, since another binding would change it all, under the added kinds."""
-
-    def __init__(self, art: Tileset, own: Sequence[Kinds], kinds: Kinds, surfaces: Kinds) -> None:
-        binding = Binding(*({kind.name: 1 for kind in of} for of in (own[0], [*own[1]][1:])))
-        super().__init__(art, binding, kinds, surfaces, art.sources)  # type: ignore[arg-type]
-        self._is_added = np.isin(np.arange(256), range(len(own[0]), len(kinds)))
-
-    def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
-        # The user's art has no name for an added kind, and takes it for the first of its own.
-        lines = self._own.explain(ground * ~self._is_added[ground], surface, x, y)
-        painted = self._painted_layers(ground, surface, Rect(x, y, 1, 1))
-        return [*lines, *(f"{layer.name}: painted" for layer in painted)]
-
-    def _near(self, grid: Bytes) -> Bytes:
-        return grid
 
 
 def renumbered(chunks: Chunks, old: Kinds, new: Kinds) -> Chunks:

@@ -128,4 +128,40 @@ def test_a_bad_map_is_named_with_its_fault(name, contents, legend, message):
 @pytest.mark.parametrize("rows", [["00", "0000"], ["01"], ["zz"]])
 def test_damaged_frozen_rows_are_refused(rows):
     with pytest.raises(tl.TileloomError, match="two hex digits"):
-        tl.World([tl.Map(palette=["sand"], rows=rows)])
+        tl.World([tl.Map(palette=[{"ground": "sand"}], rows=rows)])
+
+
+def laid(world):
+    patch = world.read(0, 0, 7, 1)
+    pairs = zip(patch.layers["ground"][0], patch.laid_surface[0], strict=True)
+    return " ".join(f"{world.kinds[g].name}+{world.surfaces[s].name}" for g, s in pairs)
+
+
+@pytest.mark.parametrize("form", ["txt", "csv", "png"])
+def test_a_bare_surface_is_laid_over_the_nearest_ground_that_suits_it(form):
+    names = ["floor", "door", "road", "sand", "bridge", "deep_water", "rug"]
+    Path("a.txt").write_text("0123456")
+    Path("a.csv").write_text(",".join(names))
+    Image.fromarray(np.arange(7, dtype=np.uint8)[None] * 17).save("a.png")
+    keys = {"txt": "0123456", "csv": "", "png": [f"#{n}{n}{n}" for n in range(7)]}[form]
+    stage = tl.Map(file=f"a.{form}", legend=dict(zip(keys, names, strict=False)))
+    assert laid(tl.World([stage], surfaces=[tl.Kind(name="rug", colour="#a00")])) == (
+        "floor+empty floor+door sand+road sand+empty deep_water+bridge deep_water+empty sand+rug"
+    )
+
+
+def test_a_bridge_has_water_under_it_in_a_level_that_has_none():
+    world = tl.World([tl.Map(text=".H.....", legend={".": "sand", "H": "bridge"})])
+    assert laid(world).startswith("sand+empty water+bridge")
+
+
+def test_a_stamps_bare_surface_keeps_the_worlds_ground():
+    below = tl.Map(text=".......", legend={".": "sand"})
+    stamp = tl.Map(name="stamp", text="f=H", legend={"f": "floor", "=": "road", "H": "bridge"})
+    assert laid(tl.World([below, stamp])).startswith("floor+empty sand+road sand+bridge")
+
+
+@pytest.mark.parametrize(("entry", "kinds"), [("road", ["road"]), ({"ground": "road"}, None)])
+def test_a_surfaces_name_is_ground_where_the_recipe_says_so(entry, kinds):
+    world = tl.World([tl.Map(text="=======", legend={"=": entry})], kinds=kinds)
+    assert laid(world).startswith("road+empty")

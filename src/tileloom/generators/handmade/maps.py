@@ -8,7 +8,7 @@ import numpy as np
 import pydantic
 
 from tileloom.core.arrays import Bytes
-from tileloom.core.errors import TileloomError
+from tileloom.core.errors import TileloomError, quote
 from tileloom.core.rect import MAX_COORDINATE, Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
@@ -31,18 +31,23 @@ class _Stamp(NamedTuple):
 
 
 class MapTile(Model):
-    """What a symbol stands for. A bare name is its ground, and "" leaves the world as it is."""
+    """What a symbol stands for. What it leaves out stays as it is."""
 
     ground: Name | None = None
     """New ground also clears the surface."""
     surface: Name | None = None
     reserved: bool = False
-    """Keep later stages, such as scatter and repair, off the tile."""
+    """Keep later stages, such as scatter, off the tile."""
 
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _name_is_ground(cls, given: Any) -> Any:
-        return {"ground": given or None} if isinstance(given, str) else given
+
+def _as_entry(given: Any) -> MapTile | str:
+    """A bare name stays one, since only the recipe can tell a ground from a surface."""
+    if not isinstance(given, MapTile | str | Mapping):
+        raise TileloomError(f"should be a name or a table in {{ braces }}, got {quote(given)}")
+    return MapTile(**given) if isinstance(given, Mapping) else given
+
+
+_Entry = Annotated[MapTile | str, pydantic.BeforeValidator(_as_entry)]
 
 
 class Map(Stage):
@@ -52,8 +57,8 @@ class Map(Stage):
     """A `.png`, a `.csv` or `.tsv`, or any other file as text."""
     text: str | None = None
     """A text map written out in place of a file."""
-    legend: Mapping[str, MapTile] = pydantic.Field(default={}, max_length=MAX_SYMBOLS)
-    """What each character, colour or CSV value stands for."""
+    legend: Mapping[str, _Entry] = pydantic.Field(default={}, max_length=MAX_SYMBOLS)
+    """What each character, colour or CSV value stands for: a name, a table, or "" for nothing."""
     x: _Coordinate = 0
     y: _Coordinate = 0
     """Where its top-left tile goes."""
@@ -88,7 +93,7 @@ class Map(Stage):
             for tile in self.palette
         ]
         reserved = [1 if tile.reserved else 0 if tile.ground else _KEEP for tile in self.palette]
-        return _Stamp(self._symbols(), np.array([grounds, surfaces, reserved], dtype=np.uint8))
+        return _Stamp(self.symbols(), np.array([grounds, surfaces, reserved], dtype=np.uint8))
 
     def apply(self, area: Area) -> None:
         stamp: _Stamp = area.context.prepared
@@ -104,7 +109,8 @@ class Map(Stage):
     def preview(self, area: Area) -> None:
         self.apply(area)
 
-    def _symbols(self) -> Bytes:
+    def symbols(self) -> Bytes:
+        """Each tile's place in `palette`."""
         try:
             grid = np.stack([np.frombuffer(bytes.fromhex(row), np.uint8) for row in self.rows])
             if grid.shape == self.rect.shape and grid.max() < len(self.palette):
