@@ -8,10 +8,12 @@ import pydantic
 
 from tileloom.art.autotile.layouts import LAYOUTS
 from tileloom.art.autotile.plain import fitting_tile_size, read_plain
+from tileloom.art.autotile.seams import better_than, likeliest
 from tileloom.art.autotile.sources import Sources
 from tileloom.art.autotile.tiled import JSON_SUFFIXES, XML_SUFFIXES, read_tiled
 from tileloom.art.sheet import MAX_TILE_SIZE, Sheet
 from tileloom.art.wang import WangSet
+from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, about, quote, unknown
 from tileloom.engine.model import Model
 
@@ -63,12 +65,7 @@ class TilesetFile(Model):
             )
         elif self.wang_set is not None:
             raise TileloomError(f"`wang_set` is for Tiled's files, and {name} is a PNG")
-        elif self.layout is None:
-            raise TileloomError(
-                f"{name} needs a layout, one of {', '.join(LAYOUTS)}; "
-                "for any other, or for three terrains in a cell, mark a terrain set in Tiled"
-            )
-        elif self.layout.lower() not in LAYOUTS:
+        elif self.layout is not None and self.layout.lower() not in LAYOUTS:
             raise unknown("layout", self.layout, LAYOUTS)
         return self
 
@@ -77,12 +74,25 @@ class TilesetFile(Model):
         sources, name = Sources(self.file.parent, self.contents), self.file.name
         sources.read(name)  # Before `about`, as its errors name the file already.
         with about(self.file):
-            if self.layout is None:
+            if self.file.suffix.lower() != ".png":
                 return Art(*read_tiled(sources, name, self.wang_set), sources.contents)
-            picture, layout = sources.picture(name), self.layout.lower()
-            size = self.tile_size or fitting_tile_size(picture, layout, self.margin, self.spacing)
-            sheet = Sheet.from_picture(picture, size, margin=self.margin, spacing=self.spacing)
-            return Art(*read_plain(sheet, layout, self.start, self.background), sources.contents)
+            picture = sources.picture(name)
+            try:
+                return Art(*self._cut(picture), sources.contents)
+            except TileloomError as error:
+                guess = likeliest(picture, self.margin, self.spacing)
+                if guess is None or guess[:2] == (self.layout, self.tile_size or guess.tile_size):
+                    raise
+                raise TileloomError(f"{error}. It looks like {guess}") from None
+
+    def notes(self) -> list[str]:
+        """A warning, if a sheet's pixels clearly speak for another layout."""
+        if self.layout is None:
+            return []
+        picture = Sources(self.file.parent, self.contents).picture(self.file.name)
+        guess = better_than(*self._cut(picture), picture, self.margin, self.spacing)
+        problem = f"{self.file.name}: its cells do not join up as layout {self.layout!r}"
+        return [f"{problem}; it looks like {guess}"] if guess else []
 
     def paths(self, art: Art) -> tuple[Path, ...]:
         """Where the files that `art` was read from lie."""
@@ -90,6 +100,17 @@ class TilesetFile(Model):
 
     def beside(self, folder: Path) -> Self:
         return self.model_copy(update={"file": (folder / self.file).absolute()})
+
+    def _cut(self, picture: Bytes) -> tuple[Sheet, WangSet]:
+        if self.layout is None:
+            raise TileloomError(
+                f"it needs a layout, one of {', '.join(LAYOUTS)}; "
+                "for any other, or for three terrains in a cell, mark a terrain set in Tiled"
+            )
+        layout = self.layout.lower()
+        size = self.tile_size or fitting_tile_size(picture, layout, self.margin, self.spacing)
+        sheet = Sheet.from_picture(picture, size, margin=self.margin, spacing=self.spacing)
+        return read_plain(sheet, layout, self.start, self.background)
 
 
 def as_tileset(given: Any) -> "str | TilesetFile":

@@ -1,5 +1,6 @@
 """Sets that we did not write."""
 
+import re
 import shlex
 
 import numpy as np
@@ -94,6 +95,31 @@ def test_a_layouts_labels_are_what_the_artist_drew(name, layout, options):
         rim = sheet.cells[tile.cell][*places]
         is_inside = abs(rim - outside).sum(axis=1) > 50 if has_outside else rim[:, 3] > 0
         assert (is_inside == (np.array(tile.wang_id) == 1))[slots].all(), tile
+
+
+@pytest.mark.parametrize(("name", "layout", "options"), SHEETS)
+def test_the_right_layout_is_guessed_and_gets_no_note(name, layout, options):
+    choice = tl.TilesetFile(file=found(name), layout=layout, **options)
+    assert choice.notes() == []
+    guess = f"looks like --layout {re.escape(layout)} --tile-size {choice.read().sheet.tile_size}$"
+    with pytest.raises(tl.TileloomError, match=f"needs a layout.*{guess}"):
+        tl.TilesetFile(file=found(name)).read()
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong", "right"),
+    [
+        ("godot3_3x3_16_tiles.png", "corner", "edge"),
+        ("DemoGrassTiles.png", "edge", "corner"),
+        ("simple_9_and_9.png", "corner-9+4", "corner-9+9"),
+    ],
+)
+def test_a_wrong_layout_gets_a_note_that_names_the_right_one(tileloom, name, wrong, right):
+    _, out, err = tileloom("tileset", found(name), "--layout", wrong, "--tile-size", 16)
+    assert "complete" not in out
+    assert f"looks like --layout {right} --tile-size 16" in err
+    (note,) = speckled(found(name), "sand", "water", layout=wrong, tile_size=16).notes
+    assert note in err
 
 
 @pytest.mark.parametrize("name", REFUSED)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tileloom.apps.cli import options
+from tileloom.apps.cli.feedback import say_notes
 from tileloom.core.files import check_not_source, write_bytes
 
 
@@ -34,6 +35,8 @@ def tileset(
     choice = TilesetFile(**table)
     art = choice.read()
     check_not_source(output, choice.paths(art))
-    print(report.describe(art.sheet, art.wang_set))
+    doubts = choice.notes()
+    print(report.describe(art.sheet, art.wang_set, is_doubtful=bool(doubts)), flush=True)
+    say_notes(doubts)
     write_bytes(output, encode_png(report.proof_sheet(art.sheet, art.wang_set)))
     print(f"wrote {output}")

@@ -17,12 +17,12 @@ _GAP = 2
 _MISSING = (230, 40, 70, 255)
 
 
-def describe(sheet: Sheet, wang_set: WangSet) -> str:
+def describe(sheet: Sheet, wang_set: WangSet, *, is_doubtful: bool = False) -> str:
     """The set's terrains, the patterns that it has no cell for, and what repair will do."""
     # The names are the file's, and must not break a line or steer the terminal.
     return "\n".join(
         "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
-        for line in _lines(sheet, wang_set)
+        for line in _lines(sheet, wang_set, is_doubtful)
     )
 
 
@@ -68,13 +68,16 @@ def _pairs(coverage: Coverage) -> list[tuple[int, int]]:
     ]
 
 
-def _lines(sheet: Sheet, wang_set: WangSet) -> Iterator[str]:
+def _lines(sheet: Sheet, wang_set: WangSet, is_doubtful: bool) -> Iterator[str]:
     name, terrains = wang_set.terrain_name, range(1, len(wang_set.terrains) + 1)
     size = f"{len(wang_set.tiles)} tiles of {sheet.tile_size} px"
     yield f"{wang_set.name}: {wang_set.type} set, {size}"
     yield f"terrains: {', '.join(map(name, terrains))}"
     if wang_set is SHORE_SET:
         yield "complete"
+        return
+    if is_doubtful:
+        yield "its cells do not join up in this layout"
         return
     coverage = Coverage(wang_set)
     total = len(all_masks(wang_set.type))
