@@ -1,6 +1,6 @@
 """From a recipe's `tileset` to the art that draws it, and to the repair that the art needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tileloom.art.autotile.binding import THE_REST, Binding, bind, name_key, tree_for
 from tileloom.art.autotile.completed import CompletedTileset
@@ -15,7 +15,7 @@ from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind, Kinds
 from tileloom.engine.pipeline import flattened, kind_tables
 from tileloom.engine.stage import Stage
-from tileloom.generators.handmade import Drawable, Repair
+from tileloom.generators.handmade import Drawable, Map, Repair
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import Art, TilesetFile
 
@@ -28,6 +28,7 @@ def with_tileset(recipe: Recipe) -> tuple[Recipe, Tileset]:
     art = choice.read()
     frozen = choice.model_copy(update={"contents": art.contents})
     recipe = recipe.model_copy(update={"tileset": frozen})
+    _tables(without_tileset(recipe))  # Before `about`: a misspelt kind is no fault of the art.
     own: WangTileset | ShoreTileset
     with about(choice.file):
         coverage = Coverage(art.wang_set)
@@ -37,13 +38,28 @@ def with_tileset(recipe: Recipe) -> tuple[Recipe, Tileset]:
         else:
             recipe, binding, order = _repaired(recipe, coverage, binding)
             own = WangTileset(art.sheet, coverage, order, binding, *_tables(recipe))
-        return recipe, CompletedTileset(own, binding, *_tables(recipe), choice.paths(art))
+    return recipe, CompletedTileset(own, binding, *_tables(recipe), choice.paths(art))
 
 
 def without_tileset(recipe: Recipe) -> Recipe:
     """`recipe` with the built-in art, and without the repair that its own tileset brought."""
     stages = tuple(stage for stage in recipe.stages if not isinstance(stage, Repair))
     return recipe.model_copy(update={"stages": stages, "tileset": "painted"})
+
+
+def tileset_notes(recipe: Recipe) -> Iterator[str]:
+    """What looks wrong with the tileset of a resolved recipe, and what it lacks for its maps."""
+    if isinstance(recipe.tileset, TilesetFile):
+        yield from recipe.tileset.notes()
+    maps = [stage for stage in recipe.stages if isinstance(stage, Map)]
+    for repair in (stage for stage in recipe.stages if isinstance(stage, Repair)):
+        for stage in maps:
+            if stage.rect in repair.handmade and (count := repair.undrawable(stage)):
+                yield (
+                    f"{stage.file.name if stage.file else stage.name}: repair changed 0 of its "
+                    f"tiles; the tileset has no pattern for {count:,}, so they are drawn from "
+                    "quarters of its cells"
+                )
 
 
 def _tables(recipe: Recipe) -> tuple[Kinds, Kinds]:
@@ -106,6 +122,7 @@ def _repaired(
         ground_terrains={name: order.index(terrain) for name, terrain in binding.ground.items()},
         surface_terrains={name: order.index(terrain) for name, terrain in binding.surfaces.items()},
         becomes=tuple(becomes),
+        handmade=tuple(stage.rect for stage in recipe.stages if isinstance(stage, Map)),
     )
     place = _before_scatter(recipe.stages)
     stages = (*recipe.stages[:place], repair, *recipe.stages[place:])

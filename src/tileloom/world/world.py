@@ -29,6 +29,7 @@ from tileloom.engine.stage import Stage
 from tileloom.recipe.parts import Own
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
+from tileloom.recipe.tilesets import tileset_notes
 from tileloom.storage.bundle import Bundle
 from tileloom.world import travel
 from tileloom.world.editing import Editor, Legend, PropLike
@@ -118,9 +119,10 @@ class World:
 
     @property
     def notes(self) -> list[str]:
-        """What had to be inferred or left out in reading its plates."""
+        """Where its tileset falls short, and what was inferred or left out of its plates."""
         plates = self._plates.of(step.stage for step in self.pipeline.steps)
-        return [f"{Path(name).name}: {note}" for name in plates for note in plates[name].notes]
+        notes = [f"{Path(name).name}: {note}" for name in plates for note in plates[name].notes]
+        return [*tileset_notes(self.recipe), *notes]
 
     @cached_property
     def atlas(self) -> SpriteAtlas:

@@ -22,9 +22,16 @@ def star(tmp_path):
     return write_set(tmp_path, corner_ids(*STAR), NAMES)
 
 
-def level(tileset, text, **legend):
+def handmade(tileset, text, **legend):
     legend = {"#": "wall", "_": "floor", "~": "water", ".": "sand"} | legend
     return tl.World([tl.Map(text=text, legend=legend)], kinds=KINDS, tileset=tileset)
+
+
+def level(tileset, text, **legend):
+    """A drawn map that is repaired as though it had been generated."""
+    recipe = handmade(tileset, text, **legend).recipe
+    stages = recipe.stages[0], recipe.stages[1].model_copy(update={"handmade": ()})
+    return tl.World(recipe.model_copy(update={"stages": stages}))
 
 
 def ground_of(world):
@@ -51,6 +58,41 @@ def test_any_pieces_give_the_same_repair(tmp_path, set_type, x):
     assert_seamless(world, window)
     assert_pieces_match(world, window, reversed(list(window.pieces(17, 17))))
     assert tl.verify(world, window) is None
+
+
+def test_a_handmade_level_is_drawn_as_it_was_made_and_its_notes_say_so(star):
+    rows = "......", "..##..", ".#_#..", ".###.~", "......"
+    world = handmade(star, "\n".join(rows))
+    assert_array_equal(ground_of(world), drawn(*rows, legend=".#~_"))
+    expected = COLOURS[ground_of(world) + 1].repeat(SIZE, axis=0).repeat(SIZE, axis=1)
+    assert_array_equal(tl.render(world, *world.bounds), expected)
+    count = (ground_of(level(star, "\n".join(rows))) != ground_of(world)).sum()
+    (note,) = world.notes
+    assert f"changed 0 of its tiles; the tileset has no pattern for {count}," in note
+    assert_array_equal(ground_of(pickle.loads(pickle.dumps(world))), ground_of(world))
+    assert handmade(star, "##..~~").notes == []
+
+
+def test_the_world_is_repaired_up_to_a_stamp_and_the_stamp_is_not(star):
+    stamp = tl.Map(text="#_#\n_#_", legend={"#": "wall", "_": "floor"}, x=-1, y=-1)
+    world = tl.World([Speckle(names=KINDS), stamp], seed=1, kinds=KINDS, tileset=star)
+    assert_array_equal(world.read(-1, -1, 3, 2).layers["ground"], [[1, 3, 1], [3, 1, 3]])
+    assert_seamless(world, (5, 5, 30, 30))
+    assert tl.verify(world, (-8, -8, 16, 16)) is None
+
+
+def test_a_misspelt_kind_is_not_blamed_on_the_tileset(star):
+    with pytest.raises(tl.TileloomError, match=r"^stage 'speckle': unknown kind 'gras'"):
+        tl.World([Speckle(names=["gras"])], tileset=star)
+
+
+def test_painted_water_ends_on_an_opaque_set_in_foam_with_shallows_behind(star):
+    choice = tl.TilesetFile(file=star, map={"water": "painted"})
+    world = handmade(choice, "\n".join(["..." + "~" * 12] * 12))
+    picture = tl.render(world, *world.bounds, scale=16)[..., :3].astype(int)
+    assert (picture[:, :32] == COLOURS[1, :3]).all()
+    assert (picture[:, 32:64].min(axis=2) > 200).any(axis=1).all()
+    assert picture[:, 58:64].mean() > picture[:, -16:].mean() + 30
 
 
 def test_floors_give_way_and_walls_stay(star):

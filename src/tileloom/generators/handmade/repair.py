@@ -8,10 +8,12 @@ import pydantic
 
 from tileloom.core.arrays import Bytes, Mask
 from tileloom.core.errors import TileloomError
+from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Kind, Name
 from tileloom.engine.stage import Stage
+from tileloom.generators.handmade.maps import Map
 from tileloom.generators.handmade.rules import Drawable, Rules, Terrain
 
 _NONE = 255
@@ -27,8 +29,9 @@ class _Tables(NamedTuple):
 class Repair(Stage):
     """Change the ground where a tileset could not draw it. Loading a tileset adds this stage.
 
-    It spares surfaces, kinds that have no terrain, and reserved tiles. Of those, only walkable
-    ground may change, by a road, a door or reserved water or wall, and it stays walkable.
+    It never changes a hand-made map. It also spares surfaces, kinds that have no terrain, and
+    reserved tiles. Of those, only walkable ground may change, by a road, a door or reserved water
+    or wall, and it stays walkable.
     """
 
     drawable: Drawable
@@ -38,6 +41,8 @@ class Repair(Stage):
     """The surfaces that are drawn as a terrain, in place of their ground's."""
     becomes: tuple[Kind, ...]
     """For each terrain, the kind of a tile that is changed to it."""
+    handmade: tuple[Rect, ...] = ()
+    """Where the maps lie. Each of their tiles is there on purpose."""
 
     reads = ("surface", "reserved")
 
@@ -79,10 +84,25 @@ class Repair(Stage):
         is_open = walkable.take(area["ground"])
         verge = is_open & _near((area["surface"] != 0) | (reserved & ~is_open))
         spared = (reserved & ~verge) | foreign | covered
+        for rect in self.handmade:
+            if (shared := rect & area.rect).area:
+                spared[shared.within(area.rect)] = True
         repaired = tables.rules.repaired(terrains, spared, area.rect.x, area.rect.y)
         changed = np.nonzero(repaired != terrains)
         kinds, before = tables.becomes[repaired[changed]], area["ground"][changed]
         area["ground"][changed] = np.where(reserved[changed] & ~walkable[kinds], before, kinds)
+
+    def undrawable(self, stage: Map) -> int:
+        """How many tiles of a map it would have to change for the tileset to draw it."""
+        ground, on_top = self.ground_terrains, self.surface_terrains
+        table = [
+            on_top.get(t.surface or "", ground.get(t.ground or "", _NONE)) for t in stage.palette
+        ]
+        terrains = np.array(table, dtype=np.uint8).take(stage.symbols())
+        foreign = terrains == _NONE
+        terrains[foreign] = 0
+        repaired = Rules(self.drawable).repaired(terrains, foreign, stage.x, stage.y)
+        return int(np.count_nonzero(repaired != terrains))
 
 
 def _near(tiles: Mask) -> Mask:
