@@ -166,3 +166,20 @@ def test_the_rest_never_draws_open_and_blocked_ground_alike(mapping, painted):
     world = speckled(data(DESERT), *SANDS, grain=3, map=mapping)
     drawn = {layer.name.partition("/")[0] for layer in tl.scene(world, *WINDOW).layers}
     assert drawn & SANDS.keys() == painted
+
+
+def test_no_cactus_stands_in_painted_water():
+    world = speckled(data(DESERT), "sand", "water", grain=5, map={"*": "Desert"})
+    cells = tl.scene(world, *WINDOW).layers[0].cells[1:, 1:]
+    wet = world.read(*WINDOW).layers["ground"] == 1
+    assert len(np.unique(cells[wet])) == 1 < len(np.unique(cells[~wet]))
+
+
+def test_a_kind_that_an_edit_adds_is_painted_over_the_set_as_it_was():
+    world = speckled(data(DESERT), "sand", "water", grain=5, map={"*": "Desert"})
+    before = tl.render(world, 0, 0, 30, 4)
+    world.set(0, 0, "snow")
+    changed = (tl.render(world, 0, 0, 30, 4) != before).any(axis=(0, 2))
+    assert changed[:32].any()
+    assert not changed[14 * 32 :].any()
+    assert re.search(r"snow/\w+: painted", str(tl.explain(world, 0, 0)))

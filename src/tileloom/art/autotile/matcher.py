@@ -72,6 +72,12 @@ class WangTileset(Tileset):
         self._keys = np.array([pack(pattern) for pattern in patterns], dtype=np.int64)
         self._firsts = np.array([0, *accumulate(map(len, variants))], dtype=np.int64)
         self._variants = np.array([pair for each in variants for pair in each], dtype=np.int64)
+        self._likeliest = np.arange(len(sheet), dtype=np.int16)
+        for each in variants:
+            self._likeliest[[cell for cell, _ in each[1:]]] = each[0][0]
+        self._is_covered = np.zeros(256, dtype=np.bool_)
+        if not self.has_clear_edges:
+            self._is_covered[: len(kinds)] = [kind.name not in binding.ground for kind in kinds]
         self.sheet, self._first_quarter = sheet, len(sheet)
         if not coverage.is_complete(order):
             quarters = _quarters(sheet, self._variants[self._firsts[:-1], 0])
@@ -84,6 +90,12 @@ class WangTileset(Tileset):
             return Scene(window, self.sheet, ())
         keys = pattern_keys(self._terrains(ground, surface), self._set.type)
         cells = _pick(keys, window.x, window.y, self._keys, self._firsts, self._variants)
+        if (covered := self._is_covered.take(ground)).any():
+            # A rare variant often holds a bush or a stone, which painted water would half drown.
+            near = corner_masks(covered) != 0
+            near = near if self._dual else corner_masks(near) != 0
+            near &= cells >= 0
+            cells[near] = self._likeliest[cells[near]]
         if not on_map.all():
             cells[corner_masks(on_map) == 0 if self._dual else ~on_map[1:-1, 1:-1]] = EMPTY
         patches = list(self._patches(keys, cells == _MISSING))
