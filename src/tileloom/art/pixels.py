@@ -173,7 +173,9 @@ def _decode(file: BinaryIO) -> Bytes:
         picture[..., 3] = np.where((samples == key).all(axis=2), 0, 255)
         return picture
     if key is not None and layout in ("L;2", "L;4"):
-        image.info["transparency"] = key * (255 // 3 if layout == "L;2" else 255 // 15)
+        top = 3 if layout == "L;2" else 15
+        # The low bits are the same whether or not this Pillow has widened the key.
+        image.info["transparency"] = (key & top) * (255 // top)
     return np.array(image.convert("RGBA"))
 
 

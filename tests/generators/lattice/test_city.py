@@ -132,7 +132,7 @@ def test_a_town_too_small_for_a_block_is_all_road():
 
 
 def test_kinds_can_be_renamed():
-    patch = tl.World([tl.City(grass="sand", street="road")], seed=1).read(0, 0, 99, 99)
+    patch = tl.World([tl.City(grass_kind="sand", street_kind="road")], seed=1).read(0, 0, 99, 99)
     assert surface(patch, "road").any()
     assert (patch.layers["ground"] == patch.kinds.value("sand")).any()
 

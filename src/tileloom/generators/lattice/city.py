@@ -56,16 +56,16 @@ class City(Stage):
     squares: Share = 0.12
     """The chance that any other block downtown is a square."""
 
-    grass: Name = "grass"
-    pavement: Name = "pavement"
-    water: Name = "water"
-    planks: Name = "planks"
-    street: Name = "street"
-    main_street: Name = "main_street"
-    roof: Name = "roof"
-    house_wall: Name = "house_wall"
-    door: Name = "door"
-    tree: Name = "wood"
+    grass_kind: Name = "grass"
+    pavement_kind: Name = "pavement"
+    water_kind: Name = "water"
+    planks_kind: Name = "planks"
+    street_kind: Name = "street"
+    main_street_kind: Name = "main_street"
+    roof_kind: Name = "roof"
+    house_wall_kind: Name = "house_wall"
+    door_kind: Name = "door"
+    tree_kind: Name = "wood"
 
     writes: ClassVar = ("ground", "surface", "reserved", "markers")
 
@@ -80,11 +80,18 @@ class City(Stage):
 
     @property
     def kinds(self) -> Sequence[str]:
-        return self.grass, self.pavement, self.water, self.planks
+        return self.grass_kind, self.pavement_kind, self.water_kind, self.planks_kind
 
     @property
     def surfaces(self) -> Sequence[str]:
-        return self.street, self.main_street, self.roof, self.house_wall, self.door, self.tree
+        return (
+            self.street_kind,
+            self.main_street_kind,
+            self.roof_kind,
+            self.house_wall_kind,
+            self.door_kind,
+            self.tree_kind,
+        )
 
     def fields(self) -> Mapping[str, Field]:
         return {"outskirts": NoiseField(scale=0.008, octaves=2)}
@@ -143,17 +150,17 @@ class City(Stage):
 
     def _stamp(self, area: Area, lots: Bytes) -> None:
         looks: dict[int, tuple[str, str | None, bool]] = {
-            Lot.GRASS: (self.grass, None, False),
-            Lot.TREE: (self.grass, self.tree, False),
-            Lot.WATER: (self.water, None, False),
-            Lot.PLANKS: (self.planks, None, False),
-            Lot.PAVEMENT: (self.pavement, None, False),
-            Lot.PATH: (self.pavement, None, True),
-            Lot.ROOF: (self.pavement, self.roof, False),
-            Lot.WALL: (self.pavement, self.house_wall, False),
-            Lot.DOOR: (self.pavement, self.door, True),
-            _STREET: (self.pavement, self.street, True),
-            _MAIN_STREET: (self.pavement, self.main_street, True),
+            Lot.GRASS: (self.grass_kind, None, False),
+            Lot.TREE: (self.grass_kind, self.tree_kind, False),
+            Lot.WATER: (self.water_kind, None, False),
+            Lot.PLANKS: (self.planks_kind, None, False),
+            Lot.PAVEMENT: (self.pavement_kind, None, False),
+            Lot.PATH: (self.pavement_kind, None, True),
+            Lot.ROOF: (self.pavement_kind, self.roof_kind, False),
+            Lot.WALL: (self.pavement_kind, self.house_wall_kind, False),
+            Lot.DOOR: (self.pavement_kind, self.door_kind, True),
+            _STREET: (self.pavement_kind, self.street_kind, True),
+            _MAIN_STREET: (self.pavement_kind, self.main_street_kind, True),
         }
         table = np.zeros((3, len(looks)), dtype=np.uint8)
         for lot, (ground, surface, reserved) in looks.items():

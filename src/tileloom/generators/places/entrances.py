@@ -63,8 +63,8 @@ class Entrances(Stage):
     """Entrances at chosen places."""
     marker: MarkerKind = "dungeon"
     kind: Name = "entrance"
-    path: Name = "road"
-    bridge: Name = "bridge"
+    path_kind: Name = "road"
+    bridge_kind: Name = "bridge"
 
     min_floors: int = pydantic.Field(default=2, ge=1, le=MAX_FLOORS)
     max_floors: int = pydantic.Field(default=5, ge=1, le=MAX_FLOORS)
@@ -87,7 +87,7 @@ class Entrances(Stage):
 
     @property
     def surfaces(self) -> Sequence[str]:
-        return self.kind, self.path, self.bridge
+        return self.kind, self.path_kind, self.bridge_kind
 
     def prepare(self, context: Context) -> None:
         check_stage(context, "roads", self.roads, "network")
@@ -105,7 +105,7 @@ class Entrances(Stage):
             markers = area["markers"]
             area["markers"] = markers[~inside(building, markers["x"], markers["y"])]
         paths = [entrance.path for entrance in entrances if entrance.path]
-        stamp_roads(area, paths, self.path, self.bridge)
+        stamp_roads(area, paths, self.path_kind, self.bridge_kind)
         for x, y, *_ in entrances:
             area["reserved"][(Rect(x, y, 1, 1).grown(_CLEARING) & rect).within(rect)] = True
             if rect.contains(x, y):
@@ -115,7 +115,7 @@ class Entrances(Stage):
     def preview(self, area: Area) -> None:
         if area.stride <= FURTHEST_PREVIEW:
             for x, y, path, *_ in self.entrances_in(area.context, covered(area)):
-                sketch_roads(area, [path] if path else [], self.path)
+                sketch_roads(area, [path] if path else [], self.path_kind)
                 draw_dots(area, "surface", area.surface(self.kind), x, y, 1)
 
     def entrances_in(self, context: Context, rect: Rect) -> list[Entrance]:

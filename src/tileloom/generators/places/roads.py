@@ -66,13 +66,13 @@ class Roads(Stage):
     """About the share of neighbouring towns to join, the nearest first."""
     winding: Share = WINDING
     kind: Name = "road"
-    bridge: Name = "bridge"
+    bridge_kind: Name = "bridge"
 
     writes: ClassVar = ("surface", "reserved")
 
     @property
     def surfaces(self) -> Sequence[str]:
-        return self.kind, self.bridge
+        return self.kind, self.bridge_kind
 
     def prepare(self, context: Context) -> PerlinNoise:
         check_stage(context, "towns", self.towns, "survey")
@@ -87,7 +87,7 @@ class Roads(Stage):
 
     def apply(self, area: Area) -> None:
         shires = area.plan(self.name)
-        stamp_roads(area, [road for roads in shires for road in roads], self.kind, self.bridge)
+        stamp_roads(area, [road for roads in shires for road in roads], self.kind, self.bridge_kind)
 
     def preview(self, area: Area) -> None:
         if area.stride <= FURTHEST_PREVIEW:

@@ -85,18 +85,18 @@ class Towns(Stage):
     """Towns at chosen places. Where there is no land for one, it makes some of `grass`."""
     marker: MarkerKind = "town"
 
-    grass: Name = "grass"
-    pavement: Name = "pavement"
-    field: Name = "field"
-    water: Name = "water"
-    lane: Name = "road"
-    street: Name = "street"
-    main_street: Name = "main_street"
-    bridge: Name = "bridge"
-    fence: Name = "fence"
-    roof: Name = "roof"
-    house_wall: Name = "house_wall"
-    door: Name = "door"
+    grass_kind: Name = "grass"
+    pavement_kind: Name = "pavement"
+    field_kind: Name = "field"
+    water_kind: Name = "water"
+    lane_kind: Name = "road"
+    street_kind: Name = "street"
+    main_street_kind: Name = "main_street"
+    bridge_kind: Name = "bridge"
+    fence_kind: Name = "fence"
+    roof_kind: Name = "roof"
+    house_wall_kind: Name = "house_wall"
+    door_kind: Name = "door"
 
     writes: ClassVar = ("ground", "surface", "reserved", "markers")
 
@@ -115,12 +115,12 @@ class Towns(Stage):
 
     @property
     def kinds(self) -> Sequence[str]:
-        return self.grass, self.pavement, self.field, self.water
+        return self.grass_kind, self.pavement_kind, self.field_kind, self.water_kind
 
     @property
     def surfaces(self) -> Sequence[str]:
-        ways = self.lane, self.street, self.main_street, self.bridge
-        return *ways, self.fence, self.roof, self.house_wall, self.door
+        ways = self.lane_kind, self.street_kind, self.main_street_kind, self.bridge_kind
+        return *ways, self.fence_kind, self.roof_kind, self.house_wall_kind, self.door_kind
 
     def prepare(self, context: Context) -> _Prepared:
         check_fields(context, self.land, self.where, self.fertile)
@@ -129,18 +129,18 @@ class Towns(Stage):
             with about("rivers"):
                 context.plan(self.rivers)
         looks: dict[Plot, tuple[str | None, str | None]] = {
-            Plot.PATH: (None, self.lane),
-            Plot.BRIDGE: (None, self.bridge),
-            Plot.LANE: (None, self.lane),
-            Plot.STREET: (None, self.street),
-            Plot.MAIN_STREET: (None, self.main_street),
-            Plot.SQUARE: (self.pavement, None),
-            Plot.FOUNTAIN: (self.water, None),
-            Plot.FIELD: (self.field, None),
-            Plot.FENCE: (None, self.fence),
-            Plot.ROOF: (None, self.roof),
-            Plot.WALL: (None, self.house_wall),
-            Plot.DOOR: (None, self.door),
+            Plot.PATH: (None, self.lane_kind),
+            Plot.BRIDGE: (None, self.bridge_kind),
+            Plot.LANE: (None, self.lane_kind),
+            Plot.STREET: (None, self.street_kind),
+            Plot.MAIN_STREET: (None, self.main_street_kind),
+            Plot.SQUARE: (self.pavement_kind, None),
+            Plot.FOUNTAIN: (self.water_kind, None),
+            Plot.FIELD: (self.field_kind, None),
+            Plot.FENCE: (None, self.fence_kind),
+            Plot.ROOF: (None, self.roof_kind),
+            Plot.WALL: (None, self.house_wall_kind),
+            Plot.DOOR: (None, self.door_kind),
         }
         table = np.zeros((2, len(Plot)), dtype=np.int16)
         for plot in Plot:
@@ -162,11 +162,15 @@ class Towns(Stage):
             if (seen := rect & area.rect).area:
                 ground = area["ground"][seen.within(area.rect)]
                 made = made_land(pin)[seen.within(rect)] & ~area.context.kinds.walkable[ground]
-                ground[made] = area.kind(self.grass)
+                ground[made] = area.kind(self.grass_kind)
         for town in self.towns_in(area.context, area.rect):
             seen = town.rect & area.rect
             plots, index = town.plots[seen.within(town.rect)], seen.within(area.rect)
             ground, surface = area.context.prepared.looks.take(plots, axis=1)
+            # Whatever `land` overlooks, such as a sea that was raised since, is filled in.
+            built = (plots != Plot.WILD.value) & (plots != Plot.BRIDGE.value)
+            sunk = built & ~area.context.kinds.walkable[area["ground"][index]]
+            area["ground"][index][sunk] = area.kind(self.grass_kind)
             np.copyto(area["ground"][index], ground, where=ground >= 0, casting="unsafe")
             np.copyto(area["surface"][index], surface, where=plots > 1, casting="unsafe")
             area["reserved"][index] |= plots != 0
@@ -176,14 +180,14 @@ class Towns(Stage):
                 area.add_markers("door", *doors.T)
 
     def preview(self, area: Area) -> None:
-        context, roof = area.context, area.surface(self.roof)
+        context, roof = area.context, area.surface(self.roof_kind)
         if area.stride <= FURTHEST_PREVIEW:
             for town in self.towns_in(context, covered(area)):
                 rows, cols = np.nonzero(town.plots >= Plot.LANE.value)
                 plots, x, y = town.plots[rows, cols], cols + town.rect.x, rows + town.rect.y
                 for layer, value, shown in (
-                    ("ground", area.kind(self.field), plots == Plot.FIELD),
-                    ("surface", area.surface(self.street), plots <= Plot.SQUARE),
+                    ("ground", area.kind(self.field_kind), plots == Plot.FIELD),
+                    ("surface", area.surface(self.street_kind), plots <= Plot.SQUARE),
                     ("surface", roof, plots >= Plot.ROOF),
                 ):
                     draw_dots(area, layer, value, x[shown], y[shown])
