@@ -88,6 +88,18 @@ def test_only_the_clips_in_view_are_rasterised_and_each_once_a_scale(monkeypatch
     assert len(calls) == len(set(calls)) == 2 * len(tl.load_plate("conifers").clips)
 
 
+def test_an_atlas_holds_only_the_images_drawn_however_they_are_combined():
+    world = grove()
+    scene = tl.scene(world, 0, 0, 40, 40)
+    world.atlas.image(0, 16)
+    assert world.atlas._cache.bytes < 3 * world.atlas.image(0, 16).pixels.nbytes
+    tl.draw_scene(scene)
+    held = world.atlas._cache.bytes
+    for piece in scene.window.pieces(8, 8):
+        tl.render(world, *piece)
+    assert world.atlas._cache.bytes == held
+
+
 @pytest.mark.parametrize("heading", ['type = "scatter"', 'type = "sprinkle"\n[[stages.plantings]]'])
 def test_a_plate_lies_beside_its_recipe_and_only_drawing_needs_it(heading, tmp_path):
     sprite = Path(tmp_path, "art", "post.png")

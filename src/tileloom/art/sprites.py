@@ -96,7 +96,7 @@ class SpriteImage(NamedTuple):
 
 
 class SpriteAtlas:
-    """The images of numbered clips. Each clip is rasterised on first use, once for each scale.
+    """The images of numbered clips. Each is made on first use, once for each scale.
 
     A clip that is `None` has no art, and its props give no sprites.
     """
@@ -149,7 +149,7 @@ class SpriteAtlas:
         drawing = self.drawings[clip]
         if drawing is None:
             raise TileloomError(f"image {quote(number)} is of a clip that has no plate")
-        return self._cache.get((drawing, scale), lambda: _bake(drawing, scale))[variant]
+        return self._cache.get((clip, variant, scale), lambda: self._bake(drawing, variant, scale))
 
     def draw(
         self, canvas: Bytes, sprites: Sprites, window: Rect, origin: tuple[int, int], scale: int
@@ -157,42 +157,45 @@ class SpriteAtlas:
         """Blend the parts of `sprites` in `window` over `canvas`, where it starts at `origin`."""
         if not len(sprites):
             return
-        numbers = sprites["image"]
-        for number in numbers.min(), numbers.max():  # The kernel would read past its table.
-            whole("a sprite's image", number, 0, len(self) - 1)
-        clips = tuple(np.flatnonzero(np.bincount(numbers // IMAGES_PER_CLIP)).tolist())
-        strip, frames = self._cache.get((clips, scale), lambda: self._strip(clips, scale))
+        numbers, which = np.unique(sprites["image"], return_inverse=True)
+        strip, frames = _strip([self.image(number, scale) for number in numbers.tolist()])
         x = (sprites["x"] - window.x * SIXTEENTHS) * scale // SIXTEENTHS + origin[0]
         y = (sprites["y"] - window.y * SIXTEENTHS) * scale // SIXTEENTHS + origin[1]
         with opened(canvas) as target:
             seen = Rect(*origin, window.w * scale, window.h * scale) & bounds_of(target)
-            _paint(target, tuple(map(int, seen)), x, y, numbers.astype(np.int64), strip, frames)
+            _paint(target, tuple(map(int, seen)), x, y, which.astype(np.int64), strip, frames)
 
-    def _strip(self, clips: Sequence[int], scale: int) -> tuple[Packed, Ints]:
-        """The images of `clips`, one below another, and each one's top, size and anchor."""
-        numbers = [clip * IMAGES_PER_CLIP + n for clip in clips for n in range(IMAGES_PER_CLIP)]
-        images = [self.image(number, scale) for number in numbers]
-        heights, widths = zip(*(image.pixels.shape[:2] for image in images), strict=True)
-        strip = np.zeros((sum(heights), max(widths)), dtype=np.uint32)
-        frames, top = np.zeros((len(self), 5), dtype=np.int64), 0
-        for number, (pixels, anchor), w, h in zip(numbers, images, widths, heights, strict=True):
-            strip[top : top + h, :w] = packed(pixels)
-            frames[number] = top, w, h, *anchor
-            top += h
-        return strip, frames
+    def _bake(self, drawing: Drawing, variant: int, scale: int) -> SpriteImage:
+        look = drawing.look
+        if variant >= _SHADOW:
+            return _shadow(drawing.shadow(mirrored=variant > _SHADOW), look.shadow, scale)
+        plain, (x, y) = self._cache.get((drawing, scale), lambda: _raster(drawing, scale))
+        mirrored, tint = divmod(variant, _MIRRORED)
+        if mirrored:
+            plain, x = plain[:, ::-1], plain.shape[1] - x
+        gains = np.array([1 + look.tint * gain for gain in (*TINTS[tint], 0)])
+        return SpriteImage(_snapped(np.minimum(plain * gains + 0.5, 255).astype(np.uint8)), (x, y))
 
 
-def _bake(drawing: Drawing, scale: int) -> tuple[SpriteImage, ...]:
+def _raster(drawing: Drawing, scale: int) -> SpriteImage:
     look, zoom = drawing.look, scale / drawing.tile_width
     pixels, corner = drawing.plate.raster(drawing.clip, zoom, look.outline, look.pastel)
     x, y = (round((foot - start) * zoom) for foot, start in zip(drawing.foot, corner, strict=True))
-    gains = [np.array([1 + look.tint * gain for gain in (*tint, 0)]) for tint in TINTS]
-    tinted = [_snapped(np.minimum(pixels * gain + 0.5, 255).astype(np.uint8)) for gain in gains]
-    return (
-        *(SpriteImage(each, (x, y)) for each in tinted),
-        *(SpriteImage(each[:, ::-1].copy(), (pixels.shape[1] - x, y)) for each in tinted),
-        *(_shadow(drawing.shadow(mirrored=way), look.shadow, scale) for way in (False, True)),
-    )
+    return SpriteImage(pixels, (x, y))
+
+
+def _strip(images: Sequence[SpriteImage]) -> tuple[Packed, Ints]:
+    """`images` one below another, and each one's top, size and anchor.
+
+    It is not cached, since hardly two windows show the same images.
+    """
+    heights, widths = zip(*(image.pixels.shape[:2] for image in images), strict=True)
+    strip, frames, top = np.empty((sum(heights), max(widths), 4), dtype=np.uint8), [], 0
+    for (pixels, anchor), w, h in zip(images, widths, heights, strict=True):
+        strip[top : top + h, :w] = pixels
+        frames.append((top, w, h, *anchor))
+        top += h
+    return packed(strip), np.array(frames, dtype=np.int64)
 
 
 def _shadow(box: Box, opacity: float, scale: int) -> SpriteImage:
