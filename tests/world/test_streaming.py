@@ -201,6 +201,20 @@ def test_an_error_on_the_worker_is_raised_in_the_game():
         assert stream.follow(-500, 0, 8, 8)
 
 
+def test_the_worker_takes_short_turns():
+    class Timekeeper(tl.Stage):
+        kinds = ("land",)
+
+        def apply(self, area):
+            intervals[threading.current_thread().name] = sys.getswitchinterval()
+
+    intervals = {}
+    with tl.Stream(tl.World([Timekeeper()], seed=1)) as stream:
+        stream.follow(0, 0, 8, 8)
+        stream.wait()
+    assert intervals["tileloom-stream_0"] < intervals["MainThread"] == sys.getswitchinterval()
+
+
 def test_closing_ends_the_thread(woods):
     before, interval = set(threading.enumerate()), sys.getswitchinterval()
     with tl.Stream(woods) as stream:

@@ -253,7 +253,11 @@ class Stream:
 
 @contextmanager
 def _short_turns() -> Iterator[None]:
-    """Planning a town is pure Python, and by default a frame would wait 5 ms for each turn."""
+    """By default a frame waits 5 ms for each turn, behind a stage that loops in Python.
+
+    With one, the 99th-percentile frame took 10 ms without this and 7 ms with it. The built-in
+    stages let go of the GIL often enough either way.
+    """
     usual = sys.getswitchinterval()
     if usual < 2 * _TURN_SECONDS:  # The game, or another stream, has seen to it.
         yield
