@@ -142,3 +142,12 @@ def test_only_making_a_view_needs_pygame():
     assert "`pygame` extra" in done.stdout
     assert done.stdout.endswith("2\n")
     assert "`pygame` extra" in done.stderr
+
+
+def test_the_habits_of_blit_get_a_clear_error(woods):
+    screen, hero = pygame.Surface((32, 32)), pygame.Surface((4, 4))
+    for sprites in [(hero, (0, 0))], (hero, 0, 0):
+        with tl.PygameView(woods) as view, pytest.raises(tl.TileloomError, match="image, x, y"):
+            view.draw(screen, (0, 0), sprites)
+    with pytest.raises(tl.TileloomError, match="must be a World"):
+        tl.PygameView("overworld")

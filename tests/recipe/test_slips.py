@@ -26,6 +26,7 @@ BLOT = '<svg xmlns="http://www.w3.org/2000/svg" width="90"><circle cx="9" cy="9"
             '[fields]\na = { type = "formula", formula = "b" }\nb = { type = "noise" }\n' + TERRAIN,
             "only those above",
         ),
+        ('[[stages]]\ntype = "pools"\nfield = "a"\nbelow = 1e300', "below: should be less than"),
         ("bounds = [0, 0, true, 4]\n" + TERRAIN, "bounds: should be"),
     ],
 )

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tileloom.core.errors import TileloomError
 
+MAX_GRID_VALUES = 2**29  # The largest window, with room for any margin.
+
 Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float32]
@@ -37,6 +39,11 @@ def as_grid(name: str, values: ArrayLike, dtype: type[_Scalar]) -> NDArray[_Scal
     if given.ndim != 2 or given.dtype.kind not in "biuf":
         raise TileloomError(
             f"{name} must be a 2D array of numbers, got shape {given.shape} of {given.dtype}"
+        )
+    if given.size > MAX_GRID_VALUES:
+        raise TileloomError(
+            f"{name} holds {given.size:,} values and the limit is {MAX_GRID_VALUES:,}; "
+            "take it in smaller pieces"
         )
     return read_only(np.ascontiguousarray(converted(name, given, np.dtype(dtype))))
 

@@ -89,6 +89,9 @@ class Rect(NamedTuple):
         return f"{self.x},{self.y},{self.w},{self.h}"
 
 
+EVERYWHERE = Rect(0, 0, 1, 1).grown(MAX_COORDINATE)
+
+
 def checked_rect(x: int, y: int, w: int, h: int) -> Rect:
     """Return a rectangle of at least one tile inside the coordinate limits, or refuse it."""
     rect = Rect(

@@ -26,6 +26,8 @@ Progress = Callable[[int], object]
 _Held = dict[tuple[int, Rect], Layers]
 """The stored blocks behind one block of a read. However small the cache, none is made twice."""
 
+# Fewer, larger blocks pass the GIL less often. They are used where each thread still gets two.
+_LARGE_SIDE = 1024
 # In a smaller cache, regions worked out ahead would push out those in use.
 _ROOMY_CACHE = 8 * 2**20
 
@@ -61,7 +63,7 @@ class Evaluator:
                 mosaic.paste(name, results[index], block)
             return block.area
 
-        blocks = self._blocks(on_map)
+        blocks = self._blocks(on_map, threads)
         # The pool lives for one read: no thread outlives it, so forking a server is safe.
         pool = ThreadPoolExecutor(threads) if threads > 1 and len(blocks) > 1 else None
         try:
@@ -75,13 +77,15 @@ class Evaluator:
         self._lookahead.after(window, started)
         return layers
 
-    def _blocks(self, rect: Rect) -> list[Rect]:
+    def _blocks(self, rect: Rect, threads: int) -> list[Rect]:
         """Cut `rect` into equal blocks of about the ideal area, long ones if it is thin."""
         margins, _, side, _ = self._run_for_read
         if rect.w <= side and rect.h <= side:
             return [rect] if rect.area else []
         if not rect.area:
             return []
+        if rect.area >= 2 * threads * _LARGE_SIDE**2:
+            side = max(side, _LARGE_SIDE)
         thickness = min(rect.w, rect.h, side) + 2 * max(margins.values(), default=0)
         length = max(side, side * side // thickness)
         w, h = (math.ceil(span / math.ceil(span / length)) for span in (rect.w, rect.h))

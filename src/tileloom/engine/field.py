@@ -14,6 +14,8 @@ from tileloom.engine.context import Context
 from tileloom.engine.model import Model, Share
 
 Scale = Annotated[float, pydantic.Field(ge=MIN_SCALE, le=MAX_SCALE)]
+Level = Annotated[float, pydantic.Field(ge=-1e30, le=1e30)]
+"""A number to compare a field with, and so one that `float32` can hold."""
 Octaves = Annotated[int, pydantic.Field(ge=1, le=MAX_OCTAVES)]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tileloom.core.errors import TileloomError, about, quote, real, unknown
 from tileloom.core.noise import DiscreteNoise
-from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect
+from tileloom.core.rect import EVERYWHERE, MAX_COORDINATE, Rect, checked_rect
 from tileloom.engine.edits.chunks import MAX_PROP_TILES, PROP, UNTOUCHED, Brush, strange_props
 from tileloom.engine.edits.overlay import Overlay, footprints_rect
 from tileloom.engine.features import SIXTEENTHS, Features, PropClip
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 MAX_EDIT_TILES = 2**24
 
-EVERYWHERE = Rect(0, 0, 1, 1).grown(MAX_COORDINATE)
 
 Legend = Mapping[str, str | tuple[str, str]]
 PropLike = str | PropClip | np.void

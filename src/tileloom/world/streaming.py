@@ -19,9 +19,8 @@ from typing import Self
 from tileloom.art.draw import checked_picture
 from tileloom.art.sheet import MAX_TILE_SIZE
 from tileloom.core.errors import TileloomError, quote, real, whole
-from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.rect import EVERYWHERE, MAX_COORDINATE, Rect
 from tileloom.world.chunks import Chunk, Tiles, make_chunks
-from tileloom.world.editing import EVERYWHERE
 from tileloom.world.world import World
 
 DEFAULT_BUDGET = 128 * 2**20
@@ -51,6 +50,8 @@ class Stream:
     def __init__(
         self, world: World, *, scale: int | None = None, budget: int = DEFAULT_BUDGET
     ) -> None:
+        if not isinstance(world, World):
+            raise TileloomError(f"world must be a World, as `load` gives, got {quote(world)}")
         self.world = world
         self.scale = world.tileset.tile_size if scale is None else scale
         self.budget = whole("budget", budget, 0, 2**62)

@@ -65,7 +65,7 @@ class PygameView(Stream):
         pictures = [_surface(chunk.pixels, opaque=chunk.opaque) for chunk in self._shown]
         surface.fblits(list(zip(pictures, places, strict=True)))
 
-        for image, x, y in sorted(sprites, key=lambda sprite: sprite[2]):
+        for image, x, y in sorted(sprites, key=_depth):
             foot_x, foot_y = self.to_screen(x, y)
             if -image.width < foot_x < w + image.width and 0 < foot_y < h + image.height:
                 box = image.get_rect(midbottom=(foot_x, foot_y))
@@ -142,3 +142,9 @@ def _surface(pixels: Bytes, *, opaque: bool = False) -> "pygame.Surface":
 
     h, w, _ = pixels.shape
     return pygame.image.frombuffer(pixels.data, (w, h), "RGBX" if opaque else "RGBA")
+
+
+def _depth(sprite: Sprite) -> float:
+    if not (isinstance(sprite, tuple | list) and len(sprite) == 3):
+        raise TileloomError(f"sprites must be a list of (image, x, y), got {quote(sprite)} in it")
+    return sprite[2]

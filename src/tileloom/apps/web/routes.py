@@ -11,9 +11,8 @@ from tileloom.apps.web.replies import BINARY, PNG, Replier, Reply
 from tileloom.art.pixels import encode_png
 from tileloom.core.errors import TileloomError
 from tileloom.core.quadkeys import quadkey_rect
-from tileloom.core.rect import Rect, checked_rect
+from tileloom.core.rect import EVERYWHERE, Rect, checked_rect
 from tileloom.generators.cells import cells_of
-from tileloom.world.editing import EVERYWHERE
 from tileloom.world.explanation import Explanation, explain as explain_tile
 
 MAX_CHUNK_SIDE = 256

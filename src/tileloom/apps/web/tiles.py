@@ -15,13 +15,12 @@ from PIL import Image
 
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, unknown, whole
-from tileloom.core.rect import Rect
+from tileloom.core.rect import EVERYWHERE, Rect
 from tileloom.engine.features import Marker
 from tileloom.engine.stage import Stage
 from tileloom.generators.cells import Cells
 from tileloom.generators.landscape import Rivers
 from tileloom.generators.places import Entrances, Roads, Towns
-from tileloom.world.editing import EVERYWHERE
 from tileloom.world.overlays import overlay_names
 from tileloom.world.pictures import render
 from tileloom.world.preview import has_preview, sketch

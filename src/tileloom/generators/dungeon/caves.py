@@ -16,6 +16,7 @@ from tileloom.core.errors import TileloomError
 from tileloom.core.rect import MAX_WINDOW_TILES
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
+from tileloom.engine.field import Level
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model, Share
 from tileloom.engine.stage import Stage
@@ -125,7 +126,7 @@ class Pools(Stage):
     """Flood the floor where a field is low. Walls stay, so pools lap against them."""
 
     field: Name
-    below: float = 0.08
+    below: Level = 0.08
     """The water level, in the field's units."""
     floor_kind: Name = "cave_floor"
     water_kind: Name = "water"

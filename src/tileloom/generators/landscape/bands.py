@@ -10,6 +10,7 @@ import pydantic
 from tileloom.core.errors import TileloomError
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
+from tileloom.engine.field import Level
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model
 from tileloom.engine.stage import Stage
@@ -17,7 +18,7 @@ from tileloom.engine.stage import Stage
 
 class Band(Model):
     kind: Name
-    below: float | None = None
+    below: Level | None = None
     """Where the band ends. The last band may leave it out, and then has no end."""
 
 

@@ -13,6 +13,7 @@ from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
+from tileloom.engine.field import Level
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Share
 from tileloom.engine.plan import Plan
@@ -45,9 +46,9 @@ class Rivers(Stage):
     """Trace rivers down a field. The plan of the stage's name gives each region's `Waters`."""
 
     field: Name = "elevation"
-    sea_level: float = pydantic.Field(default=0, ge=-1e30, le=1e30)
+    sea_level: Level = 0
     """A river ends at its first node below this."""
-    springs_above: float = pydantic.Field(default=0.1, ge=-1e30, le=1e30)
+    springs_above: Level = 0.1
     springs: Share = 0.1
     """The share of the nodes above `springs_above` that are springs."""
     spacing: int = pydantic.Field(default=24, ge=8, le=128)

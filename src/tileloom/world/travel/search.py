@@ -9,7 +9,7 @@ import numpy as np
 
 from tileloom.core.errors import TileloomError, quote, real, unknown, whole
 from tileloom.core.noise import DiscreteNoise
-from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.rect import EVERYWHERE, MAX_COORDINATE, Rect
 from tileloom.engine.context import Context
 from tileloom.engine.features import Marker
 from tileloom.engine.stage import Stage
@@ -25,7 +25,6 @@ Point = tuple[int, int]
 _Stage = TypeVar("_Stage", bound=Stage)
 
 _PIECE = 256
-_EVERYWHERE = Rect(0, 0, 1, 1).grown(MAX_COORDINATE)
 
 
 def find(world: "World", kind: str, near: Point, radius: int) -> Marker | None:
@@ -58,7 +57,7 @@ def checked_point(name: str, point: Point | Marker) -> Point:
 
 
 def on_map(world: "World", rect: Rect) -> Rect:
-    return rect & (world.bounds or _EVERYWHERE)
+    return rect & (world.bounds or EVERYWHERE)
 
 
 def pieces_around(world: "World", centre: Point, radius: int) -> list[tuple[int, Rect]]:
