@@ -16,13 +16,13 @@ import tileloom as tl
 from harness import Row
 
 BILLION = tl.Rect(0, 0, 32768, 32768)
-FOR_WORKERS = tl.Rect(0, 0, 8192, 6144)
+FOR_WORKERS = {"terrain": BILLION, "overworld": tl.Rect(0, 0, 16384, 12288)}
 
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield from _billion(Path(folder))
-        yield _cluster(Path(folder))
+        yield from _cluster(Path(folder))
 
 
 def _billion(folder: Path) -> Iterator[Row]:
@@ -44,8 +44,8 @@ def _billion(folder: Path) -> Iterator[Row]:
     yield Row(work, seconds, "reading them", in_memory, 0.5)
 
 
-def _cluster(folder: Path) -> Row:
-    contact, seconds = folder / "scheduler.json", []
+def _cluster(folder: Path) -> Iterator[Row]:
+    contact, seconds = folder / "scheduler.json", {}
     with ExitStack() as stack:
 
         def start(*arguments: str) -> None:
@@ -59,16 +59,19 @@ def _cluster(folder: Path) -> Row:
         while not (contact.exists() and contact.read_text().endswith("}")):
             time.sleep(0.1)
         address = json.loads(contact.read_text())["address"]
-        world = tl.load("overworld", seed=1)
         for workers in 1, 2:
             start("worker", "--no-nanny", "--nthreads", "1")
             with distributed.Client(address) as client:
                 client.wait_for_workers(workers)
-            for name, window in ("warm", FOR_WORKERS._replace(h=8)), ("timed", FOR_WORKERS):
-                began = time.perf_counter()
-                tl.bake(world, *window, folder / f"{name}{workers}.zarr", scheduler=address)
-            seconds.append(time.perf_counter() - began)
-    return Row("bake 50 M tiles of `overworld`, two workers", seconds[1], "one", seconds[0], 1.7)
+            for preset, whole in FOR_WORKERS.items():
+                world = tl.load(preset, seed=1)
+                for window in whole._replace(h=8), whole:  # The strip warms the workers.
+                    path, began = folder / f"{preset}{workers}-{window.h}.zarr", time.perf_counter()
+                    tl.bake(world, *window, path, scheduler=address)
+                    seconds[preset, workers] = time.perf_counter() - began
+    for preset, window in FOR_WORKERS.items():
+        work = f"bake {window.area / 1e6:,.0f} M tiles of `{preset}`, two workers"
+        yield Row(work, seconds[preset, 2], "one", seconds[preset, 1], 1.7)
 
 
 _QUIET = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)

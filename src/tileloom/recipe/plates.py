@@ -69,9 +69,18 @@ class Plates:
         self._embedded = embedded  # These are not looked for on the disk.
         self._loaded: dict[str, Plate] = {}
 
-    def of(self, stages: Iterable[Stage]) -> dict[str, Plate]:
-        """The plates that `stages` name."""
-        return {name: self._load(name) for name in plates_named(stages)}
+    def from_disk(self, stages: Iterable[Stage]) -> dict[str, Plate]:
+        """The plates that `stages` name, but for the embedded ones."""
+        names = (name for name in plates_named(stages) if name not in self._embedded)
+        return {name: self._load(name) for name in names}
+
+    def files(self, stages: Iterable[Stage]) -> PlateFiles:
+        """The files of each plate that `stages` name. Embedded ones are not parsed for it."""
+        embedded = self._embedded
+        return {
+            name: embedded[name] if name in embedded else self._load(name).files
+            for name in plates_named(stages)
+        }
 
     def measured(self, stage: Stage) -> Stage:
         """`stage` with its footprints frozen as integers, if it has a plate and lacks them."""

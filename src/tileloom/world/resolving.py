@@ -42,7 +42,7 @@ def source_files(
 ) -> tuple[Path, ...]:
     """Those of `others`, and of the maps and plates of `stages`, that are the user's files."""
     files = [*others, *(stage.file for stage in stages if isinstance(stage, Map) and stage.file)]
-    for name, plate in plates.of(stages).items():
+    for name, plate in plates.from_disk(stages).items():
         files += [] if name in plate_names() else plate.sources
     return tuple(dict.fromkeys(file.absolute() for file in files if os.path.lexists(file)))
 

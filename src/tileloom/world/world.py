@@ -120,7 +120,7 @@ class World:
     @property
     def notes(self) -> list[str]:
         """Where its tileset falls short, and what was inferred or left out of its plates."""
-        plates = self._plates.of(step.stage for step in self.pipeline.steps)
+        plates = self._plates.from_disk(step.stage for step in self.pipeline.steps)
         notes = [f"{Path(name).name}: {note}" for name in plates for note in plates[name].notes]
         return [*tileset_notes(self.recipe), *notes]
 
@@ -242,8 +242,7 @@ class World:
 
     def bundle(self) -> Bundle:
         """The resolved recipe with every file that it needs."""
-        plates = self._plates.of(step.stage for step in self.pipeline.steps)
-        files = {name: plate.files for name, plate in plates.items()}
+        files = self._plates.files(step.stage for step in self.pipeline.steps)
         return Bundle.of(self.recipe, files)
 
     def snapshot(self, *, threads: int | None = None) -> "World":

@@ -1,5 +1,7 @@
 """Two ways to run the same tasks. Each keeps only a few ahead, so memory stays flat."""
 
+import math
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -17,7 +19,10 @@ from tileloom.world.world import World
 
 Encode = Callable[[Layout, Sequence[Rect]], Iterator[tuple[Rect, Files]]]
 
-_AHEAD_PER_THREAD = 4
+# With more, one worker is left with a queue at the end while the others stand idle.
+_AHEAD_PER_THREAD = 2
+# Dask spends some 10 ms on a task, which is a fifth of what a shard of `terrain` takes.
+_TASK_SECONDS, _LARGEST_BATCH = 0.4, 8
 _CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 10, 60, 1
 
 
@@ -73,22 +78,26 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
     def run(layout: Layout, shards: Sequence[Rect]) -> Iterator[tuple[Rect, Files]]:
         # A task, unlike scattered data, is run again if the worker that held its result dies.
         remote = client.submit(_unpacked, pickled, world.fingerprint(), pure=False)
-        waiting, running = deque(shards), dict[Any, str]()
+        waiting, running, batch = deque(shards), dict[Any, str](), 1
         while waiting or running:
+            threads = threads_by_worker()
             # Left to itself, Dask gives every task to the worker that holds the world already.
-            for worker in _free_places(threads_by_worker(), running.values())[: len(waiting)]:
-                task = encode_shard, remote, layout, waiting.popleft()
+            for worker in _free_places(threads, running.values())[: len(waiting)]:
+                # Batches shrink towards the end, so that the workers finish together.
+                share = -(-len(waiting) // (2 * _AHEAD_PER_THREAD * sum(threads.values())))
+                taken = [waiting.popleft() for _ in range(min(batch, share))]
+                task = _encode_batch, remote, layout, taken
                 placed = client.submit(*task, pure=False, workers=worker, allow_other_workers=True)
                 running[placed] = worker
             with suppress(TimeoutError):
                 dask.wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
             for done in [each for each in running if each.done()]:
                 try:
-                    result = done.result(_POLL_SECONDS)
+                    results, batch = done.result(_POLL_SECONDS)
                 except TimeoutError:  # Its worker has just died, so it is to be run again.
                     continue
                 del running[done]
-                yield result
+                yield from results
 
     def encode(layout: Layout, shards: Sequence[Rect]) -> Iterator[tuple[Rect, Files]]:
         try:
@@ -110,8 +119,8 @@ def on_cluster(world: World, address: str) -> Iterator[Encode]:
 def _free_places(threads: Mapping[str, int], taken: Iterable[str]) -> list[str]:
     """A worker's address for each further task that it should have, the least busy first.
 
-    >>> "".join(_free_places({"a": 1, "b": 1}, taken="aa"))
-    'bbabab'
+    >>> "".join(_free_places({"a": 1, "b": 1}, taken="a"))
+    'bab'
     """
     load = Counter(taken)
     places = (
@@ -120,6 +129,16 @@ def _free_places(threads: Mapping[str, int], taken: Iterable[str]) -> list[str]:
         for tasks in range(load[worker], _AHEAD_PER_THREAD * count)
     )
     return [worker for _, worker in sorted(places)]
+
+
+def _encode_batch(
+    world: World, layout: Layout, shards: Sequence[Rect]
+) -> tuple[list[tuple[Rect, Files]], int]:
+    """The shards' files, and how many such shards make a task worth its scheduling."""
+    start = time.perf_counter()
+    results = [encode_shard(world, layout, shard) for shard in shards]
+    worthwhile = _TASK_SECONDS * len(shards) / (time.perf_counter() - start)
+    return results, min(math.ceil(worthwhile), _LARGEST_BATCH)
 
 
 def _unpacked(pickled: bytes, fingerprint: str) -> World:
