@@ -16,7 +16,7 @@ from tileloom.art.scene import EMPTY, Scene
 from tileloom.art.sheet import CLEAR, CUTOUT, MAX_TILE_SIZE, OPAQUE, Sheet
 from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.errors import TileloomError, whole
-from tileloom.core.jit import kernel
+from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import Rect
 
 _Stack = NDArray[np.int16]
@@ -176,11 +176,19 @@ def _paint(
                 y = max(top, band_top)
                 h = min(top + size, band_bottom) - y
                 cells = stack[layer, row]
+                end, room = 0, min(len(cells), (clip_x + clip_w - layer_x) // size)
                 for column in range(len(cells)):
                     cell = np.int64(cells[column])
-                    if cell == EMPTY:
+                    if cell == EMPTY or column < end:
                         continue
                     left = layer_x + column * size
+                    if opacity[cell] == OPAQUE and left >= clip_x:
+                        end = column + 1
+                        while end < room and cells[end] != EMPTY and opacity[cells[end]] == OPAQUE:
+                            end += 1
+                        if end > column + 1:
+                            _copy_run(target, left, y, atlas, cells[column:end], y - top, h)
+                            continue
                     x = max(left, clip_x)
                     w = min(left + size, clip_x + clip_w) - x
                     u, v = x - left, cell * size + y - top
@@ -190,3 +198,17 @@ def _paint(
                         stencil_block(target, x, y, atlas, u, v, w, h)
                     else:
                         blend_block(target, x, y, atlas, u, v, w, h)
+
+
+@inner
+def _copy_run(
+    target: Packed, x: int, y: int, atlas: Packed, cells: NDArray[np.int16], first: int, h: int
+) -> None:
+    """Whole cells side by side, a line at a time: memory is quickest to fill in order."""
+    size = atlas.shape[1]
+    for line in range(h):
+        to_y = np.uint64(y + line)
+        for place in range(len(cells)):
+            from_y, left = np.uint64(np.int64(cells[place]) * size + first + line), x + place * size
+            for column in range(size):
+                target[to_y, np.uint64(left + column)] = atlas[from_y, np.uint64(column)]
