@@ -39,3 +39,13 @@ def test_the_presets_advice_puts_its_pins_on_one_mainland(tmp_path, seed):
     assert world.spawn() == (0, 0)
     assert world.field("elevation").grid(-100, -100, 200, 200).min() > 0
     assert world.path((0, 0), (90, -40))
+
+
+@pytest.mark.parametrize("seed", [2, 6, 9])
+def test_a_river_that_it_knows_of_runs_on_through_a_town(seed):
+    world = tl.load("overworld", seed)
+    window = tl.Rect(*world.spawn(), 0, 0).grown(60)
+    river = tl.wetness_grid(world.plan("rivers"), *window) >= tl.Wetness.RIVER
+    layers = world.read(*window).layers
+    assert (river & layers["reserved"]).any()
+    assert not world.kinds.walkable[layers["ground"][river]].any()

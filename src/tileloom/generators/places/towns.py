@@ -168,7 +168,7 @@ class Towns(Stage):
             plots, index = town.plots[seen.within(town.rect)], seen.within(area.rect)
             ground, surface = area.context.prepared.looks.take(plots, axis=1)
             # Whatever `land` overlooks, such as a sea that was raised since, is filled in.
-            built = (plots != Plot.WILD.value) & (plots != Plot.BRIDGE.value)
+            built = (plots > Plot.YARD.value) & (plots != Plot.BRIDGE.value)
             sunk = built & ~area.context.kinds.walkable[area["ground"][index]]
             area["ground"][index][sunk] = area.kind(self.grass_kind)
             np.copyto(area["ground"][index], ground, where=ground >= 0, casting="unsafe")

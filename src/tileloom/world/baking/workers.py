@@ -22,7 +22,7 @@ Encode = Callable[[Layout, Sequence[Rect]], Iterator[tuple[Rect, Files]]]
 # With more, one worker is left with a queue at the end while the others stand idle.
 _AHEAD_PER_THREAD = 2
 # Dask spends some 10 ms on a task, which is a fifth of what a shard of `terrain` takes.
-_TASK_SECONDS, _LARGEST_BATCH = 0.4, 8
+_TASK_SECONDS, _LARGEST_BATCH = 1.0, 24
 _CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 10, 60, 1
 
 
