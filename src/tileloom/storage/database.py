@@ -167,7 +167,7 @@ def writing(path: Path, *, create: bool = False) -> Iterator[Database]:
 def _connect(path: Path, timeout: float) -> sqlite3.Connection:
     # Even a reader asks to write, so that it can roll back what a killed writer left.
     uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri())  # A Windows share.
-    return sqlite3.connect(f"{uri}?mode=rw", timeout, isolation_level=None, uri=True)
+    return sqlite3.connect(f"{uri}?mode=rw", timeout=timeout, isolation_level=None, uri=True)
 
 
 def _check_layout(connection: sqlite3.Connection, path: Path) -> None:
