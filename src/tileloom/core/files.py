@@ -84,11 +84,16 @@ def check_not_source(path: PathLike, sources: Iterable[Path]) -> None:
         raise TileloomError(f"{path}: it is one of your own source files; choose another name")
 
 
+def draft_beside(path: Path) -> Path:
+    """A fresh hidden name in the same folder, from which one rename reaches `path`."""
+    return path.with_name(f".{secrets.token_hex(6)}.part")
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only if the block ends well."""
     target = check_writable(path)
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    draft = draft_beside(target)
     with _writing(path):
         file = draft.open("xb")
         try:

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import pydantic
 
 from tileloom.core.errors import TileloomError, quote, unknown
+from tileloom.core.rect import MAX_COORDINATE
 
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 
 # Pydantic names Python's types, which mean little to someone who writes TOML.
 _FORMS = {

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tileloom.core.errors import TileloomError, quote
+from tileloom.core.files import draft_beside
 from tileloom.engine.edits.ledger import Chunks, Ledger
 from tileloom.recipe.parts import Own
 from tileloom.storage import game_data
@@ -111,7 +112,7 @@ class Saver:
         self, path: Path, bundle: Bundle, data: game_data.Encoded, probes: str, *, replace: bool
     ) -> None:
         """The file appears only when it is whole."""
-        draft = path.with_name(f".{secrets.token_hex(6)}.part")
+        draft = draft_beside(path)
         try:
             draft.touch(exist_ok=False)
             with writing(draft, create=True) as database:

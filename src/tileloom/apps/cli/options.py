@@ -3,7 +3,6 @@
 import functools
 import inspect
 import re
-import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tileloom.apps.cli.feedback import announce_compiling, say_notes
+from tileloom.apps.seeds import short_seed
 from tileloom.art.autotile.layouts import LAYOUTS
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_writable
@@ -143,8 +143,7 @@ def open_world(
 
     found = read_source(source)
     tileset = chosen_tileset(found.recipe.tileset, art) if art else None
-    # A fresh seed is short, so that it is easy to type again.
-    chosen = (found.recipe.seed or fresh_seed or secrets.randbelow(10**9)) if seed is None else seed
+    chosen = (found.recipe.seed or fresh_seed or short_seed()) if seed is None else seed
     world = load(found, chosen, tileset=tileset, threads=threads)
     say_notes(() if found.saved else world.notes)  # A save's files are past mending.
     if seed is None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 
 from tileloom.apps.cli import options
 from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.apps.seeds import short_seed
 from tileloom.core.extras import needs_extra
 from tileloom.core.files import check_writable
 from tileloom.recipe.preset_files import DEFAULT_PRESET
@@ -35,7 +35,7 @@ def play(
         check_writable(save)
     found = read_source(recipe)
     any_seed = seed is None and found.recipe.seed is None
-    world = load(found, secrets.randbelow(10**9) if any_seed else seed)
+    world = load(found, short_seed() if any_seed else seed)
     if found.saved:
         path = save or Path(recipe)
     elif save:

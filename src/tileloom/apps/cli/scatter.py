@@ -1,7 +1,6 @@
 """The command that fills a picture with a plate's drawings."""
 
 import re
-import secrets
 import zlib
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tileloom.apps.cli.feedback import announce_compiling, say_notes
+from tileloom.apps.seeds import short_seed
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_not_source, check_writable, write_bytes
 
@@ -75,7 +75,7 @@ def scatter(
         _check_is_ours(output)
     say_notes(art.notes)
     if seed is None:
-        print(f"seed {(seed := str(secrets.randbelow(10**9)))}", flush=True)
+        print(f"seed {(seed := str(short_seed()))}", flush=True)
     looks = {"ground": ground, "tint": tint, "shadow": shadow, "outline": outline, "pastel": pastel}
     given: dict[str, Any] = {name: value for name, value in looks.items() if value is not None}
     w, h = map(int, sides.groups())

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import pydantic
 
+from tileloom.apps.seeds import short_seed
 from tileloom.apps.web.controls import Controls, Value
 from tileloom.apps.web.costs import check_cost
 from tileloom.apps.web.served import Served, folders_hidden
@@ -80,7 +81,7 @@ class Workshop:
     ) -> None:
         self._source, self._seed, self._choose_tileset = source, seed, choose_tileset
         # Kept from save to save, so that only the user's edits change the picture.
-        self._spare_seed = secrets.randbelow(10**9)
+        self._spare_seed = short_seed()
         self._lock = threading.Lock()
         self._presets: dict[str, Original] = {}
         self._variations: OrderedDict[str, Variation] = OrderedDict()

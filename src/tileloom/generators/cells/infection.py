@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Annotated
 
 import numpy as np
 import pydantic
@@ -19,11 +18,11 @@ import pydantic
 from tileloom.core.arrays import Ints
 from tileloom.core.errors import TileloomError
 from tileloom.core.noise import DiscreteNoise
-from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.rect import Rect
 from tileloom.core.seed import Seed
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Name
-from tileloom.engine.model import Model, Share
+from tileloom.engine.model import Coordinate, Model, Share
 from tileloom.engine.plan import Regions
 from tileloom.generators.cells.chart import Chart, Warp
 from tileloom.generators.cells.diagram import steps_from
@@ -36,7 +35,6 @@ MAX_ENDLESS_STEPS = 64
 
 _DEFAULT_SPACING_CELLS = 10
 _NOWHERE = np.empty((2, 0), np.int64)
-_Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 
 
 class Infection(Model):
@@ -45,7 +43,7 @@ class Infection(Model):
     biomes: tuple[Biome, ...] = pydantic.Field(max_length=256)
     """Each is a list of modifiers, or just one. An empty one leaves its cells as they are."""
     decay: float = pydantic.Field(default=1, ge=0, le=256)
-    at: tuple[tuple[_Coordinate, _Coordinate], ...] = pydantic.Field(default=(), max_length=4096)
+    at: tuple[tuple[Coordinate, Coordinate], ...] = pydantic.Field(default=(), max_length=4096)
     """Tiles whose cells are patients zero."""
     spacing: int | None = pydantic.Field(default=None, ge=1, le=2**30)
     """The tiles between scattered outbreaks. Without it or `at`, a bounded world has one

@@ -9,19 +9,17 @@ import pydantic
 
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, quote
-from tileloom.core.rect import MAX_COORDINATE, Rect
+from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Name
-from tileloom.engine.model import Model
+from tileloom.engine.model import Coordinate, Model
 from tileloom.engine.stage import Stage
 
 MAX_MAP_TILES = 2**24
 MAX_SYMBOLS = 255
 
 _KEEP = 255
-
-_Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 
 
 class _Stamp(NamedTuple):
@@ -59,8 +57,8 @@ class Map(Stage):
     """A text map written out in place of a file."""
     legend: Mapping[str, _Entry] = pydantic.Field(default={}, max_length=MAX_SYMBOLS)
     """What each character, colour or CSV value stands for: a name, a table, or "" for nothing."""
-    x: _Coordinate = 0
-    y: _Coordinate = 0
+    x: Coordinate = 0
+    y: Coordinate = 0
     """Where its top-left tile goes."""
     palette: tuple[MapTile, ...] = pydantic.Field(default=(), max_length=MAX_SYMBOLS + 1)
     rows: tuple[str, ...] = pydantic.Field(default=(), repr=False)

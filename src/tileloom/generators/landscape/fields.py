@@ -6,11 +6,10 @@ import numpy as np
 import pydantic
 
 from tileloom.core.arrays import Floats
-from tileloom.core.rect import MAX_COORDINATE
 from tileloom.engine.context import Context
 from tileloom.engine.field import Octaves, Sampler, Scale
 from tileloom.engine.kinds import Name
-from tileloom.engine.model import Share
+from tileloom.engine.model import Coordinate, Share
 from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, ProbedField, check_fields
 
@@ -54,8 +53,8 @@ class WarpField(ProbedField):
 class DistanceField(ProbedField):
     """Tiles from a point, as the crow flies: for a lone island, or a mild start to a wild world."""
 
-    x: int = pydantic.Field(default=0, ge=-MAX_COORDINATE, le=MAX_COORDINATE)
-    y: int = pydantic.Field(default=0, ge=-MAX_COORDINATE, le=MAX_COORDINATE)
+    x: Coordinate = 0
+    y: Coordinate = 0
 
     def compute(self, context: Context, probe: Probe) -> Floats:
         dx, dy = probe.x - float(self.x), probe.y - float(self.y)

@@ -9,25 +9,23 @@ import pydantic
 from tileloom.core.arrays import Mask
 from tileloom.core.errors import TileloomError
 from tileloom.core.noise import PerlinNoise
-from tileloom.core.rect import MAX_COORDINATE
 from tileloom.engine.context import Context
 from tileloom.engine.features import MAX_MARKER_KIND
 from tileloom.engine.kinds import Name
-from tileloom.engine.model import Model
+from tileloom.engine.model import Coordinate, Model
 from tileloom.generators.places.layout import town_rect
 
 MAX_PINS = 256
 
 MarkerKind = Annotated[Name, pydantic.Field(max_length=MAX_MARKER_KIND)]
-_Coordinate = Annotated[int, pydantic.Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Radius = Annotated[int, pydantic.Field(ge=10, le=100)]
 
 
 class Pin(Model):
     """A place chosen by the recipe."""
 
-    x: _Coordinate
-    y: _Coordinate
+    x: Coordinate
+    y: Coordinate
 
 
 class TownPin(Pin):

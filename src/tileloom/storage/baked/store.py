@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.core.errors import TileloomError, quote
-from tileloom.core.files import read_text, write_bytes
+from tileloom.core.files import draft_beside, read_text, write_bytes
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.engine.features import FEATURE_LAYERS
 from tileloom.storage.baked.grids import decode_square
@@ -51,7 +50,7 @@ def checked_save(path: Path, attributes: Mapping[str, Any]) -> Path:
 
 def create_store(path: Path, metadata: Files) -> None:
     """The folder appears only when it is a whole, empty store."""
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    draft = draft_beside(path)
     try:
         draft.mkdir()
         _write(draft, metadata)
