@@ -44,7 +44,7 @@ def digests(case):
     x, y = world.bounds[:2] if world.bounds else (-24, -20)
     found = {
         step.stage.name: world.read(x, y, 48, 40, until=step.stage.name).digest()[:16]
-        for step in world.pipeline.steps
+        for step in world._pipeline.steps
     }
     found["far away"] = world.read(-(10**12), 10**12, 24, 20).digest()[:16]
     if case == "overworld":

@@ -113,7 +113,7 @@ def test_the_api_page_lists_every_member_of_a_world():
     members = {name for name in dir(tl.load("valley", seed=1)) if not name.startswith("_")}
     text = section("api.md", "World")
     listed = {name.removeprefix("world.") for name in linked_names(text)}
-    assert listed | words_in_code(text.rpartition("|")[2]) == members
+    assert listed == members
 
 
 def test_the_index_lists_every_stage_and_field_with_the_page_of_its_class():

@@ -62,9 +62,10 @@ from tileloom.world.contact_sheet import contact_sheet as contact_sheet
 from tileloom.world.explanation import explain as explain
 from tileloom.world.exporting import export as export
 from tileloom.world.forest import *
+from tileloom.world.loading import load as load
 from tileloom.world.pictures import render as render, scene as scene
 from tileloom.world.preview import preview as preview
 from tileloom.world.seams import verify as verify
 from tileloom.world.streaming import Stream as Stream
 from tileloom.world.text import render_text as render_text
-from tileloom.world.world import World as World, load as load
+from tileloom.world.world import World as World

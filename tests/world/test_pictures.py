@@ -65,7 +65,11 @@ def test_a_stack_of_tiles_is_explained_stage_by_stage():
 
 def test_stats_add_up_across_pieces():
     world, window = tl.load("valley", 1), (-5, -5, 1100, 40)
-    patch, counts = world.read(*window), tl.stats(world, *window, cells=True)
+    patch, counts = world.read(*window), tl.stats(world, *window, sheet_cells=True)
     tally = np.bincount(patch.layers["ground"].ravel())
     assert counts.layers["ground"] == dict(zip(["rock", "soil", "water"], tally, strict=True))
-    assert counts.walkable == tally[1] == counts.cells["ground"][16] + counts.cells["ground"][17]
+    assert (
+        counts.walkable
+        == tally[1]
+        == counts.sheet_cells["ground"][16] + counts.sheet_cells["ground"][17]
+    )

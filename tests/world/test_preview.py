@@ -16,7 +16,7 @@ BELOW_LABEL = np.s_[12:]
 def test_a_preview_mostly_shows_the_tiles(preset, until):
     world = tl.load(preset, 1)
     tiles = world.read(-400, -400, 800, 800, until=until).layers["ground"][::4, ::4]
-    sampled = preview_layers(world.pipeline, tl.Rect(-400, -400, 200, 200), 4)["ground"]
+    sampled = preview_layers(world._pipeline, tl.Rect(-400, -400, 200, 200), 4)["ground"]
     assert (sampled == tiles).mean() > 0.9
 
 
@@ -51,7 +51,7 @@ def test_lines_are_unbroken_and_stages_without_a_preview_are_left_out():
             area["ground"] = 3
 
     world = tl.World([Road(), Flood()], seed=1)
-    ground = preview_layers(world.pipeline, tl.Rect(0, 0, 100, 100), 10)["ground"]
+    ground = preview_layers(world._pipeline, tl.Rect(0, 0, 100, 100), 10)["ground"]
     assert ndimage.label(ground == 1, np.ones((3, 3)))[1] == 1
     assert (ground == 1).any(axis=0).all()
     assert (ground[79:82, 4:7] == 2).sum() == (ground > 1).sum() == 9

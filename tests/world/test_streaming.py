@@ -106,7 +106,7 @@ def test_edits_reach_chunks_out_of_view_even_after_thousands_more(woods):
 
 
 def test_an_edit_while_a_chunk_is_being_made_is_not_missed(woods, monkeypatch):
-    read = woods.read_around
+    read = woods._read_around
 
     def read_then_edit(*arguments, **named):
         patch = read(*arguments, **named)
@@ -114,7 +114,7 @@ def test_an_edit_while_a_chunk_is_being_made_is_not_missed(woods, monkeypatch):
             woods.fill(2, 2, 9, 9, "water")
         return patch
 
-    monkeypatch.setattr(woods, "read_around", read_then_edit)
+    monkeypatch.setattr(woods, "_read_around", read_then_edit)
     with tl.Stream(woods) as stream:
         stream.follow(0, 0, 20, 20)
         assert_right(stream, 0, 0, 20, 20)
@@ -176,7 +176,7 @@ def test_water_moves_with_the_clock_and_nothing_else_does(woods):
         image, left, top, right, bottom, _ = next(
             row for row in chunk.props if (row[1:5] > 0).all() and (row[1:5] < 300).all()
         )
-        solid = woods.atlas.image(image, 16).pixels[..., 3] == 255
+        solid = woods._atlas.image(image, 16).pixels[..., 3] == 255
         tree = np.s_[top:bottom, left:right]
         assert_array_equal(chunk.pixels[tree][solid], still[tree][solid])
         stream.follow(0, 0, 32, 32)

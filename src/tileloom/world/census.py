@@ -28,7 +28,7 @@ class Stats:
     """For each layer with named values, the tiles of each value."""
     props: int
     markers: Counter[str]
-    cells: dict[str, Counter[int]]
+    sheet_cells: dict[str, Counter[int]]
     """For each layer of the art, how often each sheet cell is drawn. Empty unless asked for."""
 
     def __str__(self) -> str:
@@ -46,7 +46,7 @@ class Stats:
         if self.markers:
             yield "\nmarkers"
             yield from (row for row, _ in _rows(self.markers))
-        for layer, cells in self.cells.items():
+        for layer, cells in self.sheet_cells.items():
             yield f"\nart layer {layer}: {cells.total():,} drawn from {len(cells)} sheet cells"
             uses = [f"{cell:>5} x{count:<7}" for cell, count in sorted(cells.items())]
             yield from ("".join(uses[at : at + 6]).rstrip() for at in range(0, len(uses), 6))
@@ -59,11 +59,11 @@ def stats(
     w: int,
     h: int,
     *,
-    cells: bool = False,
+    sheet_cells: bool = False,
     until: str | None = None,
     progress: Progress | None = None,
 ) -> Stats:
-    """Count the kinds, biomes, props and markers of a window; with `cells`, its art's too."""
+    """Count the kinds, biomes, props and markers of a window, and if asked its art's cells."""
     window = on_map(world, checked_window(x, y, w, h))
     walkable = 0
     layers: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -74,11 +74,11 @@ def stats(
         patch = world.read(*piece, until=until)
         walkable += int(np.count_nonzero(patch.walkable))
         for name, grid in patch.layers.items():
-            if labels := world.pipeline.labels(name):
+            if labels := world._pipeline.labels(name):
                 layers[name].update({label(labels, v): n for v, n in _tally(grid).items()})
         markers.update(marker.kind for marker in patch.markers)
         prop_ids.append(patch.props["id"])  # A prop can touch several pieces.
-        for layer in scene(world, *piece, until=until).layers if cells else ():
+        for layer in scene(world, *piece, until=until).layers if sheet_cells else ():
             own = layer.cells[: piece.h, : piece.w]  # A dual layer's last row is the next piece's.
             if counts := _tally(own[own != EMPTY]):
                 drawn[layer.name].update(counts)

@@ -40,7 +40,7 @@ class Chunk(Tiles):
     """What `render` gives for `rect`. Animation replaces this array, and never writes to it."""
     opaque: bool
     props: Ints
-    """For each prop that shows, back to front: its image in `world.atlas`, its left, top, right
+    """For each prop that shows, back to front: its image in `source.atlas`, its left, top, right
     and bottom in `pixels`, and the y of its foot in sixteenths."""
     markers: list[Marker]
     source: Scene

@@ -150,7 +150,7 @@ class Editor:
     def _planted(self) -> dict[int, Features]:
         """A prop of each clip that comes from a plate, by the clip's number."""
         props = {}
-        for step in self._world.pipeline.steps:
+        for step in self._world._pipeline.steps:
             sizes = [(each, size) for each in plantings_of(step.stage) for size in each.clip_sizes]
             for clip, (planting, size) in enumerate(sizes, start=step.context.first_clip):
                 row = 0, 0, *size, 0, clip, not planting.decoration, planting.wood
@@ -160,7 +160,7 @@ class Editor:
     @cached_property
     def _widest_prop(self) -> int:
         """The most tiles that a prop reaches past one that it touches."""
-        steps = self._world.pipeline.steps
+        steps = self._world._pipeline.steps
         if any("props" in step.writes and not plantings_of(step.stage) for step in steps):
             return MAX_PROP_TILES
         sides = (int(prop[side][0]) for prop in self._planted.values() for side in "wh")
@@ -169,7 +169,7 @@ class Editor:
     @cached_property
     def _sprite_reach(self) -> list[int]:
         """How far past its footprint each clip draws. The last is for a prop with no clip."""
-        drawings = *self._world.atlas.drawings, None
+        drawings = *self._world._atlas.drawings, None
         return [math.ceil(each.reach) + 1 if each else 0 for each in drawings]
 
     @cached_property

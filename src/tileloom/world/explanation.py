@@ -40,7 +40,7 @@ def explain(world: World, x: int, y: int) -> Explanation:
     tile = on_map(world, checked_window(x, y, 1, 1))
     stages: dict[str, str] = {}
     before: dict[str, str] = {}
-    for step in world.pipeline.steps:
+    for step in world._pipeline.steps:
         patch = world.read(*tile, until=step.stage.name)
         now = {layer: _describe(world, patch, layer) for layer in step.writes}
         changes = [
@@ -61,8 +61,8 @@ def explain(world: World, x: int, y: int) -> Explanation:
     if patch.layers["surface"].any():
         summary = f"{_describe(world, patch, 'surface')} on {summary}"
     summary += ", walkable" if patch.walkable.all() else ", not walkable"
-    fields = {name: float(world.field(name).at(x, y)) for name in world.pipeline.context.fields}
-    around = world.read_around(tile, world.tileset.reach).layers
+    fields = {name: float(world.field(name).at(x, y)) for name in world._pipeline.context.fields}
+    around = world._read_around(tile, world.tileset.reach).layers
     art = world.tileset.explain(around["ground"], around["surface"], tile.x, tile.y)
     return Explanation(tile.x, tile.y, summary, fields, stages, art, edits)
 
@@ -79,4 +79,4 @@ def _describe(world: World, patch: Patch, layer: str) -> str:
         return str(len(patch.props) or "none")
     if layer == "markers":
         return ", ".join(marker.kind for marker in patch.markers) or "none"
-    return label(world.pipeline.labels(layer), patch.layers[layer].item())
+    return label(world._pipeline.labels(layer), patch.layers[layer].item())

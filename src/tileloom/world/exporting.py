@@ -47,8 +47,8 @@ def export(
 
 
 def _stacked_scene(world: World, window: Rect, until: str | None) -> Scene:
-    tileset, atlas = world.tileset, world.atlas
-    patch = world.read_around(window, max(tileset.reach, atlas.reach), until=until)
+    tileset, atlas = world.tileset, world._atlas
+    patch = world._read_around(window, max(tileset.reach, atlas.reach), until=until)
     facts = Facts(window, patch, world.seed, world.clips, tileset.wang_sets)
 
     def autotile(piece: Rect) -> Scene:

@@ -4,14 +4,15 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tileloom.core.errors import TileloomError, about, quote
 from tileloom.core.extras import needs_extra
 from tileloom.core.files import PathLike
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.engine.edits.ledger import TOP
+from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES
 from tileloom.recipe.parts import Own
 from tileloom.recipe.preset_files import preset_names
 from tileloom.recipe.reader import read_recipe
@@ -20,9 +21,7 @@ from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.storage.saves import Saved, is_save, read_save
 from tileloom.world.game import Game
 from tileloom.world.palette import renumbered
-
-if TYPE_CHECKING:
-    from tileloom.world.world import World
+from tileloom.world.world import World
 
 
 @dataclass(frozen=True)
@@ -34,15 +33,15 @@ class Source:
     file: Path | None
     """None for a preset."""
     saved: Saved | None = None
-    attach_store: Callable[["World"], None] | None = None
+    attach_store: Callable[[World], None] | None = None
     """For a baked store: make the saved world read from it."""
 
     def open(
         self,
-        make: Callable[..., "World"],
+        make: Callable[..., World],
         seed: "SeedLike | None",
         tileset: "PathLike | TilesetFile | None",
-    ) -> "World":
+    ) -> World:
         files = [self.file] if self.file else []
         if not (self.saved and self.file):
             world = make(self.recipe, seed=seed, tileset=tileset)
@@ -64,7 +63,7 @@ class Source:
         redrawn._join(Game(redrawn, edits, self.saved.data, files), TOP)
         return redrawn
 
-    def _redrawn(self, make: Callable[..., "World"], tileset: "PathLike | TilesetFile") -> "World":
+    def _redrawn(self, make: Callable[..., World], tileset: "PathLike | TilesetFile") -> World:
         """Other art may repair the ground in another way. The save's own art, remapped, may not."""
         own = self.recipe.tileset
         if not (
@@ -82,6 +81,24 @@ class Source:
             "its tileset, mapped like this, needs other ground than was saved; "
             "give the tileset's file as well to have the ground repaired anew"
         )
+
+
+def load(
+    source: PathLike | Source,
+    seed: "SeedLike | None" = None,
+    *,
+    tileset: "PathLike | TilesetFile | None" = None,
+    threads: int | None = None,
+    cache_bytes: int = DEFAULT_CACHE_BYTES,
+    types: Own = (),
+) -> World:
+    """Open a preset by name, a recipe file, a save or a baked store.
+
+    `types` are your own stages, fields and modifier functions, for a file that names them.
+    """
+    found = source if isinstance(source, Source) else read_source(source, types)
+    with about(found.name):
+        return found.open(partial(World, threads=threads, cache_bytes=cache_bytes), seed, tileset)
 
 
 def read_source(source: PathLike, types: Own = ()) -> Source:

@@ -33,9 +33,9 @@ def overlay_names(world: World | None = None) -> list[str]:
     """Every overlay, or those with something to show in `world`; washes come before lines."""
     if world is None:
         return list(_OVERLAYS)
-    steps = world.pipeline.steps
+    steps = world._pipeline.steps
     lacks = {
-        "biomes": "biome" not in world.pipeline.dtypes,
+        "biomes": "biome" not in world._pipeline.dtypes,
         "cells": not any(isinstance(step.stage, Cells) for step in steps),
         "footprints": not any("props" in step.writes for step in steps),
     }
@@ -66,16 +66,16 @@ def tint_biomes(pixels: Bytes, biomes: Bytes) -> None:
 
 def _biomes(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
     """A colour for each biome, and a line where two meet."""
-    if "biome" not in world.pipeline.dtypes:
+    if "biome" not in world._pipeline.dtypes:
         raise TileloomError("this world has no biomes; add a stage of type `zones` or `terrain`")
-    biomes = world.read_around(window, 1).layers["biome"]
+    biomes = world._read_around(window, 1).layers["biome"]
     tint_biomes(pixels, _enlarged(biomes[1:-1, 1:-1], scale))
     _tint(pixels, _borders(biomes, scale), _INK, 130)
 
 
 def _walkable(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
     """Red over every tile where one cannot stand."""
-    blocked = ~world.read_around(window, 1).walkable
+    blocked = ~world._read_around(window, 1).walkable
     inside = _enlarged(blocked[1:-1, 1:-1], scale)
     _tint(pixels, inside, _RED, 120)
     _tint(pixels, inside & _borders(blocked.view(np.uint8), scale), _RED, 220)
@@ -124,7 +124,7 @@ def _borders(values: Bytes, scale: int) -> Mask:
 
 def _cells(picture: Bytes, world: World, window: Rect, scale: int) -> None:
     """Each cell's outline as warped, its origin, and a line to each neighbour."""
-    names = [step.stage.name for step in world.pipeline.steps if isinstance(step.stage, Cells)]
+    names = [step.stage.name for step in world._pipeline.steps if isinstance(step.stage, Cells)]
     for cells in [cells_of(world, name) for name in names] or [cells_of(world)]:
         for chart, piece in cells.charts(window):
             pixels = picture[_in_pixels(piece, scale).within(_in_pixels(window, scale))]

@@ -25,11 +25,11 @@ _TEXTURED_PIECE, _PLAIN_PIECE = 256, 2048
 def scene(world: World, x: int, y: int, w: int, h: int, *, until: str | None = None) -> Scene:
     """Autotile a window, or the part of it that lies on a bounded map."""
     window = on_map(world, checked_window(x, y, w, h))
-    patch = world.read_around(window, max(world.tileset.reach, world.atlas.reach), until=until)
-    sprites = world.atlas.sprites(patch.props, patch.props["id"], window)
+    patch = world._read_around(window, max(world.tileset.reach, world._atlas.reach), until=until)
+    sprites = world._atlas.sprites(patch.props, patch.props["id"], window)
     facts = Facts(window, patch, world.seed, world.clips, world.tileset.wang_sets)
     tiles = world.tileset.scene(*facts.grids(window.grown(world.tileset.reach)), window)
-    return replace(tiles, sprites=sprites, atlas=world.atlas, facts=facts)
+    return replace(tiles, sprites=sprites, atlas=world._atlas, facts=facts)
 
 
 def render(
@@ -61,10 +61,10 @@ def render(
             draw_onto(picture, scene(world, *piece, until=until), (left, top), scale)
         else:
             pixels = picture[top : top + piece.h * scale, left : left + piece.w * scale]
-            patch = world.read_around(piece, world.atlas.reach, until=until)
+            patch = world._read_around(piece, world._atlas.reach, until=until)
             pixels[...] = _plain_colours(patch, piece, scale)
-            sprites = world.atlas.sprites(patch.props, patch.props["id"], piece)
-            world.atlas.draw(picture, sprites, piece, (left, top), scale)
+            sprites = world._atlas.sprites(patch.props, patch.props["id"], piece)
+            world._atlas.draw(picture, sprites, piece, (left, top), scale)
         if progress:
             progress(piece.area)
     for name in [overlays] if isinstance(overlays, str) else overlays:

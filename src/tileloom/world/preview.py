@@ -47,8 +47,8 @@ def preview(world: World, x: int, y: int, w: int, h: int, size: int = 1024) -> B
 def has_preview(world: World, stride: int) -> bool:
     """Whether the first stage to lay ground sketches it from so far. If not, a preview is blank."""
     corner = world.bounds or Rect(0, 0, 1, 1)
-    return world.pipeline.cache.get(
-        ("has preview", stride), lambda: lays_ground(world.pipeline, corner.x, corner.y, stride)
+    return world._pipeline.cache.get(
+        ("has preview", stride), lambda: lays_ground(world._pipeline, corner.x, corner.y, stride)
     )
 
 
@@ -60,7 +60,7 @@ def sketch(
     picture = np.zeros((*frame.shape, 4), dtype=np.uint8)
     for piece in (_on_map(world, samples, stride) & frame).pieces(_PIECE, _PIECE):
         part = piece._replace(x=samples.x + piece.x * stride, y=samples.y + piece.y * stride)
-        layers = preview_layers(world.pipeline, part, stride, without)
+        layers = preview_layers(world._pipeline, part, stride, without)
         picture[piece.within(frame)] = _map(world, layers, part, stride, biomes)
     return picture
 
@@ -79,7 +79,7 @@ def _map(world: World, layers: dict[str, Bytes], samples: Rect, stride: int, bio
     colours[surface != 0] = world.surfaces.colours[surface[surface != 0]]
     if biomes:
         tint_biomes(colours, layers["biome"])
-    if _RELIEF_FIELD in world.pipeline.context.fields:
+    if _RELIEF_FIELD in world._pipeline.context.fields:
         watery = [value for value, kind in enumerate(world.kinds) if kind.style in _WATER_STYLES]
         light = _light(world, samples, stride, np.isin(ground, watery))
         colours[..., :3] = (colours[..., :3] * light[..., np.newaxis]).clip(0, 255)
@@ -88,12 +88,12 @@ def _map(world: World, layers: dict[str, Bytes], samples: Rect, stride: int, bio
 
 def _light(world: World, samples: Rect, stride: int, water: Mask) -> Floats:
     """How much to brighten each sample: a sun in the north-west on land, and depth at sea."""
-    relief = coarsening(stride)(world.pipeline.context).field(_RELIEF_FIELD)
+    relief = coarsening(stride)(world._pipeline.context).field(_RELIEF_FIELD)
     x, y, w, h = samples
     around = _finite(relief.grid(x - stride, y - stride, w + 2, h + 2, stride=stride))
     slope = around[2:, 1:-1] + around[1:-1, 2:] - around[:-2, 1:-1] - around[1:-1, :-2]
     depth = np.minimum(around[1:-1, 1:-1], 0)
-    usual_slope, usual_depth = world.pipeline.cache.get(
+    usual_slope, usual_depth = world._pipeline.cache.get(
         ("usual relief", stride), lambda: _usual_relief(relief, stride, world.bounds or _SURVEYED)
     )
     on_land = 1 + 0.34 * min(_FURTHEST_HILLS / stride, 1) * _squashed(slope, 5 * usual_slope)

@@ -38,7 +38,7 @@ def spots(world: "World") -> Iterator[tuple[int, int]]:
 
 def digest_at(world: "World", x: int, y: int) -> str:
     window = checked_window(x, y, 1, 1).grown(SIDE // 2)
-    return world.read_around(window, 0, until=world.recipe.stages[-1].name).digest()
+    return world._read_around(window, 0, until=world.recipe.stages[-1].name).digest()
 
 
 def fingerprint(world: "World", edits: Chunks) -> str:

@@ -21,7 +21,7 @@ def verify(
     top-left corner of a bounded map, where the rim is.
     """
     rect = default_window(world) if window is None else on_map(world, checked_window(*window))
-    return find_seam(world.pipeline, rect, progress)
+    return find_seam(world._pipeline, rect, progress)
 
 
 def default_window(world: World) -> Rect:

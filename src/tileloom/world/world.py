@@ -1,4 +1,4 @@
-"""`World` and `load`."""
+"""`World`: the public face of stages, art, edits, saves and travel."""
 
 import math
 import weakref
@@ -11,7 +11,7 @@ import numpy as np
 
 from tileloom.art.sprites import SpriteAtlas
 from tileloom.art.tileset import Tileset
-from tileloom.core.errors import TileloomError, about, real, whole
+from tileloom.core.errors import TileloomError, real, whole
 from tileloom.core.extras import needs_extra
 from tileloom.core.files import PathLike
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect, checked_window
@@ -26,7 +26,6 @@ from tileloom.engine.patch import Patch
 from tileloom.engine.pipeline import DEFAULT_CACHE_BYTES, Pipeline
 from tileloom.engine.plan import Regions
 from tileloom.engine.stage import Stage
-from tileloom.recipe.parts import Own
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.recipe.tilesets import tileset_notes
@@ -34,7 +33,6 @@ from tileloom.storage.bundle import Bundle
 from tileloom.world import travel
 from tileloom.world.editing import Editor, Legend, PropLike
 from tileloom.world.game import Game
-from tileloom.world.loading import Source, read_source
 from tileloom.world.palette import Palette
 from tileloom.world.probes import fingerprint
 from tileloom.world.resolving import resolved, source_files
@@ -81,7 +79,7 @@ class World:
         self.threads = whole(
             "threads", default_threads() if threads is None else threads, 1, MAX_THREADS
         )
-        self.pipeline = Pipeline(
+        self._pipeline = Pipeline(
             recipe.stages,
             self.seed,
             bounds=recipe.bounds,
@@ -90,10 +88,10 @@ class World:
             fields=recipe.fields,
             cache_bytes=whole("cache_bytes", cache_bytes, 0, 2**62),
         )
-        self._palette = Palette(recipe, self.pipeline, art)
-        self.clips: tuple[PropClip, ...] = tuple(self.pipeline.clips)
+        self._palette = Palette(recipe, self._pipeline, art)
+        self.clips: tuple[PropClip, ...] = tuple(self._pipeline.clips)
         """The stage and name behind each prop's `clip` number."""
-        self._evaluator = Evaluator(self.pipeline, self.pipeline.steps)
+        self._evaluator = Evaluator(self._pipeline, self._pipeline.steps)
         self._join(Game(self), TOP)
 
     @property
@@ -114,20 +112,15 @@ class World:
     @property
     def sources(self) -> tuple[Path, ...]:
         """The user's recipe or save, plates, tileset and maps, which no output may overwrite."""
-        stages = [step.stage for step in self.pipeline.steps]
+        stages = [step.stage for step in self._pipeline.steps]
         return source_files([*self._game.sources, *self.tileset.sources], stages, self._plates)
 
     @property
     def notes(self) -> list[str]:
         """Where its tileset falls short, and what was inferred or left out of its plates."""
-        plates = self._plates.from_disk(step.stage for step in self.pipeline.steps)
+        plates = self._plates.from_disk(step.stage for step in self._pipeline.steps)
         notes = [f"{Path(name).name}: {note}" for name in plates for note in plates[name].notes]
         return [*tileset_notes(self.recipe), *notes]
-
-    @cached_property
-    def atlas(self) -> SpriteAtlas:
-        """What `render` draws the props with."""
-        return self._plates.atlas(step.stage for step in self.pipeline.steps)
 
     def read(
         self,
@@ -143,30 +136,8 @@ class World:
 
         Edits show, but not with `until`. Outside a bounded world the ground is `OFF_MAP`.
         """
-        return self.read_around(checked_window(x, y, w, h), 0, until=until, progress=progress)
-
-    def read_around(
-        self,
-        window: Rect,
-        margin: int,
-        *,
-        until: str | None = None,
-        progress: Progress | None = None,
-    ) -> Patch:
-        """A checked window with a margin, which may lie past the last coordinate."""
-        layers = self.read_layers(window.grown(margin), until, progress)
+        layers = self._read_layers(checked_window(x, y, w, h), until, progress)
         return Patch(layers, self.kinds, self.surfaces)
-
-    def read_layers(
-        self, rect: Rect, until: str | None = None, progress: Progress | None = None
-    ) -> Layers:
-        """The layers as stages and edits left them, before a patch derives anything."""
-        if until is not None:
-            evaluator = Evaluator(self.pipeline, self.pipeline.until(until))
-            return evaluator.read(rect, self.threads, progress)
-        layers = self._evaluator.read(rect, self.threads, progress)
-        self._overlay.lay_over(layers)
-        return layers
 
     def to_dask(self, x: int, y: int, w: int, h: int, *, block: int = 1024) -> dict[str, Any]:
         """Each grid of a window of any size, and `walkable`, as a lazy Dask array."""
@@ -242,12 +213,12 @@ class World:
 
     def bundle(self) -> Bundle:
         """The resolved recipe with every file that it needs."""
-        files = self._plates.files(step.stage for step in self.pipeline.steps)
+        files = self._plates.files(step.stage for step in self._pipeline.steps)
         return Bundle.of(self.recipe, files)
 
     def snapshot(self, *, threads: int | None = None) -> "World":
         """This world with its own edits so far. Later edits to either leave the other alone."""
-        copy = World(self.bundle(), threads=threads, cache_bytes=self.pipeline.cache.budget)
+        copy = World(self.bundle(), threads=threads, cache_bytes=self._pipeline.cache.budget)
         copy._join(Game(copy, {TOP: self._overlay.chunks()}), TOP)
         return copy
 
@@ -281,15 +252,37 @@ class World:
 
     def field(self, name: str) -> Sampler:
         """A field of the recipe or of one of its stages, such as `temperature`."""
-        return self.pipeline.context.field(name)
+        return self._pipeline.context.field(name)
 
     def plan(self, name: str) -> Regions[object]:
         """A plan of one of the stages."""
-        return self.pipeline.context.plan(name)
+        return self._pipeline.context.plan(name)
 
     def clear_cache(self) -> None:
         """Free the memory of stored blocks and plans. No result changes."""
-        self.pipeline.cache.clear()
+        self._pipeline.cache.clear()
+
+    # Tileloom's other modules use `_pipeline` and these. Users cannot rely on them.
+
+    @cached_property
+    def _atlas(self) -> SpriteAtlas:
+        """What `render` draws the props with."""
+        return self._plates.atlas(step.stage for step in self._pipeline.steps)
+
+    def _read_around(self, window: Rect, margin: int, *, until: str | None = None) -> Patch:
+        """A checked window with a margin, which may lie past the last coordinate."""
+        return Patch(self._read_layers(window.grown(margin), until), self.kinds, self.surfaces)
+
+    def _read_layers(
+        self, rect: Rect, until: str | None = None, progress: Progress | None = None
+    ) -> Layers:
+        """The layers as stages and edits left them, before a patch derives anything."""
+        if until is not None:
+            evaluator = Evaluator(self._pipeline, self._pipeline.until(until))
+            return evaluator.read(rect, self.threads, progress)
+        layers = self._evaluator.read(rect, self.threads, progress)
+        self._overlay.lay_over(layers)
+        return layers
 
     def _join(self, game: Game, place: str) -> None:
         """Keep edits in `game`, as its top or as one of its floors."""
@@ -301,7 +294,7 @@ class World:
     def __reduce__(self) -> tuple[Any, ...]:
         if self._top:
             return _floor_of, (self._top, self._place)
-        reopen = partial(World, threads=self.threads, cache_bytes=self.pipeline.cache.budget)
+        reopen = partial(World, threads=self.threads, cache_bytes=self._pipeline.cache.budget)
         _, edits = self._game.ledger.since(None)
         return reopen, (self.bundle(),), (edits, self.data, self.sources)
 
@@ -315,21 +308,3 @@ class World:
 
 def _floor_of(top: World, place: str) -> World:
     return top._game.at(place)
-
-
-def load(
-    source: PathLike | Source,
-    seed: "SeedLike | None" = None,
-    *,
-    tileset: "PathLike | TilesetFile | None" = None,
-    threads: int | None = None,
-    cache_bytes: int = DEFAULT_CACHE_BYTES,
-    types: Own = (),
-) -> World:
-    """Open a preset by name, a recipe file or a save.
-
-    `types` are your own stages, fields and modifier functions, for a file that names them.
-    """
-    found = source if isinstance(source, Source) else read_source(source, types)
-    with about(found.name):
-        return found.open(partial(World, threads=threads, cache_bytes=cache_bytes), seed, tileset)

@@ -146,5 +146,5 @@ def test_skipping_what_is_far_from_landmarks_changes_no_tile(decay, monkeypatch)
 
 def test_a_preview_samples_the_cells():
     world = tl.load("islands", 1)
-    sampled = preview_layers(world.pipeline, tl.Rect(-90, -90, 60, 60), 3)["ground"]
+    sampled = preview_layers(world._pipeline, tl.Rect(-90, -90, 60, 60), 3)["ground"]
     assert (sampled == world.read(-90, -90, 180, 180).layers["ground"][::3, ::3]).all()

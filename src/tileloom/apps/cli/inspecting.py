@@ -32,7 +32,9 @@ def stats(
     recipe: options.RecipeArgument = DEFAULT_PRESET,
     seed: options.SeedOption = None,
     window: options.WindowOption = None,
-    cells: Annotated[bool, typer.Option("--cells", help="Count the sheet's cells too.")] = False,
+    sheet_cells: Annotated[
+        bool, typer.Option("--sheet-cells", help="Count the art's cells too.")
+    ] = False,
     until: options.UntilOption = None,
     enter: floors.EnterOption = None,
     floor: floors.FloorOption = None,
@@ -45,7 +47,7 @@ def stats(
 
     rect = pictures.on_map(world, rect or options.default_window(world))
     with progress("Counting", rect.area) as advance:
-        counts = census.stats(world, *rect, cells=cells, until=until, progress=advance)
+        counts = census.stats(world, *rect, sheet_cells=sheet_cells, until=until, progress=advance)
     print(counts)
 
 
@@ -63,7 +65,7 @@ def verify(
     from tileloom.world import pictures, seams
 
     rect = pictures.on_map(world, rect or seams.default_window(world))
-    names = [step.stage.name for step in world.pipeline.steps]
+    names = [step.stage.name for step in world._pipeline.steps]
     with progress("Verifying", rect.area * PASSES_PER_STAGE * len(names)) as advance:
         seam = seams.verify(world, rect, progress=advance)
     print(seam or f"no seams in window {rect} after {', '.join(names)}")

@@ -138,8 +138,7 @@ def open_world(
 ) -> "World":
     """Load a world. If the user gave no seed, print the one used."""
     announce_compiling()
-    from tileloom.world.loading import read_source
-    from tileloom.world.world import load
+    from tileloom.world.loading import load, read_source
 
     found = read_source(source)
     tileset = chosen_tileset(found.recipe.tileset, art) if art else None

@@ -28,8 +28,7 @@ def play(
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     with needs_extra("pygame"):
         from tileloom.apps.play import loop, saving
-    from tileloom.world.loading import read_source
-    from tileloom.world.world import load
+    from tileloom.world.loading import load, read_source
 
     if save:
         check_writable(save)

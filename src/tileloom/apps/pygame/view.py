@@ -120,7 +120,7 @@ class PygameView(Stream):
             hides = (left < mine.right) & (right > mine.left) & (feet > foot * SIXTEENTHS)
             hides &= (top < mine.bottom) & (bottom > mine.top)
             for number, x, y, *_ in chunk.props[hides].tolist():
-                prop = _surface(self.world.atlas.image(number, self.scale).pixels)
+                prop = _surface(self.world._atlas.image(number, self.scale).pixels)
                 # Only this chunk's share, as the next one lists the same prop.
                 share = prop.get_rect().clip((-x, -y), place.size)
                 covers.append((prop, (x + share.x - mine.x, y + share.y - mine.y), share))

@@ -7,8 +7,8 @@ MAX_EXTRA_REACH = 128
 
 
 def check_cost(changed: World, original: World) -> None:
-    before = {step.stage.name: step.reach for step in original.pipeline.steps}
-    for step in changed.pipeline.steps:
+    before = {step.stage.name: step.reach for step in original._pipeline.steps}
+    for step in changed._pipeline.steps:
         limit = before.get(step.stage.name, 0) + MAX_EXTRA_REACH
         if step.reach > limit:
             raise TileloomError(

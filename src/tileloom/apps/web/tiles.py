@@ -127,7 +127,7 @@ def markers(world: World, z: int, col: int, row: int) -> list[Marker]:
         return world.read(*rect).markers
     return [
         Marker(step.stage.marker, x, y, 0)
-        for step in world.pipeline.steps
+        for step in world._pipeline.steps
         if isinstance(step.stage, Towns | Entrances)
         for x, y in step.stage.places(step.context, rect)
     ]

@@ -97,7 +97,7 @@ async def export(reply: Reply, window: AnyWindow, format: str) -> Response:
 
 def _described(variation: Variation, original: Original) -> dict[str, Any]:
     world = variation.served.world
-    biomes = zip(world.pipeline.labels("biome"), BIOME_COLOURS, strict=False)
+    biomes = zip(world._pipeline.labels("biome"), BIOME_COLOURS, strict=False)
     return vars(answers.WorldInfo.of(variation.served)) | {
         "stages": original.controls.stages,
         "fields": original.controls.fields,
@@ -105,6 +105,6 @@ def _described(variation: Variation, original: Original) -> dict[str, Any]:
         "recipe_seed": str(original.world.seed),
         "overlays": overlay_names(world),
         "biomes": [{"name": name, "colour": f"#{rgba.tobytes().hex()}"} for name, rgba in biomes],
-        "markers": any("markers" in step.writes for step in world.pipeline.steps),
+        "markers": any("markers" in step.writes for step in world._pipeline.steps),
         "furthest_markers": tiles.FURTHEST_PLACES,
     }

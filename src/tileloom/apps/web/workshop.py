@@ -24,9 +24,9 @@ from tileloom.recipe.preset_files import preset_names
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.recipe.tilesets import without_tileset
-from tileloom.world.loading import Source, read_source
+from tileloom.world.loading import Source, load, read_source
 from tileloom.world.pictures import render
-from tileloom.world.world import World, load
+from tileloom.world.world import World
 
 # Enough for a few tabs, each with the world that it shows and the one that it is leaving.
 _KEPT_WORLDS = 8

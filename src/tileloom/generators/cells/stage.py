@@ -257,7 +257,7 @@ def _apply(biome: Biome, brush: Brush) -> None:
 
 
 class _World(Protocol):
-    pipeline: Pipeline
+    _pipeline: Pipeline
 
 
 def cells_of(world: _World, name: str | None = None) -> CellMap:
@@ -268,7 +268,7 @@ def cells_of(world: _World, name: str | None = None) -> CellMap:
     >>> all(cell in other.neighbours for other in cell.neighbours)
     True
     """
-    steps = {s.stage.name: s for s in world.pipeline.steps if isinstance(s.stage, Cells)}
+    steps = {s.stage.name: s for s in world._pipeline.steps if isinstance(s.stage, Cells)}
     if not steps:
         raise TileloomError("this world has no cells; add a stage of type `cells`")
     name = next(iter(steps)) if name is None else name

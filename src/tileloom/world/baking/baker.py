@@ -71,6 +71,6 @@ def _legend(world: World) -> dict[str, Any]:
         "seed": str(world.seed),
         "kinds": [kind.model_dump() for kind in world.kinds],
         "surfaces": [kind.model_dump() for kind in world.surfaces],
-        "labels": {layer: list(names) for layer, names in world.pipeline.context.labels.items()},
+        "labels": {layer: list(names) for layer, names in world._pipeline.context.labels.items()},
         "clips": [clip._asdict() for clip in world.clips],
     }

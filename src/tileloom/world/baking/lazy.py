@@ -36,7 +36,7 @@ def lazy_layers(world: "World", window: Rect, block: int) -> dict[str, Any]:
     blocks = lazy.blockwise(
         _read, "yx", rows, "y", cols, "x", frozen, None, meta=meta, align_arrays=False
     )
-    dtypes = world.pipeline.dtypes | {"walkable": np.dtype(np.bool_)}
+    dtypes = world._pipeline.dtypes | {"walkable": np.dtype(np.bool_)}
     return {
         name: blocks.map_blocks(operator.itemgetter(name), meta=np.empty((0, 0), dtype))
         for name, dtype in dtypes.items()

@@ -30,7 +30,7 @@ def open_store(path: Path) -> tuple[Path, Callable[["World"], None]]:
     def attach(world: "World") -> None:
         baked_edits = Overlay(Ledger({TOP: world._overlay.chunks()}), TOP)
         store = Store(path, layout_of(world, attributes["window"]))
-        world._evaluator = BakedEvaluator(world.pipeline, store, baked_edits.touches)
+        world._evaluator = BakedEvaluator(world._pipeline, store, baked_edits.touches)
 
     return checked_save(path, attributes), attach
 

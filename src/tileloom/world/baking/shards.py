@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 
 
 def layout_of(world: "World", window: Rect) -> Layout:
-    written = {name for step in world.pipeline.steps for name in step.writes}
-    dtypes = world.pipeline.dtypes.items()
+    written = {name for step in world._pipeline.steps for name in step.writes}
+    dtypes = world._pipeline.dtypes.items()
     return Layout(window, {n: d for n, d in dtypes if n in written or n not in FEATURE_LAYERS})
 
 
 def encode_shard(world: "World", layout: Layout, shard: Rect) -> tuple[Rect, Files]:
-    return shard, layout.encode(world.read_layers(shard))
+    return shard, layout.encode(world._read_layers(shard))

@@ -76,7 +76,7 @@ def pieces_around(world: "World", centre: Point, radius: int) -> list[tuple[int,
 
 
 def stages_of(world: "World", sort: type[_Stage]) -> Iterator[tuple[_Stage, Context]]:
-    for step in world.pipeline.steps:
+    for step in world._pipeline.steps:
         if isinstance(step.stage, sort):
             yield step.stage, step.context
 
@@ -91,9 +91,9 @@ def _finder(world: "World", kind: str) -> Callable[[Rect, Point], list[Marker]]:
             for stage, context in planned
             for x, y in stage.places(context, piece)
         ]
-    names = {layer: world.pipeline.labels(layer) for layer in world.pipeline.dtypes}
+    names = {layer: world._pipeline.labels(layer) for layer in world._pipeline.dtypes}
     values = {layer: list(names[layer]).index(kind) for layer in names if kind in names[layer]}
-    marking = sum("markers" in step.writes for step in world.pipeline.steps)
+    marking = sum("markers" in step.writes for step in world._pipeline.steps)
     if not values and marking == len(planners):  # Any other stage may make markers of any name.
         markers = [stage.marker for stage, _ in planners]
         known = [*markers, *(name for layer in names.values() for name in layer)]
