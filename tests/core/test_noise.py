@@ -36,6 +36,18 @@ def test_far_windows_are_as_varied_as_the_origin_and_do_not_repeat_it(x):
     assert abs(np.corrcoef(here.ravel(), there.ravel())[0, 1]) < 0.12
 
 
+def test_points_of_any_layout_and_number_match_the_grid():
+    noise, bits = tl.PerlinNoise(3), tl.DiscreteNoise(3)
+    y, x = np.ogrid[:150, :301]  # Over two batches, which end inside rows.
+    full_x, full_y = (np.ascontiguousarray(axis) for axis in np.broadcast_arrays(x, y))
+    grid, words = noise.grid(0, 0, 301, 150), bits.at(full_x, full_y)
+    assert words[149, 300] == bits.at(300, 149)
+    for xs, ys in (x, y), (np.asfortranarray(full_x), y.astype(np.uint8)), (x.astype(">i4"), y):
+        assert np.array_equal(noise.at(xs, ys), grid)
+        assert np.array_equal(bits.at(xs[:, ::-1], ys), words[:, ::-1])
+        assert np.array_equal(bits.fractions(xs, ys), (words >> np.uint64(11)) / 2**53)
+
+
 def test_the_origin_varies_with_the_seed():
     assert np.std([tl.PerlinNoise(seed).at(0, 0, **LOOK) for seed in range(100)]) > 0.15
 

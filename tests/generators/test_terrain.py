@@ -60,7 +60,7 @@ def test_the_tidying_passes_equal_whole_map_references(bounded, threshold):
 
 def test_biomes_and_base_tiles_equal_a_tile_by_tile_reference():
     terrain = tl.Terrain(**BUSY, biomes={"forest": {"octaves": 1}, "ocean": {"persistence": 0.9}})
-    world, window = tl.World([terrain], seed=2), tl.Rect(-41, -30, 75, 61)
+    world, window = tl.World([terrain], seed=2), tl.Rect(-41, -30, 104, 99)
     layers = world.read(*window, until="base_tiles").layers
     looks = {"forest": (1, 0.5), "ocean": (3, 0.9)}
     seed = world._pipeline.steps[1].context.seed

@@ -36,6 +36,18 @@ def test_it_is_the_plain_map_with_a_label_and_nothing_off_the_map():
     assert (picture[:11, :41, 3] == 255).all()
 
 
+def test_a_parameter_called_step_keeps_its_meaning_in_a_users_field():
+    class Terraces(tl.Field):
+        step: int = 40
+
+        def at(self, context, x, y):
+            return x // self.step % 2
+
+    world = tl.World([tl.Terrain()], seed=1, fields={"temperature": Terraces()})
+    sampled = preview_layers(world.pipeline, tl.Rect(0, 0, 9, 9), 40)["biome"]
+    assert_array_equal(sampled, world.read(0, 0, 360, 360).layers["biome"][::40, ::40])
+
+
 def test_a_small_window_is_enlarged():
     assert preview(tl.load("overworld", 1), 0, 0, 30, 1, size=100).shape == (3, 90, 4)
 

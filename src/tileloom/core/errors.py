@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import SupportsIndex
 
+_REAL = float, int, numbers.Real  # The last takes in the others, but is slow to ask.
+
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 60
 
@@ -52,8 +54,8 @@ def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
     try:
         number = operator.index(value)
     except TypeError:
-        # `int` would take the wrong tile left of and above the origin.
-        hint = "; use math.floor" if name in ("x", "y") and isinstance(value, float) else ""
+        # Not `int`, which would take the wrong tile left of and above the origin.
+        hint = "; use math.floor" if isinstance(value, float) and math.isfinite(value) else ""
         raise TileloomError(f"{name} must be a whole number, got {quote(value)}{hint}") from None
     if not low <= number <= high:
         raise TileloomError(f"{name} must be from {low:,} to {high:,}, got {quote(number)}")
@@ -62,6 +64,6 @@ def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
 
 def real(name: str, value: float, low: float, high: float) -> float:
     """Return `value` as a float, or refuse it unless it is a finite number from `low` to `high`."""
-    if not (isinstance(value, numbers.Real) and low <= value <= high and math.isfinite(value)):
+    if not (isinstance(value, _REAL) and low <= value <= high and math.isfinite(value)):
         raise TileloomError(f"{name} must be a number from {low:g} to {high:g}, got {quote(value)}")
     return float(value)

@@ -1,6 +1,7 @@
 """Noise: smooth, uniform and discrete. None of it repeats, and `scale` is cycles per tile."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +23,11 @@ _MAX_POSITION = 2 * MAX_COORDINATE
 
 # The calibration's histogram. A power of two, so that a value's bin is found without rounding.
 _BINS_PER_UNIT = 8192
+
+# Points are taken this many at a time, so that their copies stay in the processor's cache.
+_BATCH = 16384
+
+_Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
 class PerlinNoise:
@@ -129,14 +135,18 @@ class DiscreteNoise:
 
     def at(self, x: ArrayLike, y: ArrayLike, z: ArrayLike = 0) -> Words:
         """The bits at points. The arguments are numbers, or arrays that broadcast together."""
-        shape, (xs, ys, zs) = _flat_points(np.int64, x=x, y=y, z=z)
-        out = np.empty(shape, dtype=np.uint64)
-        _hash_points(out.reshape(-1), xs, ys, zs, self._key)
-        return out[()]
+        return _at_points(self._hash, np.uint64, np.int64, x=x, y=y, z=z)
 
     def fractions(self, x: ArrayLike, y: ArrayLike, z: ArrayLike = 0) -> NDArray[np.float64]:
         """The same bits as floats from 0 up to, but never, 1."""
-        return (self.at(x, y, z) >> np.uint64(11)) * (1.0 / 2**53)
+        return _at_points(self._hash_to_fractions, np.float64, np.int64, x=x, y=y, z=z)
+
+    def _hash(self, x: Ints, y: Ints, z: Ints, out: Words) -> None:
+        _hash_points(out, x, y, z, self._key)
+
+    def _hash_to_fractions(self, x: Ints, y: Ints, z: Ints, out: NDArray[np.float64]) -> None:
+        self._hash(x, y, z, bits := out.view(np.uint64))
+        np.multiply(bits >> np.uint64(11), 1.0 / 2**53, out=out)
 
 
 _Recipe = tuple[np.uint64, float, int, float]
@@ -151,12 +161,13 @@ def _checked_octaves(scale: float, octaves: int, persistence: float) -> tuple[fl
 
 
 def _at(x: ArrayLike, y: ArrayLike, recipe: _Recipe) -> Floats:
-    shape, (xs, ys) = _flat_points(np.float64, x=x, y=y)
-    for name, values in ("x", xs), ("y", ys):
-        real(name, np.abs(values).max(initial=0).item(), -_MAX_POSITION, _MAX_POSITION)
-    out = np.zeros(shape, dtype=np.float32)
-    perlin.add_at_points(out.reshape(-1), xs, ys, *recipe)
-    return out[()]
+    def fill(xs: NDArray[np.float64], ys: NDArray[np.float64], out: Floats) -> None:
+        for name, values in ("x", xs), ("y", ys):
+            real(name, np.abs(values).max().item(), -_MAX_POSITION, _MAX_POSITION)
+        out.fill(0)
+        perlin.add_at_points(out, xs, ys, *recipe)
+
+    return _at_points(fill, np.float32, np.float64, x=x, y=y)
 
 
 def _grid(x: int, y: int, w: int, h: int, stride: int, recipe: _Recipe) -> Floats:
@@ -168,21 +179,33 @@ def _grid(x: int, y: int, w: int, h: int, stride: int, recipe: _Recipe) -> Float
     return out
 
 
-def _flat_points(
-    dtype: type[np.generic], **axes: ArrayLike
-) -> tuple[tuple[int, ...], list[NDArray[Any]]]:
-    """The shape that the axes broadcast to, and each as a fresh flat array of `dtype`."""
+def _at_points(
+    fill: Callable[..., None], result: type[_Scalar], dtype: type[np.generic], **axes: ArrayLike
+) -> NDArray[_Scalar]:
+    """Broadcast the axes, and call `fill(*axes, out)` on contiguous batches of them as `dtype`."""
     arrays = [np.asarray(values) for values in axes.values()]
     for (name, values), array in zip(axes.items(), arrays, strict=True):
         if array.size and not np.can_cast(array.dtype, dtype, "same_kind"):
             wanted = "whole numbers" if dtype is np.int64 else "numbers"
             raise TileloomError(f"{name} must hold {wanted}, got {quote(values)}")
     try:
-        arrays = list(np.broadcast_arrays(*arrays))
+        out = np.empty(np.broadcast(*arrays).shape, result)
     except ValueError:
         shapes = " and ".join(str(array.shape) for array in arrays)
         raise TileloomError(f"{', '.join(axes)} must have matching shapes, got {shapes}") from None
-    return arrays[0].shape, [array.astype(dtype, order="C").reshape(-1) for array in arrays]
+    if out.size:
+        inputs: Any = [["readonly", "contig", "aligned"]] * len(arrays)
+        with np.nditer(
+            [*arrays, out],
+            flags=["external_loop", "buffered"],
+            op_flags=[*inputs, ["writeonly", "contig"]],
+            op_dtypes=[*[dtype] * len(arrays), result],
+            casting="same_kind",
+            buffersize=_BATCH,
+        ) as batches:
+            for batch in batches:
+                fill(*batch)
+    return out[()]
 
 
 @kernel

@@ -35,6 +35,10 @@ class Field(Model):
         y = samples.y + stride * np.arange(samples.h)
         return _at(self, context, x, y[:, np.newaxis])
 
+    def for_preview(self, stride: int) -> "Field":
+        """A field that looks the same on samples `stride` tiles apart, and may be quicker."""
+        return self
+
 
 class NoiseField(Field):
     """Perlin noise spread evenly from 0 up to 1: a cut at 0.3 leaves 30% of the tiles below."""

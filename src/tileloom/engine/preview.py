@@ -66,18 +66,11 @@ def _run(steps: list[Step], layers: dict[str, NDArray[Any]], samples: Rect, stri
 
 
 def coarsening(stride: int) -> Callable[[Context], Context]:
-    """A function that gives a context whose fields suit samples `stride` tiles apart.
-
-    A field with a `step` blends four lattice points for each sample. Once samples are a step
-    apart, working it out at the sample itself looks the same, and is ten times as quick.
-    """
+    """A function that gives a context whose fields suit samples `stride` tiles apart."""
 
     @cache
     def sampler(exact: Sampler) -> Sampler:
-        field = exact.field
-        if 1 < getattr(field, "step", 1) <= stride:
-            field = field.model_copy(update={"step": 1})
-        return Sampler(field, context(exact.context))
+        return Sampler(exact.field.for_preview(stride), context(exact.context))
 
     def context(exact: Context) -> Context:
         return replace(exact, fields={name: sampler(each) for name, each in exact.fields.items()})

@@ -164,6 +164,10 @@ class ProbedField(Field):
     def grid(self, context: Context, samples: Rect, stride: int) -> Floats:
         return self.sample(context, Probe.on_grid(samples, stride))
 
+    def for_preview(self, stride: int) -> Field:
+        # Once samples are a step apart, blending four lattice points for each only costs time.
+        return self.model_copy(update={"step": 1}) if 1 < self.step <= stride else self
+
 
 def check_fields(context: Context, *formulas: str | None) -> None:
     """Make a misspelt field fail on loading, not at the first read."""

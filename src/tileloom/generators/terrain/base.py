@@ -7,10 +7,11 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
-from tileloom.core.arrays import Bytes, Floats, Mask, as_grid
+from tileloom.core.arrays import Bytes, Floats, as_grid
 from tileloom.core.errors import TileloomError
 from tileloom.core.jit import kernel
 from tileloom.core.noise import UniformNoise
+from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.field import Octaves, Scale
@@ -19,6 +20,8 @@ from tileloom.engine.pipeline import DEFAULT_KINDS
 from tileloom.engine.stage import Stage
 from tileloom.generators.terrain.biome_table import BANDS, BiomeProperties, BiomeTable
 from tileloom.generators.terrain.climate import BIOME_NAMES
+
+_PIECE_SIDE = 96
 
 
 def base_tiles(
@@ -49,8 +52,10 @@ class BaseParameters(Model):
 
 
 class _Tables(NamedTuple):
-    noises: list[tuple[UniformNoise, Mask]]
-    """Each distinct noise, and for each biome whether it uses that one."""
+    noises: list[UniformNoise]
+    """Each distinct noise."""
+    choices: Bytes
+    """For each biome, the index of its noise."""
     cuts: Floats
     """For each biome, its ratios as raw noise, so that no tile has to be made uniform."""
     kinds: Bytes
@@ -77,7 +82,8 @@ class BaseTiles(BaseParameters, Stage):
             for look, biome in zip(looks, biomes, strict=True)
         ]
         return _Tables(
-            [(noise, np.array([own == look for own in looks])) for look, noise in noises.items()],
+            list(noises.values()),
+            np.array([list(noises).index(look) for look in looks], dtype=np.uint8),
             np.array(cuts, dtype=np.float32),
             np.array([context.kind(kind) for kind in BANDS], dtype=np.uint8),
         )
@@ -85,12 +91,8 @@ class BaseTiles(BaseParameters, Stage):
     def apply(self, area: Area) -> None:
         tables: _Tables = area.context.prepared
         biome = _checked_biomes(as_grid("biome", area["biome"], np.uint8))
-        (first, _), *others = tables.noises
-        raw = first.raw_grid(*area.rect, stride=area.stride)
-        for noise, users in others:
-            if (used := users[biome]).any():
-                np.copyto(raw, noise.raw_grid(*area.rect, stride=area.stride), where=used)
-        _cut(area["ground"], biome, as_grid("noise", raw, np.float32), tables.cuts, tables.kinds)
+        raw = as_grid("noise", _raw_noise(tables, biome, area.rect, area.stride), np.float32)
+        _cut(area["ground"], biome, raw, tables.cuts, tables.kinds)
 
     def preview(self, area: Area) -> None:
         if area.stride * self.base_scale < 1:
@@ -106,6 +108,21 @@ class BaseTiles(BaseParameters, Stage):
             self.base_octaves if biome.octaves is None else biome.octaves,
             self.base_persistence if biome.persistence is None else biome.persistence,
         )
+
+
+def _raw_noise(tables: _Tables, biome: Bytes, samples: Rect, stride: int) -> Floats:
+    """Each tile's own noise. Few biomes meet in a small piece, so few noises are made for it."""
+    if len(tables.noises) == 1:
+        return tables.noises[0].raw_grid(*samples, stride=stride)
+    frame, raw = Rect(0, 0, samples.w, samples.h), np.empty(samples.shape, np.float32)
+    for piece in frame.pieces(_PIECE_SIDE, _PIECE_SIDE):
+        x, y, part = samples.x + piece.x * stride, samples.y + piece.y * stride, piece.within(frame)
+        choices = tables.choices.take(biome[part])
+        for index, noise in enumerate(tables.noises):
+            if (used := choices == index).any():
+                values = noise.raw_grid(x, y, piece.w, piece.h, stride=stride)
+                np.copyto(raw[part], values, where=used)
+    return raw
 
 
 def _checked_biomes(biome: Bytes) -> Bytes:
