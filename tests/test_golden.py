@@ -28,7 +28,7 @@ def world_of(case):
     names = "sand", "water", "mountain", "land"
     pairs = (corners for other in (1, 2, 3) for corners in product((0, other), repeat=4))
     repair = tl.Repair(
-        drawable=tl.Drawable(type="corner", patterns=list(pairs), parents=[0, 0, 0, 0]),
+        drawable=tl.DrawablePatterns(type="corner", patterns=list(pairs), parents=[0, 0, 0, 0]),
         ground_terrains={name: terrain for terrain, name in enumerate(names)},
         becomes=[tl.Kind(name=name) for name in names],
     )

@@ -28,7 +28,7 @@ def pictures():
     pairs = (p for other in (1, 2, 3) for p in product((0, other), repeat=4))
     patterns = [(a, b, c, d) for a, b, c, d in pairs if not a == d != b == c]
     repair = tl.Repair(
-        drawable=tl.Drawable(type="corner", patterns=patterns, parents=[0, 0, 0, 0]),
+        drawable=tl.DrawablePatterns(type="corner", patterns=patterns, parents=[0, 0, 0, 0]),
         ground_terrains={name: terrain for terrain, name in enumerate(names)},
         becomes=[tl.Kind(name=name) for name in names],
     )

@@ -15,11 +15,11 @@ from tileloom.art.scene import Scene as Scene, TileLayer as TileLayer
 from tileloom.art.sheet import Sheet as Sheet
 from tileloom.art.shore import (
     ShoreTileset as ShoreTileset,
-    land_mask as land_mask,
-    mix as mix,
-    retile as retile,
+    retile_shore as retile_shore,
+    shore_hash as shore_hash,
+    shore_mask as shore_mask,
     shore_tiles as shore_tiles,
-    variant as variant,
+    shore_variant as shore_variant,
 )
 from tileloom.art.tileset import Tileset as Tileset
 from tileloom.art.wang import WangSet as WangSet

@@ -6,7 +6,14 @@ from numpy.testing import assert_array_equal
 
 from tileloom.art.scene import EMPTY
 from tileloom.art.sheet import Sheet
-from tileloom.art.shore import ShoreTileset, land_mask, mix, retile, shore_tiles, variant
+from tileloom.art.shore import (
+    ShoreTileset,
+    retile_shore,
+    shore_hash,
+    shore_mask,
+    shore_tiles,
+    shore_variant,
+)
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import Rect
 from tileloom.engine.kinds import OFF_MAP, Kind, Kinds
@@ -54,7 +61,7 @@ def test_the_valley_gets_its_tiles():
 
 def test_a_pond_has_banks_where_the_grid_ends_and_none_where_the_water_goes_on():
     def masks(pond, inset):
-        return [[land_mask(pond, x + inset, y + inset) for x in range(4)] for y in range(3)]
+        return [[shore_mask(pond, x + inset, y + inset) for x in range(4)] for y in range(3)]
 
     assert masks(np.full((3, 4), WATER), 0) == [[9, 1, 1, 3], [8, 0, 0, 2], [12, 4, 4, 6]]
     assert masks(np.full((5, 6), WATER), 1) == [[0] * 4] * 3
@@ -72,8 +79,8 @@ def test_tiles_follow_the_rule_anywhere_in_the_world(origin):
     kinds = np.random.default_rng(3).choice(3, (9, 12), p=[0.15, 0.2, 0.65])
     expected = [[naive_tile(kinds, x, y, origin) for x in range(12)] for y in range(9)]
     assert_array_equal(shore_tiles(kinds, origin), expected)
-    assert mix(*origin) == naive_mix(*origin)
-    assert variant(*origin) == naive_mix(*origin) % 2
+    assert shore_hash(*origin) == naive_mix(*origin)
+    assert shore_variant(*origin) == naive_mix(*origin) % 2
 
 
 @pytest.mark.parametrize("value", [3, -1, 258, 1.5])
@@ -88,7 +95,7 @@ def test_a_block_painted_in_any_order_gets_the_same_tiles():
         tiles = shore_tiles(kinds)
         for x, y in order:
             kinds[y, x] = WATER
-            retile(tiles, kinds, Rect(x, y, 1, 1))
+            retile_shore(tiles, kinds, Rect(x, y, 1, 1))
         assert tiles.tolist() == [[18] * 4, [18, 9, 3, 18], [18, 12, 6, 18], [18] * 4]
 
 
@@ -99,7 +106,7 @@ def test_retiling_keeps_up_with_edits_and_touches_only_what_it_reports():
         brush = Rect(*rng.integers((-4, 100, 1, 1), (8, 108, 4, 4)).tolist())
         kinds[(brush & grid).within(grid)] = rng.choice([ROCK, SOIL, WATER, WATER])
         tiles[:] = 99
-        stale = retile(tiles, kinds, brush, origin=(-4, 100))
+        stale = retile_shore(tiles, kinds, brush, origin=(-4, 100))
         assert stale == brush.grown(1) & grid
         assert_array_equal(
             tiles[stale.within(grid)], shore_tiles(kinds, (-4, 100))[stale.within(grid)]
@@ -117,7 +124,7 @@ def test_retiling_keeps_up_with_edits_and_touches_only_what_it_reports():
 )
 def test_retiling_refuses_what_does_not_fit(tiles, changed, problem):
     with pytest.raises(TileloomError, match=problem):
-        retile(tiles, VALLEY, changed)
+        retile_shore(tiles, VALLEY, changed)
 
 
 @pytest.mark.parametrize("names", list(permutations(["rock", "soil", "water"])))

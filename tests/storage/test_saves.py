@@ -145,7 +145,7 @@ def test_a_save_can_be_drawn_with_another_tileset(home, save):
 
 def test_edits_keep_their_kinds_when_a_tileset_moves_the_bytes(save):
     repair = tl.Repair(
-        drawable=tl.Drawable(type="corner", patterns=[(0, 0, 0, 0)], parents=[0]),
+        drawable=tl.DrawablePatterns(type="corner", patterns=[(0, 0, 0, 0)], parents=[0]),
         ground_terrains={},
         becomes=[tl.Kind(name="moss", colour="#484")],
     )

@@ -61,7 +61,9 @@ def shore_tiles(kinds: ArrayLike, origin: tuple[int, int] = (0, 0)) -> Bytes:
     return _shore_tiles(_as_kinds(kinds), x, y)
 
 
-def retile(tiles: Bytes, kinds: Bytes, changed: Rect, origin: tuple[int, int] = (0, 0)) -> Rect:
+def retile_shore(
+    tiles: Bytes, kinds: Bytes, changed: Rect, origin: tuple[int, int] = (0, 0)
+) -> Rect:
     """Bring `tiles` up to date in place, after `kinds` was edited within `changed`.
 
     Returns the rectangle that was retiled, and so needs drawing again: `changed` and the tiles
@@ -70,7 +72,7 @@ def retile(tiles: Bytes, kinds: Bytes, changed: Rect, origin: tuple[int, int] = 
     >>> kinds = np.full((3, 5), WATER, dtype=np.uint8)
     >>> tiles = shore_tiles(kinds)
     >>> kinds[1, 0] = ROCK
-    >>> retile(tiles, kinds, Rect(0, 1, 1, 1))
+    >>> retile_shore(tiles, kinds, Rect(0, 1, 1, 1))
     Rect(x=0, y=0, w=2, h=3)
     >>> print(tiles[:, :2])
     [[13  1]
@@ -92,29 +94,29 @@ def retile(tiles: Bytes, kinds: Bytes, changed: Rect, origin: tuple[int, int] = 
     return stale
 
 
-def land_mask(kinds: ArrayLike, x: int, y: int) -> int:
+def shore_mask(kinds: ArrayLike, x: int, y: int) -> int:
     """The sum of the `LAND_*` bits of those neighbours of `kinds[y, x]` that are not water.
 
-    >>> land_mask([[WATER, WATER]], 0, 0) == LAND_NORTH + LAND_SOUTH + LAND_WEST
+    >>> shore_mask([[WATER, WATER]], 0, 0) == LAND_NORTH + LAND_SOUTH + LAND_WEST
     True
     """
     grid = _as_kinds(kinds)
     h, w = grid.shape
-    return int(_land_mask(grid, whole("x", x, 0, w - 1), whole("y", y, 0, h - 1)))
+    return int(_shore_mask(grid, whole("x", x, 0, w - 1), whole("y", y, 0, h - 1)))
 
 
-def mix(x: int, y: int) -> int:
+def shore_hash(x: int, y: int) -> int:
     """32 bits that look unrelated to the position they come from. Coordinates wrap at 32 bits."""
-    return _mix(whole("x", x, -(2**63), 2**63 - 1), whole("y", y, -(2**63), 2**63 - 1))
+    return _shore_hash(whole("x", x, -(2**63), 2**63 - 1), whole("y", y, -(2**63), 2**63 - 1))
 
 
-def variant(x: int, y: int) -> int:
+def shore_variant(x: int, y: int) -> int:
     """Which of its two cells soil or open water uses at `(x, y)`: 0 or 1.
 
-    >>> [variant(x, 1) for x in range(1, 7)]
+    >>> [shore_variant(x, 1) for x in range(1, 7)]
     [0, 1, 0, 0, 1, 0]
     """
-    return mix(x, y) & 1
+    return shore_hash(x, y) & 1
 
 
 def _as_wang_set() -> WangSet:
@@ -173,14 +175,14 @@ class ShoreTileset(Tileset):
         if cell == EMPTY:
             return [f"({x}, {y}) is off the map, so nothing is drawn"]
         around = self._shore_kinds[ground]
-        mask = land_mask(around, 1, 1)
+        mask = shore_mask(around, 1, 1)
         lines = [f"({x}, {y}) is {self.kinds[ground[1, 1]].name}"]
         for side, dx, dy, bit in _SIDES:
             name = self.kinds[ground[1 + dy, 1 + dx]].name
             lines.append(f"{side:<5} ({x + dx}, {y + dy}) {name:<7} +{mask & bit}")
         reason = f"mask {mask}" if around[1, 1] == WATER else f"mask {mask} (only water uses it)"
         if cell in (0, CELL_WATER_B, CELL_SOIL_A, CELL_SOIL_B):
-            reason += f", variant {variant(x, y)}"
+            reason += f", variant {shore_variant(x, y)}"
         column, row = self.sheet.place(cell)
         return [*lines, f"{reason} -> sheet cell {cell}, column {column} row {row}"]
 
@@ -201,19 +203,19 @@ def _shore_tiles(kinds: Bytes, left: int, top: int) -> Bytes:
     tiles = np.empty((h, w), dtype=np.uint8)
     for y in range(h):
         for x in range(w):
-            second = _mix(left + x, top + y) & 1
+            second = _shore_hash(left + x, top + y) & 1
             if kinds[y, x] == ROCK:
                 tiles[y, x] = CELL_ROCK
             elif kinds[y, x] == SOIL:
                 tiles[y, x] = CELL_SOIL_A + second
             else:
-                mask = _land_mask(kinds, x, y)
+                mask = _shore_mask(kinds, x, y)
                 tiles[y, x] = mask if mask else CELL_WATER_B * second
     return tiles
 
 
 @kernel
-def _land_mask(kinds: Bytes, x: int, y: int) -> int:
+def _shore_mask(kinds: Bytes, x: int, y: int) -> int:
     h, w = kinds.shape
     return (
         LAND_NORTH * int(y == 0 or kinds[y - 1, x] != WATER)
@@ -224,7 +226,7 @@ def _land_mask(kinds: Bytes, x: int, y: int) -> int:
 
 
 @kernel
-def _mix(x: int, y: int) -> int:
+def _shore_hash(x: int, y: int) -> int:
     # No product reaches 2^63, so plain ints give the same bits compiled and interpreted.
     bits = ((x & _LOW_32) * 374761393 + (y & _LOW_32) * 668265263) & _LOW_32
     bits = ((bits ^ bits >> 13) * 1274126177) & _LOW_32

@@ -15,7 +15,7 @@ from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind, Kinds
 from tileloom.engine.pipeline import flattened, kind_tables
 from tileloom.engine.stage import Stage
-from tileloom.generators.handmade import Drawable, Map, Repair
+from tileloom.generators.handmade import DrawablePatterns, Map, Repair
 from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import Art, TilesetFile
 
@@ -114,7 +114,7 @@ def _repaired(
     if any(isinstance(stage, Repair) for stage in recipe.stages):  # A save keeps its own.
         return recipe, binding, order
     repair = Repair(
-        drawable=Drawable(
+        drawable=DrawablePatterns(
             type=coverage.set.type,
             patterns=tuple(sorted(coverage.patterns(order))),
             parents=tuple(order.index(parent) for parent in tree.values()),

@@ -214,7 +214,7 @@ def test_a_set_that_cannot_be_repaired_is_refused(tmp_path, ids, message):
 
 def test_the_plain_function_leaves_only_drawable_patterns():
     patterns = [(i[7], i[1], i[5], i[3]) for i in corner_ids((0, 1), (0, 2))]
-    drawable = tl.Drawable(type="corner", patterns=patterns, parents=[0, 0, 0])
+    drawable = tl.DrawablePatterns(type="corner", patterns=patterns, parents=[0, 0, 0])
     terrains = np.random.default_rng(1).integers(0, 3, (40, 40))
     cells = sliding_window_view(tl.repair_terrains(terrains, drawable), (2, 2)).reshape(-1, 4)
     assert set(map(tuple, cells.tolist())) <= set(patterns)

@@ -2,6 +2,6 @@
 
 from tileloom.generators.handmade.maps import Map, MapTile
 from tileloom.generators.handmade.repair import Repair
-from tileloom.generators.handmade.rules import Drawable, repair_terrains
+from tileloom.generators.handmade.rules import DrawablePatterns, repair_terrains
 
-__all__ = ["Drawable", "Map", "MapTile", "Repair", "repair_terrains"]
+__all__ = ["DrawablePatterns", "Map", "MapTile", "Repair", "repair_terrains"]

@@ -14,7 +14,7 @@ from tileloom.engine.context import Context
 from tileloom.engine.kinds import Kind, Name
 from tileloom.engine.stage import Stage
 from tileloom.generators.handmade.maps import Map
-from tileloom.generators.handmade.rules import Drawable, Rules, Terrain
+from tileloom.generators.handmade.rules import DrawablePatterns, Rules, Terrain
 
 _NONE = 255
 
@@ -34,7 +34,7 @@ class Repair(Stage):
     or wall, and it stays walkable.
     """
 
-    drawable: Drawable
+    drawable: DrawablePatterns
     ground_terrains: Mapping[Name, Terrain]
     """The terrain of each kind. The others count as terrain 0."""
     surface_terrains: Mapping[Name, Terrain] = {}

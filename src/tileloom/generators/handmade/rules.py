@@ -30,7 +30,7 @@ _FEWEST_TO_MEET = 8  # Four sides and four corners. A stray cell of two terrains
 Terrain = Annotated[int, pydantic.Field(ge=0, lt=MAX_TERRAINS)]
 
 
-class Drawable(Model):
+class DrawablePatterns(Model):
     """What a tileset can draw, in plain integers."""
 
     type: SetType
@@ -63,9 +63,9 @@ class Drawable(Model):
 
 
 class Rules:
-    """A `Drawable` as the tables that the kernels read."""
+    """A `DrawablePatterns` as the tables that the kernels read."""
 
-    def __init__(self, drawable: Drawable) -> None:
+    def __init__(self, drawable: DrawablePatterns) -> None:
         self._type, self._parting_passes = drawable.type, drawable.parting_passes
         self._keys = np.array(sorted(map(pack, drawable.patterns)), dtype=np.int64)
         self._parents = np.array(drawable.parents, dtype=np.uint8)
@@ -92,7 +92,7 @@ class Rules:
 
 def repair_terrains(
     terrains: ArrayLike,
-    drawable: Drawable,
+    drawable: DrawablePatterns,
     spared: ArrayLike | None = None,
     origin: tuple[int, int] = (0, 0),
 ) -> Bytes:
@@ -100,7 +100,7 @@ def repair_terrains(
 
     >>> from itertools import product
     >>> pairs = [*product((0, 1), repeat=4), *product((0, 2), repeat=4)]
-    >>> print(repair_terrains([[1, 1, 2, 2]] * 2, Drawable(
+    >>> print(repair_terrains([[1, 1, 2, 2]] * 2, DrawablePatterns(
     ...     type="corner", patterns=pairs, parents=[0, 0, 0])))
     [[1 1 0 2]
      [1 1 0 2]]
