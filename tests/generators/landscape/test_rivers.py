@@ -126,7 +126,7 @@ def test_the_size_of_a_region_changes_no_tile(monkeypatch):
 def test_a_spring_too_far_from_the_sea_stays_dry():
     y, x = np.mgrid[:3, :9]
     valley, springs = 6.5 - x + 20 * abs(y - 1), (y == 1) & np.isin(x, [1, 3, 4])
-    flow = tl.drain(x, y, valley, springs, longest=4).flow.reshape(3, 9)
+    flow = tl.trace_rivers(x, y, valley, springs, longest=4).flow.reshape(3, 9)
     assert flow[1].tolist() == [0, 0, 0, 1, 2, 2, 2, 2, 0]
 
 

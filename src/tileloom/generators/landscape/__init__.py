@@ -2,7 +2,7 @@
 
 from tileloom.generators.landscape.bands import Band, Bands
 from tileloom.generators.landscape.despeckle import Despeckle, despeckle
-from tileloom.generators.landscape.drainage import Drainage, drain
+from tileloom.generators.landscape.drainage import RiverFlow, trace_rivers
 from tileloom.generators.landscape.fields import DistanceField, FormulaField, PerlinField, WarpField
 from tileloom.generators.landscape.replace import Replace, within_distance
 from tileloom.generators.landscape.rivers import Rivers
@@ -14,10 +14,10 @@ __all__ = [
     "Bands",
     "Despeckle",
     "DistanceField",
-    "Drainage",
     "FormulaField",
     "PerlinField",
     "Replace",
+    "RiverFlow",
     "Rivers",
     "WarpField",
     "Waters",
@@ -25,7 +25,7 @@ __all__ = [
     "Zone",
     "Zones",
     "despeckle",
-    "drain",
+    "trace_rivers",
     "wetness_at",
     "wetness_grid",
     "within_distance",

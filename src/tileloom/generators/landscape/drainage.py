@@ -17,14 +17,16 @@ from tileloom.core.hashing import fraction, hash_at
 from tileloom.core.jit import inner, kernel
 
 SEA, PIT, UNKNOWN = -1, -2, -3
+LONGEST = 20
+"""The most links from a spring to its end, unless another number is given."""
 
 # A single link makes a ditch, not a river.
 _FEWEST_LINKS = 2
 _DRAW_KEY = np.uint64(1)
 
 
-class Drainage(NamedTuple):
-    """For each node, in reading order."""
+class RiverFlow(NamedTuple):
+    """What `trace_rivers` finds for each node, in reading order."""
 
     down: Ints
     """The node it drains to; -1 in the sea, -2 in a pit, -3 if on the rim or never reached."""
@@ -32,20 +34,20 @@ class Drainage(NamedTuple):
     """The number of springs whose water passes it."""
 
 
-def drain(
+def trace_rivers(
     x: ArrayLike,
     y: ArrayLike,
     heights: ArrayLike,
     springs: ArrayLike,
     *,
     sea_level: float = 0,
-    longest: int = 24,
-) -> Drainage:
+    longest: int = LONGEST,
+) -> RiverFlow:
     """Follow the `springs` downhill. The four arguments are grids with an entry for each node.
 
     >>> y, x = np.mgrid[:3, :6]
     >>> valley = 3.5 - x + 9 * abs(y - 1)
-    >>> drain(x, y, valley, (x == 1) & (y == 1)).flow.reshape(3, 6)[1]
+    >>> trace_rivers(x, y, valley, (x == 1) & (y == 1)).flow.reshape(3, 6)[1]
     array([0, 1, 1, 1, 1, 0])
     """
     xs, ys = as_grid("x", x, np.int64), as_grid("y", y, np.int64)
@@ -53,7 +55,7 @@ def drain(
     if not xs.shape == ys.shape == levels.shape == starts.shape:
         shapes = ", ".join(str(grid.shape) for grid in (xs, ys, levels, starts))
         raise TileloomError(f"x, y, heights and springs must match, got {shapes}")
-    drainage = Drainage(np.full(xs.size, UNKNOWN, dtype=np.int64), np.zeros(xs.size, np.int64))
+    drainage = RiverFlow(np.full(xs.size, UNKNOWN, dtype=np.int64), np.zeros(xs.size, np.int64))
     sea_level, longest = (
         real("sea_level", sea_level, -1e30, 1e30),
         whole("longest", longest, 1, 2**31),

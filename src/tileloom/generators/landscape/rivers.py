@@ -19,7 +19,7 @@ from tileloom.engine.model import Share
 from tileloom.engine.plan import Plan
 from tileloom.engine.preview import draw_lines
 from tileloom.engine.stage import Stage
-from tileloom.generators.landscape.drainage import PIT, drain
+from tileloom.generators.landscape.drainage import LONGEST, PIT, trace_rivers
 from tileloom.generators.landscape.waters import (
     LAKE,
     MAX_BANK,
@@ -53,7 +53,7 @@ class Rivers(Stage):
     """The share of the nodes above `springs_above` that are springs."""
     spacing: int = pydantic.Field(default=24, ge=8, le=128)
     """Tiles between nodes."""
-    longest: int = pydantic.Field(default=20, ge=2, le=128)
+    longest: int = pydantic.Field(default=LONGEST, ge=2, le=128)
     """The most links from a spring to its river's end. Springs further away stay dry."""
     meander: Share = 0.6
     widest: float = pydantic.Field(default=6, ge=1, le=32)
@@ -117,7 +117,9 @@ class Rivers(Stage):
         )
         heights = context.field(self.field).at(x, y)
         springs = (_draw(bits, 2) < self.springs) & (heights > self.springs_above)
-        down, flow = drain(x, y, heights, springs, sea_level=self.sea_level, longest=self.longest)
+        down, flow = trace_rivers(
+            x, y, heights, springs, sea_level=self.sea_level, longest=self.longest
+        )
 
         wanted = np.zeros(squares.shape, dtype=np.bool_)
         wanted[touching.within(squares)] = True

@@ -13,18 +13,18 @@ from tileloom.engine.plan import Regions
 from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.layout import Town
 from tileloom.generators.places.network import UNREACHED, Network
-from tileloom.generators.places.paving import Road
+from tileloom.generators.places.paving import RoadStretch
 from tileloom.generators.places.roads import WINDING, ShireRoads, empty_network
 from tileloom.generators.places.shires import MARGIN, Survey, inside, size_of
-from tileloom.generators.places.streets import Plot
+from tileloom.generators.places.streets import TownPlot
 
 
-class Entrance(NamedTuple):
+class DungeonEntrance(NamedTuple):
     """What the plan of an `Entrances` stage lists for each shire."""
 
     x: int
     y: int
-    path: Road | None
+    path: RoadStretch | None
     """To the nearest road or street. There is none at a road's end, or if a pin is cut off."""
     town: tuple[int, int] | None
     """The centre of the shire's town, if one can walk there without leaving the shire."""
@@ -32,13 +32,13 @@ class Entrance(NamedTuple):
     """The houses and fences that stood in the way of a pin."""
 
 
-def joined(shire: ShireRoads, network: Network, block: int, x: int, y: int) -> Entrance:
+def joined(shire: ShireRoads, network: Network, block: int, x: int, y: int) -> DungeonEntrance:
     """The entrance at `(x, y)`, with a path from in front of it by way of a reached block."""
     rect = shire.rect
     points, bridge = network.road_to(block, (x - rect.x, y + 1 - rect.y))
     owner = network.owners.item(block)
     town = shire.towns[owner][:2] if owner < len(shire.towns) else None
-    return Entrance(x, y, Road(points + rect[:2], bridge), town)
+    return DungeonEntrance(x, y, RoadStretch(points + rect[:2], bridge), town)
 
 
 def surroundings(x: int, y: int, size: int) -> Rect:
@@ -48,14 +48,14 @@ def surroundings(x: int, y: int, size: int) -> Rect:
 
 def pinned(
     plan: Regions[ShireRoads], shire: ShireRoads, pin_x: int, pin_y: int, noise: PerlinNoise
-) -> Entrance:
+) -> DungeonEntrance:
     """A pin's path makes straight for the nearest block that a road can reach, over anything."""
     if not _reaches(shire.network, shire.rect, pin_x, pin_y):
         shire = _joined_up(plan, surroundings(pin_x, pin_y, size_of(plan)), noise)
     network = shire.network
     assert network is not None
     if not len(reached := np.flatnonzero(network.costs < UNREACHED)):
-        return Entrance(pin_x, pin_y, None, None)
+        return DungeonEntrance(pin_x, pin_y, None, None)
     rows, cols = np.divmod(reached, network.side)
     x, y = cols * BLOCK + 1 + shire.rect.x - pin_x, rows * BLOCK + shire.rect.y - pin_y
     entrance = joined(shire, network, int(reached[(x * x + y * y).argmin()]), pin_x, pin_y)
@@ -90,7 +90,7 @@ def _joined_up(plan: Regions[ShireRoads], rect: Rect, noise: PerlinNoise) -> Shi
 
 def _in_the_way(town: Town, points: Ints) -> Iterator[Rect]:
     """The town's houses and fences that a road along `points` would touch."""
-    runs = find_groups(town.plots >= Plot.FENCE.value).runs
+    runs = find_groups(town.plots >= TownPlot.FENCE.value).runs
     for group in np.unique(runs[:, 3]):
         rows, starts, ends, _ = runs[runs[:, 3] == group].T.tolist()
         x, y = town.rect.x + min(starts), town.rect.y + rows[0]

@@ -21,11 +21,11 @@ from tileloom.generators.dungeon.config import DungeonConfig, checked_size
 from tileloom.generators.dungeon.stage import FloorSpawns
 from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, check_fields
-from tileloom.generators.places.approaches import Entrance, joined, pinned, surroundings
+from tileloom.generators.places.approaches import DungeonEntrance, joined, pinned, surroundings
 from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.network import Network
 from tileloom.generators.places.paving import sketch_roads, stamp_roads
-from tileloom.generators.places.pins import MAX_PINS, MarkerKind, Pin, check_pins
+from tileloom.generators.places.pins import MAX_PINS, EntrancePin, MarkerKind, check_pins
 from tileloom.generators.places.roads import (
     TILE_COST,
     ShireRoads,
@@ -59,7 +59,7 @@ class Entrances(Stage):
     where: Formula | None = None
     path_length: int = pydantic.Field(default=36, ge=8, le=256)
     """About how far from a road they lie, in tiles."""
-    pins: Sequence[Pin] = pydantic.Field(default=(), max_length=MAX_PINS)
+    pins: Sequence[EntrancePin] = pydantic.Field(default=(), max_length=MAX_PINS)
     """Entrances at chosen places."""
     marker: MarkerKind = "dungeon"
     kind: Name = "entrance"
@@ -118,7 +118,7 @@ class Entrances(Stage):
                 sketch_roads(area, [path] if path else [], self.path_kind)
                 draw_dots(area, "surface", area.surface(self.kind), x, y, 1)
 
-    def entrances_in(self, context: Context, rect: Rect) -> list[Entrance]:
+    def entrances_in(self, context: Context, rect: Rect) -> list[DungeonEntrance]:
         """The entrances of the shires that `rect` touches, and pins whose paths may come to it."""
         plan, size = context.plan(self.name), size_of(context.plan(self.name))
         shires = plan.plan.touching(rect)
@@ -131,7 +131,7 @@ class Entrances(Stage):
         """The stage's markers in `rect`, found without reading a tile."""
         return [(x, y) for x, y, *_ in self.entrances_in(context, rect) if rect.contains(x, y)]
 
-    def _entrances(self, context: Context, col: int, row: int) -> list[Entrance]:
+    def _entrances(self, context: Context, col: int, row: int) -> list[DungeonEntrance]:
         plan: Regions[ShireRoads] = context.plan(f"{self.roads} network")
         shire, own = plan.region(col, row), shire_rect(col, row, size_of(plan))
         if pins := [pin for pin in self.pins if own.contains(pin.x, pin.y)]:
@@ -139,7 +139,7 @@ class Entrances(Stage):
         if shire.network is None or not self.chance:
             return []
         found = [
-            Entrance(x, y - 1, None, None)
+            DungeonEntrance(x, y - 1, None, None)
             for x, y in shire.loose_ends
             if not self.where or Probe(np.array(x), np.array(y - 1)).holds(context, self.where)
         ]
@@ -147,7 +147,9 @@ class Entrances(Stage):
             found += self._off_road(context, shire, shire.network)
         return found
 
-    def _off_road(self, context: Context, shire: ShireRoads, network: Network) -> list[Entrance]:
+    def _off_road(
+        self, context: Context, shire: ShireRoads, network: Network
+    ) -> list[DungeonEntrance]:
         """One entrance, away from the towns, and for choice with something solid behind it."""
         side, rect = network.side, shire.rect
         lengths = network.costs / TILE_COST

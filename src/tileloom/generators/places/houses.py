@@ -12,11 +12,13 @@ import numpy as np
 from tileloom.core.arrays import Bytes, Mask
 from tileloom.core.hashing import absorb, below, fraction, hash_at
 from tileloom.core.jit import inner, kernel
-from tileloom.generators.places.streets import PAVED_FROM, Plot
+from tileloom.generators.places.streets import PAVED_FROM, TownPlot
 
 # Bytes, since Numba would compile `_fill` anew for each plain constant.
-_WILD, _PATH, _LANE, _SQUARE = map(np.uint8, (Plot.WILD, Plot.PATH, Plot.LANE, Plot.SQUARE))
-_FIELD, _FENCE, _ROOF, _WALL, _DOOR = map(np.uint8, range(Plot.FIELD, Plot.DOOR + 1))
+_WILD, _PATH, _LANE, _SQUARE = map(
+    np.uint8, (TownPlot.WILD, TownPlot.PATH, TownPlot.LANE, TownPlot.SQUARE)
+)
+_FIELD, _FENCE, _ROOF, _WALL, _DOOR = map(np.uint8, range(TownPlot.FIELD, TownPlot.DOOR + 1))
 
 
 @inner

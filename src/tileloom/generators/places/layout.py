@@ -9,7 +9,7 @@ from tileloom.core.rect import Rect
 from tileloom.core.seed import Seed
 from tileloom.generators.places.houses import build_houses, sow_fields
 from tileloom.generators.places.shires import Going, Survey, over_squares
-from tileloom.generators.places.streets import OUTSKIRTS, Plot, lay_streets
+from tileloom.generators.places.streets import OUTSKIRTS, TownPlot, lay_streets
 
 _YARD = 2
 
@@ -22,7 +22,7 @@ class Town(NamedTuple):
     radius: int
     rect: Rect
     plots: Bytes
-    """The `Plot` of each tile of `rect`."""
+    """The `TownPlot` of each tile of `rect`."""
     doors: Ints
     """Rows of `(x, y)`."""
     corners: Ints
@@ -52,7 +52,7 @@ def lay_town(
     yards = over_squares(np.maximum, plots, 2 * _YARD + 1) != 0
     inner = plots[_YARD:-_YARD, _YARD:-_YARD]
     np.maximum(inner, yards, out=inner)
-    rows, cols = np.divmod(np.flatnonzero(plots == Plot.DOOR.value), rect.w)
+    rows, cols = np.divmod(np.flatnonzero(plots == TownPlot.DOOR.value), rect.w)
     doors = np.column_stack((cols + rect.x, rows + rect.y))
     return Town(x, y, radius, rect, plots, doors, corners + np.array([rect.x, rect.y, 0]))
 

@@ -12,7 +12,7 @@ from tileloom.engine.preview import draw_dots
 _BRUSH = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 
 
-class Road(NamedTuple):
+class RoadStretch(NamedTuple):
     """A stretch two tiles wide."""
 
     points: Ints
@@ -21,7 +21,7 @@ class Road(NamedTuple):
     """Which of the points are on a bridge."""
 
 
-def stamp_roads(area: Area, roads: list[Road], kind: str, bridge: str) -> None:
+def stamp_roads(area: Area, roads: list[RoadStretch], kind: str, bridge: str) -> None:
     """Lay roads where there is no surface yet, and reserve them and their verges."""
     if roads:
         points, bridged = (np.concatenate(column) for column in zip(*roads, strict=True))
@@ -46,7 +46,7 @@ def _stamp(
                         surface[y, x] = road if turn else bridge
 
 
-def sketch_roads(area: Area, roads: list[Road], kind: str) -> None:
+def sketch_roads(area: Area, roads: list[RoadStretch], kind: str) -> None:
     if roads:
         points = np.concatenate([road.points for road in roads])
         thick = points[:, np.newaxis] + _BRUSH * min(area.stride, 2)

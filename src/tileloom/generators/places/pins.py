@@ -21,18 +21,22 @@ MarkerKind = Annotated[Name, pydantic.Field(max_length=MAX_MARKER_KIND)]
 Radius = Annotated[int, pydantic.Field(ge=10, le=100)]
 
 
-class Pin(Model):
-    """A place chosen by the recipe."""
-
+class _Pin(Model):
     x: Coordinate
     y: Coordinate
 
 
-class TownPin(Pin):
+class EntrancePin(_Pin):
+    """A dungeon entrance at a tile of the recipe's choosing."""
+
+
+class TownPin(_Pin):
+    """A town around a tile of the recipe's choosing."""
+
     radius: Radius = 30
 
 
-def check_pins(context: Context, pins: Sequence[Pin]) -> None:
+def check_pins(context: Context, pins: Sequence[_Pin]) -> None:
     for number, pin in enumerate(pins, 1):
         if context.bounds and not context.bounds.contains(pin.x, pin.y):
             raise TileloomError(

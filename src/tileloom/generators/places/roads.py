@@ -19,7 +19,7 @@ from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.gates import gates_of
 from tileloom.generators.places.layout import Town
 from tileloom.generators.places.network import STEP_COST, UNREACHED, Network
-from tileloom.generators.places.paving import Road, sketch_roads, stamp_roads
+from tileloom.generators.places.paving import RoadStretch, sketch_roads, stamp_roads
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
@@ -28,7 +28,7 @@ from tileloom.generators.places.shires import (
     shire_plan,
     size_of,
 )
-from tileloom.generators.places.streets import Plot
+from tileloom.generators.places.streets import TownPlot
 
 WINDING = 0.7
 EFFORT = 6
@@ -47,7 +47,7 @@ class ShireRoads(NamedTuple):
 
     rect: Rect
     """What the network's positions count from."""
-    roads: list[Road]
+    roads: list[RoadStretch]
     loose_ends: list[tuple[int, int]]
     """Where roads that came in from a neighbour end, having found no town."""
     towns: list[Town]
@@ -58,7 +58,7 @@ class ShireRoads(NamedTuple):
 
 
 class Roads(Stage):
-    """Join the towns of an earlier stage. The plan of its name lists each shire's `Road`s."""
+    """Join the towns of an earlier stage. The plan of its name lists `RoadStretch`es by shire."""
 
     towns: Name = "towns"
     """The name of that stage. Roads keep to its `land`, and bridge its `rivers`."""
@@ -94,7 +94,7 @@ class Roads(Stage):
             for roads in area.plan(self.name):
                 sketch_roads(area, roads, self.kind)
 
-    def _stretches(self, context: Context, col: int, row: int) -> list[Road]:
+    def _stretches(self, context: Context, col: int, row: int) -> list[RoadStretch]:
         shire: ShireRoads = context.plan(f"{self.name} network").region(col, row)
         return shire.roads
 
@@ -106,7 +106,7 @@ class Roads(Stage):
             seen = town.rect & rect
             plots, under = town.plots[seen.within(town.rect)], going[seen.within(rect)]
             np.minimum(under, Going.OPEN.value, out=under, where=plots != 0)
-            under[plots > Plot.SQUARE.value] = Going.BLOCKED
+            under[plots > TownPlot.SQUARE.value] = Going.BLOCKED
         hopes, dice = context.plan(f"{self.towns} hopes").region, DiscreteNoise(context.seed)
         gates = list(gates_of(col, row, Survey(rect, going), hopes, dice, self.links))
         if not (towns or gates):
@@ -137,7 +137,7 @@ def empty_network(survey: Survey, towns: list[Town], noise: PerlinNoise, winding
 
 def _connect(
     network: Network, towns: list[Town], crossings: list[tuple[int, int]], origin: Ints
-) -> tuple[list[Road], list[tuple[int, int]]]:
+) -> tuple[list[RoadStretch], list[tuple[int, int]]]:
     """Join every gate and town to the nearest road that it can reach, cheapest first."""
     roads, loose_ends = [], []
     left, top = origin.tolist()
@@ -145,7 +145,7 @@ def _connect(
 
     def build(block: int, end: tuple[int, int]) -> None:
         points, bridge = network.road_to(block, end)
-        roads.append(Road(points + origin, bridge))
+        roads.append(RoadStretch(points + origin, bridge))
         network.extend(points[network.usable(points)], network.owners.item(block))
 
     for owner, town in enumerate(towns):

@@ -33,7 +33,7 @@ _LONGEST_BRIDGE = 8
 _HALL_ROOM = (11, 15)
 
 
-class Plot(IntEnum):
+class TownPlot(IntEnum):
     """What a tile of a town is used for. Houses stand along those from `LANE` to `SQUARE`."""
 
     WILD = 0
@@ -89,17 +89,17 @@ def lay_streets(
             ring = there in reached and away > radius * (0.4 + 0.7 * luck[top][left])
             if not linked or ring or away > min(outline, radius + 6):
                 continue
-            plot = Plot.LANE
+            plot = TownPlot.LANE
             halfway = (
                 _length(xs[left] + xs[right] - 2 * middle, ys[top] + ys[bottom] - 2 * middle) / 2
             )
             if here in paved and halfway < (0.8 if main else 0.7) * radius:
-                plot = Plot.MAIN_STREET if main else Plot.STREET
+                plot = TownPlot.MAIN_STREET if main else TownPlot.STREET
             index = np.s_[ys[top] : ys[bottom] + STREET_WIDTH, xs[left] : xs[right] + STREET_WIDTH]
             street, under = plots[index], going[index]
             if _lay(*((street.T, under.T) if top == bottom else (street, under)), plot):
                 laid.add(edge)
-                if plot != Plot.LANE:
+                if plot != TownPlot.LANE:
                     paved.add(there)
                 if there not in reached:
                     reached.append(there)
@@ -111,7 +111,7 @@ def _length(x: int, y: int) -> float:
     return math.sqrt(x * x + y * y)
 
 
-def _lay(street: Bytes, going: Bytes, plot: Plot) -> bool:
+def _lay(street: Bytes, going: Bytes, plot: TownPlot) -> bool:
     """Lay a street that runs down the arrays, unless the land forbids it."""
     worst = going.min()
     if worst == Going.BLOCKED.value:
@@ -125,7 +125,7 @@ def _lay(street: Bytes, going: Bytes, plot: Plot) -> bool:
             return False
         bridge = slice(first, last + 1)
     np.maximum(street, plot.value, out=street)
-    street[bridge] = Plot.BRIDGE.value
+    street[bridge] = TownPlot.BRIDGE.value
     return True
 
 
@@ -133,6 +133,6 @@ def _lay_square(plots: Bytes, going: Bytes, radius: int) -> None:
     middle, paved = len(plots) // 2, radius >= PAVED_FROM
     across, up = (5, 5) if paved else (3, 2)
     index = np.s_[middle - up : middle + 4, middle - across : middle + across + STREET_WIDTH]
-    plots[index][going[index] >= Going.OPEN.value] = Plot.SQUARE
+    plots[index][going[index] >= Going.OPEN.value] = TownPlot.SQUARE
     if paved:
-        plots[middle - 3 : middle - 1, middle : middle + 2] = Plot.FOUNTAIN
+        plots[middle - 3 : middle - 1, middle : middle + 2] = TownPlot.FOUNTAIN

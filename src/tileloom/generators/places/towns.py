@@ -44,7 +44,7 @@ from tileloom.generators.places.shires import (
     shire_rect,
 )
 from tileloom.generators.places.sites import choose_site
-from tileloom.generators.places.streets import Plot
+from tileloom.generators.places.streets import TownPlot
 
 # Up to this stride a preview marks about where towns are, from the fields alone.
 _FURTHEST_DOTS = 32
@@ -52,7 +52,7 @@ _FURTHEST_DOTS = 32
 
 class _Prepared(NamedTuple):
     looks: NDArray[np.int16]
-    """For each `Plot`, its ground and its surface; -1 leaves the ground as it is."""
+    """For each `TownPlot`, its ground and its surface; -1 leaves the ground as it is."""
     dice: DiscreteNoise
     """The same for the stage and for each of its plans."""
 
@@ -128,22 +128,22 @@ class Towns(Stage):
         if self.rivers:
             with about("rivers"):
                 context.plan(self.rivers)
-        looks: dict[Plot, tuple[str | None, str | None]] = {
-            Plot.PATH: (None, self.lane_kind),
-            Plot.BRIDGE: (None, self.bridge_kind),
-            Plot.LANE: (None, self.lane_kind),
-            Plot.STREET: (None, self.street_kind),
-            Plot.MAIN_STREET: (None, self.main_street_kind),
-            Plot.SQUARE: (self.pavement_kind, None),
-            Plot.FOUNTAIN: (self.water_kind, None),
-            Plot.FIELD: (self.field_kind, None),
-            Plot.FENCE: (None, self.fence_kind),
-            Plot.ROOF: (None, self.roof_kind),
-            Plot.WALL: (None, self.house_wall_kind),
-            Plot.DOOR: (None, self.door_kind),
+        looks: dict[TownPlot, tuple[str | None, str | None]] = {
+            TownPlot.PATH: (None, self.lane_kind),
+            TownPlot.BRIDGE: (None, self.bridge_kind),
+            TownPlot.LANE: (None, self.lane_kind),
+            TownPlot.STREET: (None, self.street_kind),
+            TownPlot.MAIN_STREET: (None, self.main_street_kind),
+            TownPlot.SQUARE: (self.pavement_kind, None),
+            TownPlot.FOUNTAIN: (self.water_kind, None),
+            TownPlot.FIELD: (self.field_kind, None),
+            TownPlot.FENCE: (None, self.fence_kind),
+            TownPlot.ROOF: (None, self.roof_kind),
+            TownPlot.WALL: (None, self.house_wall_kind),
+            TownPlot.DOOR: (None, self.door_kind),
         }
-        table = np.zeros((2, len(Plot)), dtype=np.int16)
-        for plot in Plot:
+        table = np.zeros((2, len(TownPlot)), dtype=np.int16)
+        for plot in TownPlot:
             ground, surface = looks.get(plot, (None, None))
             table[0, plot] = context.kind(ground) if ground else -1
             table[1, plot] = context.surface(surface) if surface else 0
@@ -168,7 +168,7 @@ class Towns(Stage):
             plots, index = town.plots[seen.within(town.rect)], seen.within(area.rect)
             ground, surface = area.context.prepared.looks.take(plots, axis=1)
             # Whatever `land` overlooks, such as a sea that was raised since, is filled in.
-            built = (plots > Plot.YARD.value) & (plots != Plot.BRIDGE.value)
+            built = (plots > TownPlot.YARD.value) & (plots != TownPlot.BRIDGE.value)
             sunk = built & ~area.context.kinds.walkable[area["ground"][index]]
             area["ground"][index][sunk] = area.kind(self.grass_kind)
             np.copyto(area["ground"][index], ground, where=ground >= 0, casting="unsafe")
@@ -183,12 +183,12 @@ class Towns(Stage):
         context, roof = area.context, area.surface(self.roof_kind)
         if area.stride <= FURTHEST_PREVIEW:
             for town in self.towns_in(context, covered(area)):
-                rows, cols = np.nonzero(town.plots >= Plot.LANE.value)
+                rows, cols = np.nonzero(town.plots >= TownPlot.LANE.value)
                 plots, x, y = town.plots[rows, cols], cols + town.rect.x, rows + town.rect.y
                 for layer, value, shown in (
-                    ("ground", area.kind(self.field_kind), plots == Plot.FIELD),
-                    ("surface", area.surface(self.street_kind), plots <= Plot.SQUARE),
-                    ("surface", roof, plots >= Plot.ROOF),
+                    ("ground", area.kind(self.field_kind), plots == TownPlot.FIELD),
+                    ("surface", area.surface(self.street_kind), plots <= TownPlot.SQUARE),
+                    ("surface", roof, plots >= TownPlot.ROOF),
                 ):
                     draw_dots(area, layer, value, x[shown], y[shown])
         elif area.stride <= _FURTHEST_DOTS:

@@ -13,7 +13,7 @@ from tileloom.core.rect import Rect
 from tileloom.engine.context import Context
 from tileloom.generators.dungeon import Dungeon
 from tileloom.generators.landscape.probe import Probe
-from tileloom.generators.places import Entrances, Plot, Town, Towns
+from tileloom.generators.places import Entrances, Town, TownPlot, Towns
 from tileloom.generators.places.shires import (
     Going,
     inside,
@@ -132,7 +132,7 @@ def _islands(world: "World", stage: Towns, context: Context, home: Point) -> Ite
 def _charm(town: Town, view: Bytes) -> float:
     """A town of some size is best, with a river, a bridge, and a shore or cliffs in view."""
     blocked, river = (np.count_nonzero(view == going) for going in (Going.BLOCKED, Going.RIVER))
-    bridged = bool((town.plots == Plot.BRIDGE.value).any())
+    bridged = bool((town.plots == TownPlot.BRIDGE.value).any())
     return min(len(town.doors) / 12, 2) + min(river / 200, 1) + min(blocked / 800, 1) + bridged
 
 
