@@ -181,9 +181,9 @@ def test_a_path_starts_at_the_cheapest_source_and_avoids_infinite_costs():
     [
         ({"solid": [0, 1]}, "solid must be a 2D array"),
         ({"solid": lambda x, y: False}, "need size"),
-        ({"solid": lambda x, y: False, "size": (10**6, 10**6)}, "past the limit"),
+        ({"solid": lambda x, y: False, "size": (10**6, 10**6)}, "the limit is 536,870,912"),
         ({"size": (4, 4)}, "leave size out"),
-        ({"solid": np.broadcast_to(0, (10**6, 10**6))}, "past the limit"),
+        ({"solid": np.broadcast_to(0, (10**6, 10**6))}, "the limit is 536,870,912"),
         ({"size": 5}, "leave size out"),
         ({"source": (0.5, 1)}, "source must be"),
         ({"source": [(0, 0), (1,)]}, "source must be"),

@@ -27,7 +27,7 @@ def test_a_mask_from_a_one_bit_picture_is_smoothed_like_any_other():
 
 @pytest.mark.parametrize("function", [tl.smooth_caves, tl.join_pockets])
 def test_a_huge_map_is_refused_before_it_is_copied(function):
-    with pytest.raises(tl.TileloomError, match="the limit is 268,435,456"):
+    with pytest.raises(tl.TileloomError, match="the limit is 536,870,912"):
         function(np.broadcast_to(0, (10**6, 10**6)))
 
 

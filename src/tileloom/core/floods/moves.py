@@ -16,9 +16,9 @@ from typing import NamedTuple, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Bytes, Ints, as_grid
+from tileloom.core.arrays import MAX_GRID_VALUES, Bytes, Ints, as_grid
 from tileloom.core.errors import TileloomError, quote, real, whole
-from tileloom.core.rect import MAX_WINDOW_TILES, Rect
+from tileloom.core.rect import Rect
 
 Point: TypeAlias = tuple[int, int]
 Walls: TypeAlias = ArrayLike | Callable[[int, int], object]
@@ -135,31 +135,21 @@ def matching_grid(name: str, values: ArrayLike, tiles: Bytes) -> NDArray[np.floa
 
 
 def _open_tiles(solid: Walls, size: tuple[int, int] | None) -> Bytes:
-    if isinstance(solid, np.ndarray) and solid.ndim == 2:
-        _check_area(*solid.shape[::-1])  # Before it is converted.
-    walls = None if callable(solid) else as_grid("solid", solid, np.bool_)
-    if walls is not None:
+    if not callable(solid):
+        walls = as_grid("solid", solid, np.bool_)
         h, w = walls.shape
         if size is not None and not np.array_equal(size, (w, h)):
             raise TileloomError(f"size is {quote(size)} but solid is {(w, h)}; leave size out")
     elif size is not None and np.shape(size) == (2,):
-        w, h = (whole("size", side, 0, MAX_WINDOW_TILES) for side in size)
+        w, h = (whole("size", side, 0, MAX_GRID_VALUES) for side in size)
+        walls = as_grid("size", np.broadcast_to(False, (h, w)), np.bool_)
     else:
         raise TileloomError(f"walls given as a function need size=(w, h), got {quote(size)}")
-    _check_area(w, h)
     entries = np.zeros((h + 2, w), dtype=np.uint8)
     tiles = entries[1:-1]
-    tiles[...] = True if walls is None else ~walls
+    tiles[...] = ~walls
     tiles *= _ANY_WAY
     return entries
-
-
-def _check_area(w: int, h: int) -> None:
-    if w * h > MAX_WINDOW_TILES:
-        raise TileloomError(
-            f"a grid of {w:,} by {h:,} is past the limit of {MAX_WINDOW_TILES:,} tiles; "
-            "search a part of it"
-        )
 
 
 def _points(name: str, given: Sources) -> Ints:

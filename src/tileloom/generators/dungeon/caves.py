@@ -12,8 +12,6 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from tileloom.core.arrays import Ints, Mask, as_grid
-from tileloom.core.errors import TileloomError
-from tileloom.core.rect import MAX_WINDOW_TILES
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.field import Level
@@ -40,22 +38,13 @@ def smooth_caves(solid: ArrayLike, steps: int = 4, *, birth: int = 5, survival: 
     """
     rule = _Rule(steps=steps, birth=birth, survival=survival)
     # A cast and not a view, since Pillow stores true as 255.
-    padded = np.pad(checked_cave(solid).astype(np.uint8), 1, constant_values=1)
+    padded = np.pad(as_grid("solid", solid, np.bool_).astype(np.uint8), 1, constant_values=1)
     tiles = padded[1:-1, 1:-1]
     for _ in range(rule.steps):
         triples = padded[:-2] + padded[1:-1] + padded[2:]
         block = triples[:, :-2] + triples[:, 1:-1] + triples[:, 2:]  # The tile itself included.
         tiles[...] = tiles & (block > rule.survival) | (1 - tiles) & (block >= rule.birth)
     return tiles.astype(np.bool_)
-
-
-def checked_cave(solid: ArrayLike) -> Mask:
-    if isinstance(solid, np.ndarray) and solid.size > MAX_WINDOW_TILES:
-        raise TileloomError(
-            f"solid holds {solid.size:,} tiles and the limit is {MAX_WINDOW_TILES:,}; "
-            "take a part of it"
-        )
-    return as_grid("solid", solid, np.bool_)
 
 
 def _from_rim(area: Area) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Mask
+from tileloom.core.arrays import Mask, as_grid
 from tileloom.core.errors import TileloomError, real, whole
 from tileloom.core.groups import find_groups, root_of
 from tileloom.core.hashing import absorb, below, fraction
@@ -21,7 +21,7 @@ from tileloom.engine.cache import Cache
 from tileloom.engine.context import Context
 from tileloom.engine.model import Share
 from tileloom.engine.stage import MAX_REACH
-from tileloom.generators.dungeon.caves import CaveStage, checked_cave
+from tileloom.generators.dungeon.caves import CaveStage
 
 _Indices = NDArray[np.int32]
 
@@ -44,7 +44,7 @@ def join_pockets(
     >>> join_pockets([[0, 0, 1, 1, 0, 0, 1, 0]], min_pocket=2).astype(int)
     array([[0, 0, 0, 0, 0, 0, 1, 1]])
     """
-    grid, key = checked_cave(solid), Seed(seed).key
+    grid, key = as_grid("solid", solid, np.bool_), Seed(seed).key
     min_pocket = whole("min_pocket", min_pocket, 0, MAX_WINDOW_TILES)
     widen = real("widen", widen, 0, 1)
     pockets = find_groups(~grid)
@@ -54,7 +54,7 @@ def join_pockets(
     kept[pockets.sizes.argmax()] = True
     labels = pockets.labels()
     if keep is not None:
-        if (spared := checked_cave(keep)).shape != grid.shape:
+        if (spared := as_grid("keep", keep, np.bool_)).shape != grid.shape:
             raise TileloomError(f"keep must have the shape {grid.shape}, got {spared.shape}")
         kept[labels[spared & ~grid]] = True
     # The extra, last entry is for the label of rock, -1.
