@@ -132,7 +132,7 @@ def test_the_preset_is_connected_furnished_and_seamless():
     [
         ({}, (0, 0, 4, 4), "bounds: a dungeon of 4x4"),
         ({}, (0, 0, 10**6, 10**6), "bounds: width must be"),
-        ({"min_room": 1}, (0, 0, 3, 3), "one tile for two stairs"),
+        ({}, (0, 0, 5, 5), "one tile for two stairs"),
         ({"min_room": 50, "min_leaf": 60, "max_leaf": 60}, None, "region_size: a dungeon of 48x48"),
         ({"floor": 3, "floors": 3}, None, "floor: counts from 0"),
         ({"spawns": [RATS | {"from_floor": 2, "to_floor": 1}]}, None, r"spawns\[1\].to_floor"),

@@ -12,12 +12,18 @@ def pieces(mask):
     return ndimage.label(mask)[1]
 
 
+def pieces_without_stairs(dungeon):
+    way = dungeon.open.copy()
+    way[dungeon.stairs_up[::-1]] = way[dungeon.stairs_down[::-1]] = False
+    return pieces(way)
+
+
 def odd_job(seed):
     """A size and settings that are accepted, most of them near some limit."""
     dice = random.Random(seed)
     min_room, room_pad = dice.randint(1, 5), dice.randint(0, 3)
     min_leaf = min_room + 2 * room_pad + dice.choice([0, 0, 1, 4])
-    least = min_room + 2 * max(room_pad, 1)
+    least = max(min_room, 3) + 2 * max(room_pad, 1)
     w, h = (least + dice.randint(0, dice.choice([1, 12, 60])) for _ in "wh")
     config = tl.DungeonConfig(
         min_room=min_room,
@@ -33,12 +39,13 @@ def odd_job(seed):
     return w, h, config
 
 
-def test_ten_thousand_odd_dungeons_are_connected_inside_a_solid_rim():
+def test_ten_thousand_odd_dungeons_are_connected_around_their_stairs_inside_a_solid_rim():
     for seed in range(10_000):
         w, h, config = odd_job(seed)
-        dug = tl.generate_dungeon(w, h, seed=seed, floor=seed % 3, config=config).open
+        dungeon = tl.generate_dungeon(w, h, seed=seed, floor=seed % 3, config=config)
+        dug = dungeon.open
         assert dug.shape == (h, w)
-        assert pieces(dug) == 1, seed
+        assert pieces(dug) == pieces_without_stairs(dungeon) == 1, seed
         assert dug[1:-1, 1:-1].sum() == dug.sum(), seed
 
 
@@ -54,8 +61,9 @@ def test_rooms_are_open_padded_and_hold_the_stairs():
             assert (dungeon.tiles[room.within(whole)] == 2).all()
             claims[padded.within(whole)] += 1
         assert claims.max() == 1
-        assert dungeon.room_at(*dungeon.stairs_up) in dungeon.rooms
-        assert dungeon.room_at(*dungeon.stairs_down) in dungeon.rooms
+        for stairs in dungeon.stairs_up, dungeon.stairs_down:
+            assert dungeon.room_at(*stairs) in dungeon.rooms
+            assert dungeon.room_at(*stairs).grown(-1).contains(*stairs)
         assert dungeon.room_at(0, 0) is None
 
 
@@ -146,11 +154,12 @@ def test_stairs_are_far_apart_and_line_up_between_floors(size):
 
 
 def test_no_way_leads_over_the_stairs():
-    for seed in range(200):
-        dungeon = tl.generate_dungeon(80, 50, seed=seed)
-        way = dungeon.open.copy()
-        way[dungeon.stairs_up[::-1]] = way[dungeon.stairs_down[::-1]] = False
-        assert pieces(way) == 1, seed
+    (preset,) = tl.load("dungeon").recipe.stages
+    for seed in range(5000):
+        floor = tl.generate_dungeon(80, 50, seed=seed, floor=seed % 5, config=preset)
+        w, h, config = odd_job(seed)
+        region = tl.generate_dungeon(w, h, seed=seed, region=(seed, -seed), config=config)
+        assert pieces_without_stairs(floor) == pieces_without_stairs(region) == 1, seed
 
 
 class Mine:
@@ -187,6 +196,7 @@ def test_a_carver_and_an_array_get_the_same_dungeon_and_keep_what_was_open():
     ("size", "settings", "message"),
     [
         ((4, 4), {}, "at least 5x5"),
+        ((4, 40), {"min_room": 1}, "at least 5x5"),
         ((80, 0), {}, "height must be from 1"),
         ((80.5, 50), {}, "width must be a whole number"),
         ((60_000, 60_000), {}, "limit of 67,108,864 tiles"),

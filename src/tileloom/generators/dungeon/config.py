@@ -13,6 +13,9 @@ MAX_TILES = 2**26
 MAX_LEAVES = 2**22
 MAX_FLOOR = 2**31 - 1
 
+STAIRS_ROOM = 3
+"""The side of the least room that has a way around its stairs."""
+
 Floor = Annotated[int, pydantic.Field(ge=0, le=MAX_FLOOR)]
 _Length = Annotated[int, pydantic.Field(ge=1, le=MAX_SIDE)]
 _Count = Annotated[int, pydantic.Field(ge=0, le=10**6)]
@@ -64,10 +67,10 @@ def checked_pair(name: str, form: str, pair: tuple[int, int]) -> tuple[int, int]
 def checked_size(w: int, h: int, config: DungeonConfig) -> tuple[int, int]:
     """Return a size that holds a room inside a solid rim and fits in memory, or refuse it."""
     w, h = whole("width", w, 1, MAX_SIDE), whole("height", h, 1, MAX_SIDE)
-    if min(w, h) < (least := config.min_room + 2 * max(config.room_pad, 1)):
+    if min(w, h) < (least := max(config.min_room, STAIRS_ROOM) + 2 * max(config.room_pad, 1)):
         raise TileloomError(
             f"a dungeon of {w}x{h} has no space for a room and its walls; "
-            f"make it at least {least}x{least}, or lower min_room or room_pad"
+            f"with this min_room and room_pad, make it at least {least}x{least}"
         )
     if w * h > MAX_TILES:
         raise TileloomError(

@@ -19,6 +19,7 @@ from tileloom.generators.dungeon.partition import (
     AXIS,
     CHILD,
     LEAF,
+    STAIRS,
     Table,
     fit_rooms,
     partition,
@@ -35,15 +36,13 @@ _SHORTEST_WITH_TWO_DOORS = 5
 # A link is the two rooms, then their corridor's first tile, last tile and length.
 _FIRST, _LAST, _LENGTH = 2, 3, 4
 
-_Stairs = tuple[int, int]
-
 
 @inner
 def _place_stairs(pins: Table, key: np.uint64, floor: int, w: int, h: int, margin: int) -> None:
     """Flight k joins floors k - 1 and k. Flights alternate between the map's two far quarters."""
     axis = int(h > w) if w != h else below(key, 2)
     length, breadth = max(w, h) - 2 * margin, min(w, h) - 2 * margin
-    for pin in range(2):
+    for pin in range(STAIRS):
         bits = absorb(key, floor + pin)
         along = below(bits, max(length // 4, 1))
         if (floor + pin + below(absorb(key, -1), 2)) % 2:
@@ -62,8 +61,8 @@ def _place_gates(
         length, breadth = (h, w) if axis else (w, h)
         bits = hash_at(absorb(key, axis), col + far * (1 - axis), row + far * axis)
         inward = min(depth, length - 1 - margin)
-        pins[2 + side, axis] = length - 1 - inward if far else inward
-        pins[2 + side, 1 - axis] = margin + below(bits, breadth - 2 * margin)
+        pins[STAIRS + side, axis] = length - 1 - inward if far else inward
+        pins[STAIRS + side, 1 - axis] = margin + below(bits, breadth - 2 * margin)
 
 
 @inner
@@ -77,12 +76,6 @@ def _untouched(tiles: Bytes, start: int, step: int, length: int, flank: int) -> 
 
 
 @inner
-def _is_stairs(stairs: _Stairs, at: int) -> bool:
-    """No corridor should open onto stairs: in many games, to step on them is to take them."""
-    return (at == stairs[0]) | (at == stairs[1])
-
-
-@inner
 def _tunnel(tiles: Bytes, start: int, step: int, length: int) -> None:
     for count in range(length):
         at = np.uint64(start + count * step)
@@ -91,14 +84,7 @@ def _tunnel(tiles: Bytes, start: int, step: int, length: int) -> None:
 
 @inner
 def _join_siblings(
-    state: Words,
-    tiles: Bytes,
-    w: int,
-    nodes: Table,
-    rooms: Table,
-    stairs: _Stairs,
-    min_leaf: int,
-    loops: float,
+    state: Words, tiles: Bytes, w: int, nodes: Table, rooms: Table, min_leaf: int, loops: float
 ) -> Table:
     links = np.empty((3 * len(rooms), 5), dtype=np.int32)  # A planar graph has no more edges.
     count = 0
@@ -127,13 +113,9 @@ def _join_siblings(
             length = (start - end if back else end - start) + 1
             step, turn = -ahead if back else ahead, flank if gap > 0 else -flank
             first, elbow = start * ahead + line * flank, end * ahead + line * flank
-            arrival = elbow + (turn * abs(gap) if gap else step)
 
-            welcome = (
-                not (_is_stairs(stairs, first - step) or _is_stairs(stairs, arrival))
-                and _untouched(tiles, first, step, length + (gap != 0), flank)
-                and _untouched(tiles, elbow, turn, abs(gap), ahead)
-            )
+            welcome = _untouched(tiles, first, step, length + (gap != 0), flank)
+            welcome = welcome and _untouched(tiles, elbow, turn, abs(gap), ahead)
             for link in range(first_link, count if welcome else first_link):
                 welcome &= links[link, 0] != min(a, b) or links[link, 1] != max(a, b)
             if welcome or (count == first_link and tried == _TRIES - 1):
@@ -151,14 +133,7 @@ def _join_siblings(
 
 @inner
 def _dig_stubs(
-    state: Words,
-    tiles: Bytes,
-    w: int,
-    h: int,
-    rooms: Table,
-    stairs: _Stairs,
-    attempts: int,
-    most: int,
+    state: Words, tiles: Bytes, w: int, h: int, rooms: Table, attempts: int, most: int
 ) -> None:
     for _ in range(attempts):
         if most == 0:
@@ -171,9 +146,7 @@ def _dig_stubs(
         length = min(to_rim, _SHORTEST_STUB + below(next_word(state), _STUB_LENGTHS))
         first = start * ahead + between(state, rooms[room, 1 - axis], rooms[room, 3 - axis]) * flank
         step = -ahead if back else ahead
-        if length < _SHORTEST_STUB or _is_stairs(stairs, first - step):
-            continue
-        if _untouched(tiles, first, step, length + 1, flank):
+        if length >= _SHORTEST_STUB and _untouched(tiles, first, step, length + 1, flank):
             _tunnel(tiles, first, step, length)
             most -= 1
 
@@ -209,8 +182,8 @@ def dig_floor(
 
     margin = max(pad, 1)
     stairs_key, floor_key = hash_at(key, col, row), absorb(key, ~floor)
-    pins = np.empty((6 if has_gates else 2, 2), dtype=np.int32)
-    _place_stairs(pins, stairs_key, floor, w, h, margin + (min(w, h) > 2 * margin + 8))
+    pins = np.empty((STAIRS + 4 * has_gates, 2), dtype=np.int32)
+    _place_stairs(pins, stairs_key, floor, w, h, margin + 1)
     if has_gates:  # The pin must be no deeper than the thinnest leaf's room can reach.
         depth = margin + min(2, min_leaf - 2 * pad - 1)
         _place_gates(pins, floor_key, col, row, w, h, margin, depth)
@@ -226,18 +199,17 @@ def dig_floor(
             for x in range(rooms[room, 0], rooms[room, 2]):
                 tiles[np.uint64(y * w + x)] = ROOM
 
-    for side in range(len(pins) - 2):
+    for side in range(len(pins) - STAIRS):
         axis, far = side % 2, side // 2
-        at, along = pins[2 + side, 1] * w + pins[2 + side, 0], pins[2 + side, axis]
+        at, along = pins[STAIRS + side, 1] * w + pins[STAIRS + side, 0], pins[STAIRS + side, axis]
         ahead = w if axis else 1
         to_rim = size[axis] - 1 - along if far else along
         _tunnel(tiles, at, ahead if far else -ahead, to_rim + 1)
         if not far and happens(state, door_chance):  # One door for the two regions.
             tiles[at - to_rim * ahead] = DOOR
 
-    stairs = pins[0, 1] * w + pins[0, 0], pins[1, 1] * w + pins[1, 0]
-    links = _join_siblings(state, tiles, w, nodes, rooms, stairs, min_leaf, loop_chance)
-    _dig_stubs(state, tiles, w, h, rooms, stairs, stub_attempts, max_stubs)
+    links = _join_siblings(state, tiles, w, nodes, rooms, min_leaf, loop_chance)
+    _dig_stubs(state, tiles, w, h, rooms, stub_attempts, max_stubs)
     for link in range(len(links)):
         for end in range(_FIRST, _LAST + 1):
             if happens(state, door_chance) and _fits_door(tiles, links[link, end], w):

@@ -25,7 +25,7 @@ _NO_DEPTH_CAP = -1
 
 @dataclass(eq=False, repr=False)
 class DungeonMap:
-    """One floor. Every open tile can be reached from every other. Print it to see it."""
+    """One floor. All open tiles are joined, by ways that cross no stairs. Print it to see it."""
 
     open: Mask
     """`[y, x]`: true where it is dug."""
@@ -103,10 +103,10 @@ def generate_dungeon(
 
     >>> print(generate_dungeon(32, 9, seed=1))
     ################################
-    #.>....##..........#####......##
     #......##..........#####......##
+    #..>...##..........#####......##
     #......##..........#####......##
-    #......##..........#####..<...##
+    #......##..........#####.<....##
     #.......+..........#####......##
     #......##..........+...+......##
     #......#################......##

@@ -6,6 +6,9 @@
     | .....   | .... | ..>.. |     room stretches to hold it. That is why any floor, or region,
     +---------+------+-------+     can be made without its neighbours.
 
+Stairs keep cuts one tile further off, so their room holds all eight tiles around them. In many
+games, to step on stairs is to take them; this way, no walk ever has to.
+
 A box is `(left, top, right, bottom)`, so `box[axis]` and `box[axis + 2]` are its ends on an axis.
 """
 
@@ -21,6 +24,8 @@ Table = NDArray[np.int32]
 # A node is a box, then these columns. A leaf's axis is `LEAF`, and its child is its room.
 AXIS, CHILD, _DEPTH = 4, 5, 6
 LEAF = -1
+STAIRS = 2
+"""How many of the pins, from the first, are stairs. The rest are gates."""
 
 
 @inner
@@ -34,7 +39,8 @@ def _holds(nodes: Table, node: int, pins: Table, pin: int) -> bool:
 def _grazes_pin(nodes: Table, node: int, axis: int, cut: int, pins: Table, pad: int) -> bool:
     grazes = False
     for pin in range(len(pins)):
-        near = (cut - pad <= pins[pin, axis]) & (pins[pin, axis] < cut + pad)
+        clear = pad + (pin < STAIRS)
+        near = (cut - clear <= pins[pin, axis]) & (pins[pin, axis] < cut + clear)
         grazes |= near & _holds(nodes, node, pins, pin)
     return grazes
 
@@ -107,7 +113,7 @@ def fit_rooms(state: Words, nodes: Table, pins: Table, min_room: int, pad: int) 
             start = between(state, low, high - side + 1)
             stop = start + side
             for pin in range(len(pins)):
-                if _holds(nodes, node, pins, pin):  # With a tile to walk round it, if that fits.
+                if _holds(nodes, node, pins, pin):  # With a tile around it, as far as that fits.
                     start = max(min(start, pins[pin, axis] - 1), low)
                     stop = min(max(stop, pins[pin, axis] + 2), high)
             rooms[room, axis], rooms[room, axis + 2] = start, stop

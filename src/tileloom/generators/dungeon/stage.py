@@ -15,7 +15,13 @@ from tileloom.engine.kinds import Name
 from tileloom.engine.model import ParameterError
 from tileloom.engine.plan import Plan
 from tileloom.engine.stage import Stage
-from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, Floor, checked_size
+from tileloom.generators.dungeon.config import (
+    MAX_FLOOR,
+    STAIRS_ROOM,
+    DungeonConfig,
+    Floor,
+    checked_size,
+)
 from tileloom.generators.dungeon.digging import DOOR, ROOM, SOLID
 from tileloom.generators.dungeon.layout import DungeonMap, generate_dungeon
 from tileloom.generators.dungeon.spawns import SpawnTable, spawn
@@ -84,7 +90,7 @@ class Dungeon(DungeonConfig, Stage):
         w, h = context.bounds[2:] if context.bounds else (self.region_size, self.region_size)
         with about("bounds" if context.bounds else "region_size"):
             checked_size(w, h, self)
-            if max(w, h) == 2 * max(self.room_pad, 1) + 1:
+            if max(w, h) == 2 * max(self.room_pad, 1) + STAIRS_ROOM:
                 raise TileloomError(f"{w}x{h} leaves one tile for two stairs; make it larger")
 
     def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
