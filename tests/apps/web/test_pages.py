@@ -2,6 +2,7 @@
 
 import os
 import re
+import zipfile
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -166,6 +167,21 @@ def test_a_download_waits_for_the_latest_change(page, view, recipe):
             document.querySelector("#downloads button").click();
         }""")
     assert "spawns" not in download.value.path().read_text()
+
+
+def test_the_view_downloads_as_a_picture_and_as_a_map(page, view, recipe):
+    def downloaded(label):
+        page.locator("#download").click()
+        with page.expect_download() as download:
+            page.get_by_text(label).click()
+        return download.value.path()
+
+    page.goto(f"{view(recipe).base_url}#at=0,0&zoom=4&show=walkable")
+    settled(page)
+    expected = tl.render(tl.load(recipe), -24, -16, 48, 32, overlays=["walkable"])
+    assert_array_equal(tl.load_picture(downloaded("Picture of this view")), expected)
+    with zipfile.ZipFile(downloaded("Godot")) as archive:
+        assert "map.tscn" in archive.namelist()
 
 
 def test_a_refused_setting_is_told_and_can_be_reset(page, view, recipe):

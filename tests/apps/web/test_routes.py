@@ -1,3 +1,4 @@
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
-from tileloom.apps.web import replies, served, tiles
+from tileloom.apps.web import replies, routes, served, tiles, viewer
 from tileloom.apps.web.service import checked_origin
 from tileloom.core.quadkeys import quadkey
 
@@ -138,12 +139,14 @@ def test_answers_fit_their_openapi_schemas(serve, world):
         "/chunks/{col}/{row}.{format}": "/chunks/0/0.json?size=32",
         "/squares/{quadkey}.{format}": f"/squares/{quadkey(0, 0, 8)}.json",
         "/cells/{id}": f"/cells/{tl.cells_of(world).at(0, 0).id}",
+        **{path: f"{path}?x=0&y=0" for path in ("/cell", "/explain")},
+        **{path: f"{path}?x=0&y=0&w=40&h=40" for path in ("/props", "/markers")},
     }
     del api["paths"]["/tiles/{z}/{x}/{y}.png"]
     assert len(api["paths"]) == 9
     for path, methods in api["paths"].items():
         schema = methods["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-        answer = client.get(examples.get(path, f"{path}?x=0&y=0&w=40&h=40")).raise_for_status()
+        answer = client.get(examples.get(path, path)).raise_for_status()
         jsonschema.validate(answer.json(), schema | {"components": api["components"]})
 
 
@@ -166,6 +169,32 @@ def test_bad_requests_get_their_reason(serve, world):
         response = client.get(path)
         assert response.status_code == 400, path
         assert reason in response.json()["error"]
+
+
+def test_no_route_ignores_a_key(serve, view, recipe, world):
+    client = serve(world)
+    for path, reason in {
+        "chunks/0/0.bin?sise=128": "unknown query key 'sise'; did you mean 'size'?",
+        "chunks/0/0.bin?size=16&size=32": "size: it is given more than once",
+        "tiles/0/0/0.png?overlays=cells": "did you mean 'overlay'?",
+        "props?X=0&y=0&w=4&h=4": "did you mean 'x'?",
+        "spawn?world=1": "unknown query key 'world'; there are none",
+    }.items():
+        response = client.get(path)
+        assert (response.status_code, reason in response.json()["error"]) == (400, True), path
+    client = view(recipe)
+    for route in *routes.router.routes, *viewer.router.routes:
+        (method,) = route.methods
+        response = client.request(method, re.sub(r"{\w+}", "0", route.path) + "?wrold=1")
+        assert "did you mean 'world'?" in response.json()["error"], route.path
+
+
+def test_what_clients_add_to_get_past_caches_changes_nothing(serve, world):
+    client, path = serve(world), "tiles/2/0/0.png?overlay=cells&overlay=walkable"
+    plain = client.get(path).raise_for_status().content
+    for extra in "&", "&_=1700000000", "&_v=2&_v=3", "&0.4172":
+        assert client.get(path + extra).content == plain
+    assert client.get("?from=a-link").status_code == 200
 
 
 def test_it_is_read_only_and_has_no_viewer(serve, world):

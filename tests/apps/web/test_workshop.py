@@ -47,13 +47,14 @@ def test_settings_give_the_world_of_the_downloaded_recipe(view, recipe, tmp_path
     changes = {"fields.height.scale": 0.2, "stages.bands.bands.2.kind": "water"}
     changes["stages.bands.bands.1.kind"] = "grass"
     settings = {"seed": "île", "off": ["spawns"], "changes": changes}
-    query = WINDOW | {"world": client.post("view/worlds", json=settings).json()["id"]}
-    (tmp_path / "new.toml").write_bytes(client.get("view/recipe.toml", params=query).content)
+    chosen = {"world": client.post("view/worlds", json=settings).json()["id"]}
+    (tmp_path / "new.toml").write_bytes(client.get("view/recipe.toml", params=chosen).content)
     world = tl.load(tmp_path / "new.toml")
     (bands,) = world.recipe.stages
     assert (str(world.seed), world.recipe.fields["height"].scale) == ("île", 0.2)
     assert [band.kind for band in bands.bands] == ["grass", "water"]
 
+    query = chosen | WINDOW
     picture = client.get("view/picture.png", params=query | {"z": 3}).content
     assert_array_equal(tl.load_picture("view.png", picture), tl.render(world, **WINDOW, scale=8))
     archive = client.get("view/export.zip", params=query | {"format": "tmx"}).content
@@ -172,9 +173,9 @@ def test_costly_settings_and_downloads_are_refused(view):
         response = client.post("view/worlds", json=settings)
         assert response.is_client_error
         assert reason in response.json()["error"]
-    vast = WINDOW | {"w": 10**6, "z": 4, "format": "tmx"}
-    assert "`tileloom render`" in client.get("view/picture.png", params=vast).json()["error"]
-    assert "`tileloom export`" in client.get("view/export.zip", params=vast).json()["error"]
+    vast = "x=0&y=0&w=1000000&h=30"
+    assert "`tileloom render`" in client.get(f"view/picture.png?{vast}&z=4").json()["error"]
+    assert "`tileloom export`" in client.get(f"view/export.zip?{vast}&format=tmx").json()["error"]
 
 
 def test_the_viewer_answers_only_its_own_page(view, recipe):
@@ -230,7 +231,8 @@ def test_a_save_shows_its_edits(view, recipe, tmp_path):
     world.fill(0, 0, 8, 8, "ice")
     world.save(tmp_path / "game.tileloom")
     client = view(tmp_path / "game.tileloom")
-    query = {"world": client.post("view/worlds", json={"seed": "7"}).json()["id"], "x": 1, "y": 1}
-    assert client.get("explain", params=query).json()["summary"].startswith("ice")
+    query = {"world": client.post("view/worlds", json={"seed": "7"}).json()["id"]}
+    told = client.get("explain", params=query | {"x": 1, "y": 1}).json()
+    assert told["summary"].startswith("ice")
     recipe.write_text(client.get("view/recipe.toml", params=query).text)
     assert tl.load(recipe).read(9, 9, 9, 9).digest() == world.read(9, 9, 9, 9).digest()

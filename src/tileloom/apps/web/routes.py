@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 
 from tileloom.apps.web import answers, tiles
 from tileloom.apps.web.binary import encode_chunk
+from tileloom.apps.web.queries import StrictRoute
 from tileloom.apps.web.replies import BINARY, PNG, Replier, Reply
 from tileloom.art.pixels import encode_png
 from tileloom.core.errors import TileloomError
@@ -18,7 +19,10 @@ from tileloom.world.explanation import Explanation, explain as explain_tile
 MAX_CHUNK_SIDE = 256
 MAX_RECT_SIDE = 512
 
-router = APIRouter(responses={"4XX": {"model": answers.Problem, "description": "The reason."}})
+router = APIRouter(
+    route_class=StrictRoute,
+    responses={"4XX": {"model": answers.Problem, "description": "The reason."}},
+)
 
 Format = Literal["json", "bin"]
 Column = Annotated[int, Query(description="A tile's column.", examples=[0])]

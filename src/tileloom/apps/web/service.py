@@ -48,11 +48,20 @@ def chunk_server(world: World, threads: int | None, origins: Sequence[str] = ())
     return app
 
 
-def service(find_world: Callable[[Request], Served], threads: int | None, home: str) -> FastAPI:
-    """The routes for games, about whichever world `find_world` gives, with `home` as its page."""
+def service(
+    find_world: Callable[[Request], Served],
+    threads: int | None,
+    home: str,
+    shared_keys: Sequence[str] = (),
+) -> FastAPI:
+    """The routes for games, about whichever world `find_world` gives, with `home` as its page.
+
+    `shared_keys` are the query keys that `find_world` reads.
+    """
     # FastAPI's own pages of documentation load their scripts from the internet.
     app = FastAPI(title="Tileloom", version=VERSION, docs_url=None, redoc_url=None)
     app.state.find_world, app.state.workers = find_world, Workers(threads)
+    app.state.shared_keys = shared_keys
     app.include_router(routes.router)
     for path, page in ("/", home), ("/docs", "reference.html"):
         app.add_route(path, _page(page), include_in_schema=False)

@@ -11,6 +11,7 @@ from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, 
 from tileloom.apps.cli.options import default_window
 from tileloom.apps.web import answers, downloads, tiles
 from tileloom.apps.web.guard import Guard
+from tileloom.apps.web.queries import StrictRoute
 from tileloom.apps.web.replies import JSON, PNG, Reply, Workers, as_json
 from tileloom.apps.web.service import service
 from tileloom.apps.web.workshop import Original, Settings, Variation, Workshop
@@ -18,11 +19,11 @@ from tileloom.core.rect import Rect, checked_rect
 from tileloom.recipe.preset_files import presets
 from tileloom.world.overlays import BIOME_COLOURS, overlay_names
 
-router = APIRouter(prefix="/view", include_in_schema=False)
+router = APIRouter(prefix="/view", route_class=StrictRoute, include_in_schema=False)
 
 
 def viewer(workshop: Workshop, title: str, threads: int | None, host: str) -> FastAPI:
-    app = service(lambda request: _variation(request).served, threads, "viewer.html")
+    app = service(lambda request: _variation(request).served, threads, "viewer.html", ["world"])
     app.state.workshop, app.state.title = workshop, title
     app.include_router(router)
     app.add_middleware(Guard, host=host)

@@ -5,25 +5,25 @@ import { ask } from "./requests.js";
 
 const EDITORS = { tmx: "Tiled", tmj: "Tiled, as JSON", ldtk: "LDtk", tscn: "Godot", npz: "NumPy" };
 
-/** `current()` gives the file's name and the query that describes the view. */
+/** `current()` gives the file's name, the world's id, and the view's window, zoom and overlays. */
 export function offerDownloads(formats, current, onError) {
   const menu = find("#downloads");
 
-  async function download(path, suffix, extra) {
+  async function download(path, suffix, query) {
     menu.hidePopover();
-    const { name, query } = await current();
-    const file = await (await ask(`view/${path}`, { ...query, ...extra })).blob();
+    const { name, world, ...view } = await current();
+    const file = await (await ask(`view/${path}`, { world, ...query(view) })).blob();
     const href = URL.createObjectURL(file);
     element("a", { href, download: name + suffix }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  const item = (label, path, suffix, extra) =>
-    element("button", { onclick: () => download(path, suffix, extra).catch(onError) }, label, element("small", {}, suffix));
+  const item = (label, path, suffix, query) =>
+    element("button", { onclick: () => download(path, suffix, query).catch(onError) }, label, element("small", {}, suffix));
   menu.replaceChildren(
-    item("Recipe, with your changes", "recipe.toml", ".toml"),
-    item("Picture of this view", "picture.png", ".png"),
+    item("Recipe, with your changes", "recipe.toml", ".toml", () => ({})),
+    item("Picture of this view", "picture.png", ".png", ({ window, z, overlay }) => ({ ...window, z, overlay })),
     element("h3", {}, "Export this view"),
-    ...formats.map((format) => item(EDITORS[format] ?? format, "export.zip", `.${format}.zip`, { format })),
+    ...formats.map((format) => item(EDITORS[format] ?? format, "export.zip", `.${format}.zip`, ({ window }) => ({ ...window, format }))),
   );
 }

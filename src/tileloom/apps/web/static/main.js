@@ -183,12 +183,15 @@ async function watch(known) {
   }
 }
 
-/** A download's name and query. It waits, or a change made a moment ago would be missing. */
+/** A download's name, and the view that it is of. It waits, or a change made a moment ago would be missing. */
 async function describeView() {
   while (opening) await new Promise(requestAnimationFrame);
   return {
     name: `${(settings.preset ?? choices.title).replace(/\.\w+$/, "")}-${world.seed}`,
-    query: { world: world.id, ...camera.window, z: map.level, overlay: world.overlays.filter((name) => overlays.has(name)) },
+    world: world.id,
+    window: camera.window,
+    z: map.level,
+    overlay: world.overlays.filter((name) => overlays.has(name)),
   };
 }
 

@@ -1,0 +1,42 @@
+"""Refuse a query that a route would partly ignore: `?sise=128` must not get the default chunk."""
+
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Any, get_origin
+
+from fastapi import Request, Response
+from fastapi.dependencies.models import Dependant
+from fastapi.routing import APIRoute
+
+from tileloom.core.errors import TileloomError, unknown
+
+
+class StrictRoute(APIRoute):
+    """It takes its own parameters, and the keys in the app's `state.shared_keys`."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler, own = super().get_route_handler(), dict(_keys(self.dependant))
+
+        async def checked(request: Request) -> Response:
+            _check(request, own | dict.fromkeys(request.app.state.shared_keys, False))
+            return await handler(request)
+
+        return checked
+
+
+def _keys(dependant: Dependant) -> Iterator[tuple[str, bool]]:
+    """Each query key of a route, and whether it may be repeated."""
+    for field in dependant.query_params:
+        yield field.alias, get_origin(field.field_info.annotation) is tuple
+    for dependency in dependant.dependencies:
+        yield from _keys(dependency)
+
+
+def _check(request: Request, may_repeat: dict[str, bool]) -> None:
+    # Clients get past caches with `?_=1700000000` or `?1700000000`, and neither is a misspelling.
+    for key in (key for key in request.query_params if key[:1].isalpha()):
+        if key not in may_repeat:
+            raise TileloomError(
+                f"{unknown('query key', key, may_repeat)} (start a key with _ to have it ignored)"
+            )
+        if not may_repeat[key] and len(request.query_params.getlist(key)) > 1:
+            raise TileloomError(f"{key}: it is given more than once; keep one")
