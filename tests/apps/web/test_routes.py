@@ -83,7 +83,7 @@ def test_a_small_map_is_shrunk_and_clear_around():
 
 
 def test_a_world_without_a_preview_is_shrunk_to_four_tiles_a_pixel():
-    world = tl.load("islands", 1)
+    world = tl.World([tl.Dungeon()], 1)
     means = tl.render(world, -1024, 0, 1024, 1024, scale=1).reshape(256, 4, 256, 4, 4).mean((1, 3))
     assert abs(tiles.picture(world, -2, -1, 0) - means).max() <= 1
     with pytest.raises(tl.TileloomError, match="z must be from -2"):

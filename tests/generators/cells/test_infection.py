@@ -6,7 +6,7 @@ import pytest
 from scipy import ndimage
 
 import tileloom as tl
-from tileloom.engine.preview import preview_layers
+from tileloom.generators.cells.painter import Painter
 
 KINDS = ["grass", "sand", "water", "deep_water", "ice"]
 FILLS = [tl.Fill(kind=kind) for kind in KINDS]
@@ -139,12 +139,6 @@ def test_skipping_what_is_far_from_landmarks_changes_no_tile(decay, monkeypatch)
         return np.array([world.read(*piece).layers["ground"] for piece in pieces])
 
     skipping = ground()
-    monkeypatch.setattr(tl.Cells, "_may_paint", lambda *_: True)
+    monkeypatch.setattr(Painter, "_may_paint", lambda *_: True)
     assert skipping.any()
     assert (ground() == skipping).all()
-
-
-def test_a_preview_samples_the_cells():
-    world = tl.load("islands", 1)
-    sampled = preview_layers(world._pipeline, tl.Rect(-90, -90, 60, 60), 3)["ground"]
-    assert (sampled == world.read(-90, -90, 180, 180).layers["ground"][::3, ::3]).all()

@@ -5,6 +5,7 @@ from scipy import ndimage
 
 import tileloom as tl
 from support import assert_pieces_match
+from tileloom.engine.preview import preview_layers
 
 
 def surface(patch, *names):
@@ -149,3 +150,31 @@ def test_bad_arguments_are_named():
 def test_a_seed_is_not_taken_for_a_generator():
     with pytest.raises(tl.TileloomError, match=r"rng must be .*Xoroshiro128PP\(seed\)"):
         tl.lay_block("village", 9, 9, "rows")
+
+
+def sketched(world, samples, stride):
+    return preview_layers(world._pipeline, tl.Rect(*samples), stride)["surface"]
+
+
+def test_a_preview_from_near_by_is_the_tiles():
+    world = tl.load("city", 1)
+    tiles = world.read(-90, -90, 180, 180).layers["surface"]
+    assert_array_equal(sketched(world, (-90, -90, 60, 60), 3), tiles[::3, ::3])
+
+
+def test_a_preview_from_afar_has_the_real_main_roads():
+    world, x = tl.load("city", 1), -(10**12)
+    roads = surface(world.read(x, -400, 800, 800), "main_street").reshape(100, 8, 100, 8)
+    lines = sketched(world, (x, -400, 100, 100), 8) == world.surfaces.value("main_street")
+    assert roads.any(axis=(1, 3))[lines].all()
+    assert ndimage.binary_dilation(lines, np.ones((3, 3)))[roads.any(axis=(1, 3))].mean() > 0.98
+
+
+@pytest.mark.parametrize("stride", [8, 256, 10**9])
+def test_a_preview_has_more_roofs_downtown(stride):
+    worlds = [tl.World([tl.City(downtown=share)], 1) for share in (0, 1)]
+    few, many = (
+        (sketched(world, (0, 0, 64, 64), stride) == world.surfaces.value("roof")).mean()
+        for world in worlds
+    )
+    assert 0.05 < few < many / 2

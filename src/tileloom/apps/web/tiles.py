@@ -18,7 +18,6 @@ from tileloom.core.errors import TileloomError, unknown, whole
 from tileloom.core.rect import EVERYWHERE, Rect
 from tileloom.engine.features import Marker
 from tileloom.engine.stage import Stage
-from tileloom.generators.cells import Cells
 from tileloom.generators.landscape import Rivers
 from tileloom.generators.places import Entrances, Roads, Towns
 from tileloom.world.overlays import overlay_names
@@ -42,7 +41,6 @@ _FURTHEST_PLANS: dict[type[Stage], int] = {
     Towns: FURTHEST_PLACES,
     Roads: FURTHEST_PLACES,
     Entrances: FURTHEST_PLACES,
-    Cells: -2,
     Rivers: -3,
 }
 

@@ -7,7 +7,7 @@
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -95,7 +95,7 @@ class Infection(Model):
 
     def scattered(self, rect: Rect, noise: DiscreteNoise, size: int | None) -> Ints:
         """The x and y of the scattered outbreaks in `rect`, before `where` has its say."""
-        spacing = self._spacing(size)
+        spacing = self.spacing_for(size)
         if not spacing:
             return _NOWHERE
         squares = rect.coarse(spacing)
@@ -106,9 +106,9 @@ class Infection(Model):
 
     def likely_steps(self, size: int) -> int:
         """A guess at the most steps that a cell must look to learn its biome."""
-        return min(self.depth, self._spacing(size) // size or self.depth)
+        return min(self.depth, self.spacing_for(size) // size or self.depth)
 
-    def _spacing(self, size: int | None) -> int:
+    def spacing_for(self, size: int | None) -> int:
         """The tiles between scattered outbreaks, or 0 if there are none."""
         return self.spacing or (_DEFAULT_SPACING_CELLS * size if size and not self.at else 0)
 
@@ -118,17 +118,17 @@ class Infection(Model):
 
 
 def find_outbreaks(
-    region: Rect, infections: Sequence[Infection], context: Context, size: int | None
+    region: Rect, infections: Mapping[int, Infection], context: Context, size: int | None
 ) -> list[Ints]:
-    """For each infection, the x and y of its outbreaks in `region`. A whole map has no `size`."""
+    """The x and y of each numbered infection's outbreaks in `region`. A whole map has no `size`."""
     tried = [
         infection.scattered(region, _noise(context.seed, number), size)
-        for number, infection in enumerate(infections)
+        for number, infection in infections.items()
     ]
     # One probe serves them all, so that the fields behind each `where` are worked out once.
     x, y = np.hstack([_NOWHERE, *tried])
     probe, start, found = Probe(x, y), 0, []
-    for infection, tiles in zip(infections, tried, strict=True):
+    for infection, tiles in zip(infections.values(), tried, strict=True):
         own, start = slice(start, start + tiles.shape[1]), start + tiles.shape[1]
         holds = probe.holds(context, infection.where)[own] if infection.where else slice(None)
         pinned = _inside(np.array(infection.at, np.int64).reshape(-1, 2).T, region)

@@ -2,23 +2,22 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pydantic
 
-from tileloom.core.arrays import Bytes, Ints
+from tileloom.core.arrays import Ints
 from tileloom.core.errors import TileloomError, about, unknown
 from tileloom.core.rect import Rect
-from tileloom.core.seed import Seed
 from tileloom.engine.area import Area
+from tileloom.engine.cache import Cache
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Kind
 from tileloom.engine.pipeline import Pipeline
 from tileloom.engine.plan import Plan
 from tileloom.engine.stage import MAX_REACH, Stage
-from tileloom.generators.cells.brush import NO_CELL, Brush, runs_of
+from tileloom.generators.cells.afar import sketch
 from tileloom.generators.cells.cell import CellMap
 from tileloom.generators.cells.chart import Chart, Warp
 from tileloom.generators.cells.infection import (
@@ -26,33 +25,18 @@ from tileloom.generators.cells.infection import (
     endless_chart,
     find_outbreaks,
     infected,
-    outbreaks_in,
 )
 from tileloom.generators.cells.modifiers import Biome, BuiltIn, Modifier
+from tileloom.generators.cells.painter import Painter
 from tileloom.generators.cells.sites import MAX_CELLS, MAX_SIZE, bounded_sites, square_side
 from tileloom.generators.landscape.probe import check_fields
-from tileloom.generators.landscape.replace import among
 
 _DEFAULT_SIZE = 32
 # A chart's margin is wasted work, and its first read waits for all of it; this is between.
 _REGION_CELLS, _SMALLEST_REGION = 32, 128
 # Landmarks need few charts, so theirs are small enough to draw within a frame.
 _SPARSE_REGION_CELLS, _OUTBREAK_CELLS = 8, 64
-# A preview costs the square of its stride.
-_FURTHEST_PREVIEW = 8
-
-
-class _Prepared(NamedTuple):
-    size: int
-    warp: Warp
-    seeds: list[Seed]
-    """For each infection's modifiers."""
-    radii: list[int]
-    reach: int
-    whole_cells: bool
-    """Whether a user's function needs to see all of each cell."""
-    borders: int
-    """How far from a tile the built-in modifiers look, in all."""
+_SWATCH_BYTES = 2**24
 
 
 class Cells(Stage):
@@ -81,7 +65,7 @@ class Cells(Stage):
     def reach(self) -> int:
         return int(min(self._ground_seen(), MAX_REACH))
 
-    def prepare(self, context: Context) -> _Prepared:
+    def prepare(self, context: Context) -> Painter:
         bounds, size = context.bounds, self.size or _DEFAULT_SIZE
         if self.count:
             if bounds is None:
@@ -106,7 +90,9 @@ class Cells(Stage):
                 f"ground; use smaller cells, or declare @tl.modifier(reach=...)"
             )
         built_in = [each for each in self._modifiers() if isinstance(each, BuiltIn)]
-        return _Prepared(
+        return Painter(
+            self.name,
+            self.infections,
             size,
             Warp(context.seed, self.warp, size),
             [context.seed.derive(f"biomes {number}") for number in range(len(self.infections))],
@@ -114,18 +100,20 @@ class Cells(Stage):
             self.reach,
             whole_cells=len(built_in) < len(list(self._modifiers())),
             borders=sum(each.reach for each in built_in),
+            swatches=Cache(_SWATCH_BYTES),
         )
 
     def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
-        size, warp = context.prepared.size, context.prepared.warp
+        painter: Painter = context.prepared
+        size, warp = painter.size, painter.warp
 
         def outbreaks(_: Context, region: Rect) -> list[Ints]:
             return find_outbreaks(
-                region, self.infections, context, None if context.bounds else size
+                region, dict(enumerate(self.infections)), context, None if context.bounds else size
             )
 
         def chart(own: Context, region: Rect) -> Chart:
-            spread = self.infections, own.plan(self._outbreaks), context.seed
+            spread = self.infections, own.plan(painter.outbreaks), context.seed
             if context.bounds is None:
                 return endless_chart(region, *spread, size, warp)
             sites = bounded_sites(context.key, self._count(region), region)
@@ -139,81 +127,13 @@ class Cells(Stage):
             None if context.bounds else max(cells * size, _SMALLEST_REGION)
             for cells in (across, _OUTBREAK_CELLS)
         )
-        return {self._outbreaks: Plan(outbreaks, size=wide), self.name: Plan(chart, size=side)}
+        return {painter.outbreaks: Plan(outbreaks, size=wide), self.name: Plan(chart, size=side)}
 
     def apply(self, area: Area) -> None:
-        cells, earlier = CellMap(area.context, self.name), area["ground"].copy()
-        for piece in cells.pieces(area.inner):
-            if self._may_paint(area, earlier, piece):
-                self._paint(area, earlier, cells, cells.chart(piece), piece)
+        area.context.prepared.paint(area)
 
     def preview(self, area: Area) -> None:
-        """Paint every tile, over the samples spread out, and then sample that."""
-        (x, y, w, h), stride, bounds = area.rect, area.stride, area.context.bounds
-        if stride > _FURTHEST_PREVIEW:
-            return
-        rect = Rect(x, y, w * stride, h * stride)
-        ground = area["ground"].repeat(stride, axis=1).repeat(stride, axis=0)
-        self.apply(Area(area.context, rect, rect & (bounds or rect), {"ground": ground}, ()))
-        area["ground"] = ground[::stride, ::stride]
-
-    def _may_paint(self, area: Area, earlier: Bytes, piece: Rect) -> bool:
-        """False only if nothing would change. Far from landmarks, not even a chart is drawn."""
-        prepared: _Prepared = area.context.prepared
-        ground = earlier[(piece.grown(prepared.reach) & area.rect).within(area.rect)]
-        outbreaks = None
-        for number, infection in enumerate(self.infections):
-            if infection.on and not among(ground, map(area.kind, infection.on)).any():
-                continue
-            if infection.biomes[-1] or not infection.depth or area.context.bounds:
-                return True
-            if outbreaks is None:
-                around = piece.grown(max(prepared.radii))
-                outbreaks = outbreaks_in(area.context.plan(self._outbreaks), around)
-            x, y = outbreaks[number]
-            dx, dy = x - x.clip(piece.x, piece.right), y - y.clip(piece.y, piece.bottom)
-            if (dx * dx + dy * dy <= prepared.radii[number] ** 2).any():
-                return True
-        return False
-
-    def _paint(self, area: Area, earlier: Bytes, cells: CellMap, chart: Chart, piece: Rect) -> None:
-        prepared: _Prepared = area.context.prepared
-        near = chart.near(piece)
-        busy = [
-            np.array([bool(biome) for biome in infection.biomes])[biomes[near]]
-            for infection, biomes in zip(self.infections, chart.biomes, strict=True)
-        ]
-        if not np.any(busy):  # Between landmarks, no tile is even labelled.
-            return
-        rect = chart.around(near[np.any(busy, axis=0)])
-        if not prepared.whole_cells:
-            rect &= piece.grown(prepared.borders)
-        known, labels = rect & area.rect, chart.labels(rect)
-        ground = np.zeros(rect.shape, np.uint8)
-        ground[known.within(rect)] = earlier[known.within(area.rect)]
-
-        layers = zip(self.infections, prepared.seeds, chart.biomes, busy, strict=True)
-        for infection, seed, biomes, own_cells in layers:
-            if not own_cells.any():
-                continue
-            own = labels
-            if infection.on:
-                own = np.where(
-                    among(ground, map(area.kind, infection.on)), labels, np.int32(NO_CELL)
-                )
-            runs = runs_of(own)
-            if prepared.whole_cells:  # Leave out the cells that `rect` cuts through.
-                runs = runs[np.isin(runs[:, 3], near)]
-            brush = Brush(area.context, seed, cells, chart, rect, ground, own, runs)
-            biome_of_run = biomes[runs[:, 3]]
-            for number in np.flatnonzero(np.bincount(biome_of_run)):
-                _apply(infection.biomes[number], replace(brush, runs=runs[biome_of_run == number]))
-        kept = piece & rect
-        area["ground"][kept.within(area.rect)] = ground[kept.within(rect)]
-
-    @property
-    def _outbreaks(self) -> str:
-        return f"{self.name} outbreaks"
+        sketch(area, area.context.prepared)
 
     def _modifiers(self) -> Iterator[Modifier]:
         for infection in self.infections:
@@ -246,14 +166,6 @@ def _biome_reach(biome: Biome, confined: bool) -> float:
         declared = getattr(each, "reach", None)
         reach += math.inf if declared is None else declared
     return reach
-
-
-def _apply(biome: Biome, brush: Brush) -> None:
-    for each in biome:
-        if isinstance(each, BuiltIn):
-            each.paint(brush)
-        else:
-            brush.each_cell(each)
 
 
 class _World(Protocol):

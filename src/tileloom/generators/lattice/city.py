@@ -13,7 +13,7 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 import pydantic
 
-from tileloom.core.arrays import Bytes, Ints
+from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.errors import TileloomError
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
@@ -26,13 +26,25 @@ from tileloom.engine.stage import Stage
 from tileloom.generators.lattice.blocks import blocks_between, cut_blocks, on_tiles
 from tileloom.generators.lattice.lines import GridLines
 from tileloom.generators.lattice.lots import GARDENS, PARK, ROWS, SQUARE, Lot, lay_blocks
-from tileloom.generators.lattice.thinning import thinned_links
+from tileloom.generators.lattice.thinning import Links, thinned_links
 
 _Width = Annotated[int, pydantic.Field(ge=1, le=8)]
 _BlockSpan = Annotated[int, pydantic.Field(ge=8, le=128)]
 _DistrictSpan = Annotated[int, pydantic.Field(ge=24, le=1024)]
 
 _STREET, _MAIN_STREET = len(Lot), len(Lot) + 1
+
+# Laying every tile for a preview costs the square of its stride.
+_FURTHEST_LAID = 4
+# In samples. Main roads any closer would hide the town.
+_LEAST_ROAD_GAP = 5
+_MIXES = {
+    ROWS: [Lot.ROOF] * 5 + [Lot.WALL] + [_STREET] * 2,
+    GARDENS: [Lot.GRASS] * 5 + [Lot.ROOF, Lot.TREE, _STREET],
+    SQUARE: [Lot.PAVEMENT] * 6 + [Lot.ROOF, Lot.GRASS],
+    PARK: [Lot.GRASS] * 4 + [Lot.TREE] * 2 + [Lot.WATER] * 2,
+}
+_FROM_AFAR = np.array([_MIXES[style] for style in sorted(_MIXES)], dtype=np.uint8)
 
 
 class City(Stage):
@@ -97,29 +109,64 @@ class City(Stage):
         return {"outskirts": NoiseField(scale=0.008, octaves=2)}
 
     def apply(self, area: Area) -> None:
-        rect, context = area.rect, area.context
+        lots = self._lots(area.context, area.rect)
+        self._stamp(area, lots)
+        y, x = np.nonzero(lots == Lot.DOOR.value)
+        area.add_markers("door", area.rect.x + x, area.rect.y + y)
+
+    def preview(self, area: Area) -> None:
+        (x, y, w, h), stride = area.rect, area.stride
+        if stride <= _FURTHEST_LAID:
+            lots = self._lots(area.context, Rect(x, y, w * stride, h * stride))[::stride, ::stride]
+        else:
+            lots = self._lots_from_afar(area)
+        self._stamp(area, lots)
+
+    def _lots_from_afar(self, area: Area) -> Bytes:
+        """Squares stand in for the blocks, each a mix of its style's lots, between real roads."""
+        (x, y), span = area.coordinates(), (self.min_span + self.max_span) // 2
+        styles = self._styles(area.context, x // span * span, y // span * span, span, span)
+        lots: Bytes = _FROM_AFAR[styles, (area.random() * _FROM_AFAR.shape[1]).astype(np.int64)]
+        if self.main_min_span + self.main_max_span >= 2 * _LEAST_ROAD_GAP * area.stride:
+            lots[self._main_roads(area)] = _MAIN_STREET
+        return lots
+
+    def _main_roads(self, area: Area) -> Mask:
+        """The samples with a main road between them and the next."""
+        (x, y), (left, top, w, h), stride = area.coordinates(), area.rect, area.stride
+        xs, ys, links = self._main_lattice(area.context, Rect(left, top, w * stride, h * stride))
+        # The last line that starts before the next sample.
+        col, row = np.searchsorted(xs, x + stride) - 1, np.searchsorted(ys, y + stride) - 1
+        on_column, on_row = np.take(xs, col) >= x, np.take(ys, row) >= y
+        roads: Mask = on_column & (links.south[row, col] | on_row) | on_row & links.east[row, col]
+        return roads
+
+    def _lots(self, context: Context, rect: Rect) -> Bytes:
         lots = np.full(rect.shape, _MAIN_STREET, dtype=np.uint8)
         parts = [np.empty((0, 4), dtype=np.int64)]
         for district in self._districts(context, rect):
             lots[(district & rect).within(rect)] = _STREET
             parts.append(self._blocks(context, district))
         blocks = np.concatenate(parts)
-        styles = self._styles(context, blocks)
+        styles = self._styles(context, *blocks.T)
         states = DiscreteNoise(context.seed.derive("lots")).at(
             blocks[:, :1], blocks[:, 1:2], (0, 1)
         )
         blocks[:, :2] -= rect.x, rect.y
         lay_blocks(lots, blocks, styles, states)
-        self._stamp(area, lots)
+        return lots
 
-    def _districts(self, context: Context, rect: Rect) -> Iterator[Rect]:
+    def _main_lattice(self, context: Context, rect: Rect) -> tuple[list[int], list[int], Links]:
+        """Where the main roads around `rect` start, and which stretches of them are there."""
         lines = GridLines(context.seed, self.main_min_span, self.main_max_span)
         (left, top), (right, bottom) = lines.cell(*rect[:2]), lines.cell(rect.right, rect.bottom)
         # One line to get past the edge, and one more for a district that is two joined.
         cells = Rect(left, top, right - left + 1, bottom - top + 1).grown(2)
         xs, ys = on_tiles(lines.xs(cells.x, cells.w)), on_tiles(lines.ys(cells.y, cells.h))
-        links = thinned_links(context.seed, cells, self.main_thin)
-        for district in blocks_between(xs, ys, links, self.main_width):
+        return xs, ys, thinned_links(context.seed, cells, self.main_thin)
+
+    def _districts(self, context: Context, rect: Rect) -> Iterator[Rect]:
+        for district in blocks_between(*self._main_lattice(context, rect), self.main_width):
             if context.bounds:  # A ring road, so that the rim cuts no house and no street.
                 district &= context.bounds.grown(-self.main_width)
             if (district & rect).area:
@@ -139,8 +186,7 @@ class City(Stage):
         placed[:, :2] += district.x, district.y
         return placed
 
-    def _styles(self, context: Context, blocks: Ints) -> Ints:
-        x, y, w, h = blocks.T
+    def _styles(self, context: Context, x: Ints, y: Ints, w: Ints | int, h: Ints | int) -> Ints:
         dice = DiscreteNoise(context.seed.derive("styles"))
         outskirts = context.field("outskirts").at(x + w // 2, y + h // 2)
         is_downtown = (outskirts < self.downtown) | (self.downtown == 1)
@@ -166,5 +212,3 @@ class City(Stage):
         for lot, (ground, surface, reserved) in looks.items():
             table[:, lot] = area.kind(ground), area.surface(surface) if surface else 0, reserved
         area["ground"], area["surface"], area["reserved"] = (row.take(lots) for row in table)
-        y, x = np.nonzero(lots == Lot.DOOR.value)
-        area.add_markers("door", area.rect.x + x, area.rect.y + y)

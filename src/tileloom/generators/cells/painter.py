@@ -1,0 +1,136 @@
+"""Painting an area, a chart at a time, and in each chart a biome at a time."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tileloom.core.arrays import Bytes
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.engine.area import Area
+from tileloom.engine.cache import Cache
+from tileloom.engine.context import Context
+from tileloom.generators.cells.brush import NO_CELL, Brush, runs_of
+from tileloom.generators.cells.cell import CellMap
+from tileloom.generators.cells.chart import Chart, Warp
+from tileloom.generators.cells.infection import Infection, outbreaks_in
+from tileloom.generators.cells.modifiers import Biome, BuiltIn
+from tileloom.generators.landscape.replace import among
+
+_SWATCH_CELLS, _LARGEST_SWATCH = 8, 1024
+
+
+@dataclass(frozen=True)
+class Painter:
+    """A `Cells` stage as one world has prepared it."""
+
+    name: str
+    infections: tuple[Infection, ...]
+    size: int
+    warp: Warp
+    seeds: list[Seed]
+    """For each infection's modifiers."""
+    radii: list[int]
+    reach: int
+    whole_cells: bool
+    """Whether a user's function needs to see all of each cell."""
+    borders: int
+    """How far from a tile the built-in modifiers look, in all."""
+    swatches: Cache
+
+    @property
+    def outbreaks(self) -> str:
+        """The name of the plan that finds them."""
+        return f"{self.name} outbreaks"
+
+    def paint(self, area: Area) -> None:
+        cells, earlier = CellMap(area.context, self.name), area["ground"].copy()
+        for piece in cells.pieces(area.inner):
+            if self._may_paint(area, earlier, piece):
+                self._paint(area, earlier, cells, cells.chart(piece), piece)
+
+    def swatch(self, context: Context, number: int, biome: int, under: int) -> Bytes:
+        """Some cells that all have one biome of one infection, painted over ground of one kind."""
+
+        def painted() -> Bytes:
+            cells, side = (
+                CellMap(context, self.name),
+                min(_SWATCH_CELLS * self.size, _LARGEST_SWATCH),
+            )
+            x, y = context.bounds[:2] if context.bounds else (0, 0)
+            (piece,) = cells.pieces(Rect(x, y, side, side))
+            alone = tuple(
+                each if place == number else each.model_copy(update={"biomes": ((),)})
+                for place, each in enumerate(self.infections)
+            )
+            chart = cells.chart(piece)
+            biomes = np.zeros_like(chart.biomes)
+            biomes[number] = biome
+            rect = chart.around(chart.near(piece))
+            earlier = np.full(rect.shape, under, np.uint8)
+            area = Area(context, rect, piece, {"ground": earlier.copy()}, ())
+            chart = replace(chart, biomes=tuple(biomes))
+            replace(self, infections=alone)._paint(area, earlier, cells, chart, piece)
+            return area["ground"][piece.within(rect)].copy()
+
+        return self.swatches.get((number, biome, under), painted)
+
+    def _may_paint(self, area: Area, earlier: Bytes, piece: Rect) -> bool:
+        """False only if nothing would change. Far from landmarks, not even a chart is drawn."""
+        ground = earlier[(piece.grown(self.reach) & area.rect).within(area.rect)]
+        outbreaks = None
+        for number, infection in enumerate(self.infections):
+            if infection.on and not among(ground, map(area.kind, infection.on)).any():
+                continue
+            if infection.biomes[-1] or not infection.depth or area.context.bounds:
+                return True
+            if outbreaks is None:
+                around = piece.grown(max(self.radii))
+                outbreaks = outbreaks_in(area.context.plan(self.outbreaks), around)
+            x, y = outbreaks[number]
+            dx, dy = x - x.clip(piece.x, piece.right), y - y.clip(piece.y, piece.bottom)
+            if (dx * dx + dy * dy <= self.radii[number] ** 2).any():
+                return True
+        return False
+
+    def _paint(self, area: Area, earlier: Bytes, cells: CellMap, chart: Chart, piece: Rect) -> None:
+        near = chart.near(piece)
+        busy = [
+            np.array([bool(biome) for biome in infection.biomes])[biomes[near]]
+            for infection, biomes in zip(self.infections, chart.biomes, strict=True)
+        ]
+        if not np.any(busy):  # Between landmarks, no tile is even labelled.
+            return
+        rect = chart.around(near[np.any(busy, axis=0)])
+        if not self.whole_cells:
+            rect &= piece.grown(self.borders)
+        known, labels = rect & area.rect, chart.labels(rect)
+        ground = np.zeros(rect.shape, np.uint8)
+        ground[known.within(rect)] = earlier[known.within(area.rect)]
+
+        layers = zip(self.infections, self.seeds, chart.biomes, busy, strict=True)
+        for infection, seed, biomes, own_cells in layers:
+            if not own_cells.any():
+                continue
+            own = labels
+            if infection.on:
+                own = np.where(
+                    among(ground, map(area.kind, infection.on)), labels, np.int32(NO_CELL)
+                )
+            runs = runs_of(own)
+            if self.whole_cells:  # Leave out the cells that `rect` cuts through.
+                runs = runs[np.isin(runs[:, 3], near)]
+            brush = Brush(area.context, seed, cells, chart, rect, ground, own, runs)
+            biome_of_run = biomes[runs[:, 3]]
+            for number in np.flatnonzero(np.bincount(biome_of_run)):
+                _apply(infection.biomes[number], replace(brush, runs=runs[biome_of_run == number]))
+        kept = piece & rect
+        area["ground"][kept.within(area.rect)] = ground[kept.within(rect)]
+
+
+def _apply(biome: Biome, brush: Brush) -> None:
+    for each in biome:
+        if isinstance(each, BuiltIn):
+            each.paint(brush)
+        else:
+            brush.each_cell(each)
