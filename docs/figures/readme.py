@@ -1,5 +1,5 @@
 import tileloom as tl
-from tileloom.apps.cli.options import default_window
+from tileloom.apps.defaults import default_window
 
 
 def pictures():

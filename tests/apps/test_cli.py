@@ -1,3 +1,4 @@
+import inspect
 import os
 import subprocess
 import sys
@@ -5,12 +6,42 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import typer
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
+from tileloom.apps import cli
 from tileloom.apps.cli import feedback
+from tileloom.world.overlays import overlay_names
 
 SMALL = ("--window", "-5,-5,12,8")
+COMMANDS = typer.main.get_command(cli.app).commands
+# What the manual lists as named otherwise, and what only a program can pass.
+RENAMED = {"overlays": "overlay", "file": "tileset"}
+NO_OPTION = {"world", "plate", "x", "y", "w", "h", "path", "progress", "contents"}
+
+
+@pytest.mark.parametrize(
+    ("command", "counterpart"),
+    [
+        *((name, name) for name in ("render", "export", "explain", "stats", "verify", "bake")),
+        *(("render", name) for name in ("preview", "render_text", "TilesetFile")),
+        ("scatter", "plant_forest"),
+    ],
+)
+def test_options_have_the_librarys_names_and_defaults(command, counterpart):
+    counterpart = getattr(tl, counterpart)
+    keywords = getattr(counterpart, "model_fields", 0) or inspect.signature(counterpart).parameters
+    options = {flag: option for option in COMMANDS[command].params for flag in option.opts}
+    for name in keywords.keys() - NO_OPTION:
+        option = options["--" + RENAMED.get(name, name).replace("_", "-")]
+        assert option.default in (None, keywords[name].default), name  # None passes nothing on.
+
+
+def test_the_help_names_every_overlay_and_brackets_the_recipe_once(tileloom):
+    (overlay,) = (option for option in COMMANDS["render"].params if option.name == "overlay")
+    assert all(name in overlay.help for name in overlay_names())
+    assert "render [OPTIONS] [RECIPE]\n" in tileloom("render", "--help")[1]
 
 
 def test_render_writes_the_librarys_picture(tileloom):
@@ -46,6 +77,13 @@ def test_text_is_the_librarys_and_writes_no_file(tileloom):
     assert not Path("world.png").exists()
 
 
+def test_text_does_not_mind_a_source_with_the_pictures_default_name(tileloom):
+    Path("world.png").write_bytes(tl.encode_png(np.full((32, 32, 4), 255, np.uint8)))
+    art = "--tileset", "world.png", "--layout", "corner"
+    assert tileloom("render", "dungeon", *art, "--text")[0] == 0
+    assert "one of your own source files" in tileloom("render", "dungeon", *art)[2]
+
+
 def test_an_overlay_is_drawn_over_the_picture(tileloom):
     tileloom("render", "islands", "--seed", 1, "--window", "0,0,40,40", "--overlay", "cells")
     world, picture = tl.load("islands", 1), tl.load_picture("world.png")
@@ -53,12 +91,11 @@ def test_an_overlay_is_drawn_over_the_picture(tileloom):
     assert (picture != tl.render(world, 0, 0, 40, 40)).any()
 
 
-def test_a_preview_takes_a_window_too_large_to_read(tileloom):
-    assert (
-        tileloom("render", "terrain", "--seed", 1, "--preview", "--window", "0,0,100000,5000")[0]
-        == 0
-    )
-    sketch = tl.preview(tl.load("terrain", 1), 0, 0, 100_000, 5000)
+@pytest.mark.parametrize("given", [{}, {"size": 200}])
+def test_a_preview_takes_a_window_too_large_to_read(tileloom, given):
+    options = [f"--{name}={value}" for name, value in given.items()]
+    tileloom("render", "terrain", "--seed", 1, "--preview", "--window", "0,0,100000,5000", *options)
+    sketch = tl.preview(tl.load("terrain", 1), 0, 0, 100_000, 5000, **given)
     assert_array_equal(tl.load_picture("world.png"), sketch)
 
 
@@ -128,6 +165,9 @@ def test_verify_names_a_seam_and_fails(tileloom, monkeypatch):
         ("render -o no/folder.png", "make the folder no first"),
         ("render --text --scale 4", "--text does not go with --scale"),
         ("render --seeds 1..4 --seed 0", "--seeds does not go with --seed"),
+        ("render --size 500", "--size is for --preview"),
+        ("render --preview --size 0", "size must be from 1"),
+        ("tileset shore", "give a file of your own"),
         ("render --seeds 9..1", "must be like 1..16"),
         ("render --seeds 1..99999999999999999999999", "256 at most"),
         ("render islands --overlay cell --window 0,0,2,2", "did you mean 'cells'"),
@@ -155,6 +195,13 @@ def test_bad_input_is_one_line_and_harms_no_file(tileloom, arguments, message):
 def test_long_work_shows_progress(tileloom, monkeypatch):
     monkeypatch.setattr(feedback, "_PATIENCE_SECONDS", 0)
     assert "Counting: 50%" in tileloom("stats", "valley", "--window", "0,0,2048,9")[2]
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(tmp_path):
+    command = [sys.executable, "-m", "tileloom", "init", "-o", "地図.toml"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
+    assert done.stdout.startswith(rb"wrote \u5730\u56f3.toml")
 
 
 def test_help_loads_no_numba():

@@ -226,6 +226,20 @@ def test_the_same_command_resumes_the_same_game(play):
     assert play("terrain.tileloom")[1].startswith("resuming terrain.tileloom")
 
 
+def test_a_baked_store_is_played_in_a_save_beside_it(play):
+    tl.bake(tl.load("terrain", seed=1), 0, 0, 64, 64, "world.zarr")
+    for word in "starting", "resuming":
+        status, out, _ = play("world.zarr")
+        assert (status, out.splitlines()[0]) == (0, f"{word} world.tileloom, seed 1")
+
+
+def test_what_was_inferred_from_a_plate_is_said_until_it_is_saved(play):
+    Path("blot.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"/></svg>')
+    Path("r.toml").write_text('stages = [{type="terrain"}, {type="scatter", plate="blot.svg"}]')
+    assert play("r.toml")[2].startswith("note: blot.svg: ")
+    assert play("r.tileloom")[2] == ""
+
+
 def test_other_files_are_left_alone(play):
     tl.load("islands", seed=1).save("terrain.tileloom")
     Path("terrain.2.tileloom").write_text("my notes")

@@ -69,6 +69,17 @@ def test_view_serves_its_page_with_the_seed_and_art_that_it_was_given(recipe):
 
 
 @pytest.mark.parametrize("command", ["view", "serve"])
+def test_what_was_inferred_from_a_plate_is_said(tileloom, recipe, monkeypatch, command):
+    blot = '<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"/></svg>'
+    recipe.with_name("blot.svg").write_text(blot)
+    recipe.write_text(recipe.read_text() + '[[stages]]\ntype = "scatter"\nplate = "blot.svg"')
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    _, out, err = tileloom(command, recipe, "--port", 0, *["--no-browser"] * (command == "view"))
+    assert out.startswith("seed 7\n")
+    assert err.startswith("note: blot.svg: ")
+
+
+@pytest.mark.parametrize("command", ["view", "serve"])
 def test_a_port_in_use_says_what_to_do(tileloom, command):
     with listening.listen("127.0.0.1", 0) as taken:
         status, _, err = tileloom(command, "--port", taken.getsockname()[1])

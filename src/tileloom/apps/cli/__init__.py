@@ -1,6 +1,7 @@
 """The `tileloom` command. Commands import what they need when they run, so `--help` is quick."""
 
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -77,6 +78,8 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # Starting makes a great many objects and hardly any garbage, so look for it less often.
     gc.set_threshold(10_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, a pipe cannot take every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = run(sys.argv[1:])
     gc.freeze()  # Nor at exit.
     sys.exit(status)

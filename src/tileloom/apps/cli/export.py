@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from tileloom.apps.cli import floors, options
+from tileloom.apps.defaults import default_window
 from tileloom.core.files import check_not_source
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
@@ -41,7 +42,7 @@ def export(
     world = floors.chosen_floor(world, enter, floor)
     from tileloom.world import exporting, pictures
 
-    rect = pictures.on_map(world, rect or options.default_window(world))
+    rect = pictures.on_map(world, rect or default_window(world))
     _, *beside = exporting.export(
         world, *rect, output, infinite=infinite, until=until, overwrite=overwrite
     )

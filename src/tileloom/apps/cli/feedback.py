@@ -1,15 +1,26 @@
-"""Telling the user why they wait, and what was inferred. All of it goes to standard error."""
+"""Telling the user why they wait, and what was inferred or chosen for them."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
 
 # Work that ends sooner than this shows no progress, and does not pay for importing Rich.
 _PATIENCE_SECONDS = 1.0
 _SECONDS_BETWEEN_LOG_LINES = 5.0
 _MOST_NOTES = 20
+
+
+def introduce(world: "World", *, is_saved: bool, say_seed: bool) -> None:
+    if not is_saved:  # A save's files are past mending.
+        say_notes(world.notes)
+    if say_seed:
+        print(f"seed {world.seed}", flush=True)
 
 
 def say_notes(notes: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ import typer
 
 from tileloom.apps.cli import floors, options
 from tileloom.apps.cli.feedback import progress
+from tileloom.apps.defaults import default_window
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 
@@ -45,7 +46,7 @@ def stats(
     world = floors.chosen_floor(options.open_world(recipe, seed, threads, art), enter, floor)
     from tileloom.world import census, pictures
 
-    rect = pictures.on_map(world, rect or options.default_window(world))
+    rect = pictures.on_map(world, rect or default_window(world))
     with progress("Counting", rect.area) as advance:
         counts = census.stats(world, *rect, sheet_cells=sheet_cells, until=until, progress=advance)
     print(counts)

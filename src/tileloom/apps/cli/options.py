@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tileloom.apps.cli.feedback import announce_compiling, say_notes
-from tileloom.apps.seeds import short_seed
+from tileloom.apps.cli.feedback import announce_compiling, introduce
+from tileloom.apps.defaults import short_seed
 from tileloom.art.autotile.layouts import LAYOUTS
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_writable
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tileloom.world.world import World
 
 RecipeArgument = Annotated[
-    str, typer.Argument(metavar="[RECIPE]", help="A preset's name, a TOML file or a save.")
+    str, typer.Argument(metavar="RECIPE", help="A preset, a TOML file, a save or a baked store.")
 ]
 SeedOption = Annotated[
     str | None,
@@ -37,7 +37,8 @@ ThreadsOption = Annotated[
     int | None, typer.Option(metavar="N", help="Default: one for each core, up to 8.")
 ]
 TilesetOption = Annotated[
-    str | None, typer.Option(metavar="FILE", help="A Tiled tileset or map, or a PNG sheet.")
+    str | None,
+    typer.Option(metavar="FILE", help="A Tiled file, a PNG sheet, or painted or shore."),
 ]
 MapOption = Annotated[
     list[str] | None,
@@ -58,10 +59,6 @@ BackgroundOption = Annotated[
 TileSizeOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels a cell of the PNG.")]
 MarginOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels around the cells.")]
 SpacingOption = Annotated[int | None, typer.Option(metavar="N", help="Pixels between the cells.")]
-
-# 1920x1088 pixels at the default scale.
-SCREEN = 120, 68
-_LARGEST_WHOLE_MAP = 512 * 512
 
 
 def tileset_table(
@@ -144,9 +141,7 @@ def open_world(
     tileset = chosen_tileset(found.recipe.tileset, art) if art else None
     chosen = (found.recipe.seed or fresh_seed or short_seed()) if seed is None else seed
     world = load(found, chosen, tileset=tileset, threads=threads)
-    say_notes(() if found.saved else world.notes)  # A save's files are past mending.
-    if seed is None:
-        print(f"seed {world.seed}", flush=True)
+    introduce(world, is_saved=bool(found.saved), say_seed=seed is None)
     return world
 
 
@@ -167,22 +162,6 @@ def parse_window(text: str | None) -> Rect | None:
 def parse_far_window(text: str | None) -> Rect | None:
     """A window of any size, for work that never holds it whole."""
     return None if text is None else checked_rect(*parse_numbers("--window", text, "X,Y,W,H"))
-
-
-def default_window(world: "World", size: tuple[int, int] = SCREEN) -> Rect:
-    """All of a modest bounded map, and otherwise `size` tiles around the spawn."""
-    bounds, (w, h) = world.bounds, size
-    if bounds and bounds.area <= max(w * h, _LARGEST_WHOLE_MAP):
-        return bounds
-    try:
-        x, y = world.spawn()
-    except TileloomError:  # A world with nowhere to stand can still be looked at.
-        x, y = bounds.centre if bounds else (0, 0)
-    x, y = x - w // 2, y - h // 2
-    if bounds:
-        w, h = min(w, bounds.w), min(h, bounds.h)
-        x, y = min(max(x, bounds.x), bounds.right - w), min(max(y, bounds.y), bounds.bottom - h)
-    return Rect(x, y, w, h)
 
 
 def check_png_output(path: Path) -> None:

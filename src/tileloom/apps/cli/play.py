@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from tileloom.apps.cli import options
-from tileloom.apps.cli.feedback import announce_compiling
-from tileloom.apps.seeds import short_seed
+from tileloom.apps.cli.feedback import announce_compiling, introduce
+from tileloom.apps.defaults import short_seed
 from tileloom.core.extras import needs_extra
 from tileloom.core.files import check_writable
 from tileloom.recipe.preset_files import DEFAULT_PRESET
@@ -35,7 +35,8 @@ def play(
     found = read_source(recipe)
     any_seed = seed is None and found.recipe.seed is None
     world = load(found, short_seed() if any_seed else seed)
-    if found.saved:
+    introduce(world, is_saved=bool(found.saved), say_seed=False)
+    if found.saved and Path(recipe).is_file():  # A baked store is played like a recipe.
         path = save or Path(recipe)
     elif save:
         world, path = saving.game_in(save, world, any_seed=any_seed), save

@@ -21,7 +21,7 @@ def presets() -> None:
 
 def init(
     preset: Annotated[
-        str, typer.Argument(metavar="[PRESET]", help="The preset to start from.")
+        str, typer.Argument(metavar="PRESET", help="The preset to start from.")
     ] = preset_files.DEFAULT_PRESET,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: PRESET.toml.")

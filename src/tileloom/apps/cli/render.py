@@ -9,6 +9,7 @@ import typer
 
 from tileloom.apps.cli import floors, options
 from tileloom.apps.cli.feedback import progress
+from tileloom.apps.defaults import SCREEN, default_window
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_not_source, write_bytes
 from tileloom.core.rect import Rect
@@ -47,6 +48,9 @@ def render(
     preview: Annotated[
         bool, typer.Option("--preview", help="Sketch a window of any size, from afar.")
     ] = False,
+    size: Annotated[
+        int | None, typer.Option(metavar="N", help="A preview's longer side, in pixels.")
+    ] = None,
     seeds: Annotated[
         str | None, typer.Option(metavar="A..B", help="A labelled sheet of these seeds.")
     ] = None,
@@ -68,7 +72,7 @@ def render(
     rect = options.parse_far_window(window) if preview else options.parse_window(window)
     all_seeds = None if seeds is None else _parse_seeds(seeds)
     world = options.open_world(recipe, all_seeds[0] if all_seeds else seed, threads, art)
-    check_not_source(output, world.sources)
+    check_not_source(output, () if text else world.sources)
     world = floors.chosen_floor(world, enter, floor)
     from tileloom.art.pixels import encode_png, pixel_digest
     from tileloom.world import pictures
@@ -76,27 +80,26 @@ def render(
     if text:
         from tileloom.world.text import render_text
 
-        print(render_text(world, *(rect or options.default_window(world, _TERMINAL)), until=until))
+        print(render_text(world, *(rect or default_window(world, _TERMINAL)), until=until))
         return
 
     def draw(world: "World", rect: Rect, advance: Callable[[int], None] | None = None) -> "Bytes":
         if preview:
             from tileloom.world.preview import preview as sketch
 
-            return sketch(world, *rect, _SMALL_PREVIEW_PIXELS if seeds else _PREVIEW_PIXELS)
+            usual = _SMALL_PREVIEW_PIXELS if seeds else _PREVIEW_PIXELS
+            return sketch(world, *rect, size=usual if size is None else size)
         pixels = 1 if scale is None and seeds else scale
         return pictures.render(
             world, *rect, scale=pixels, until=until, overlays=overlay or (), progress=advance
         )
 
-    size = _CONTINENTS if preview else _THUMBNAIL if seeds else options.SCREEN
+    tiles = _CONTINENTS if preview else _THUMBNAIL if seeds else SCREEN
     if all_seeds:
-        picture = _sheet(
-            world, all_seeds, lambda w: draw(w, rect or options.default_window(w, size))
-        )
+        picture = _sheet(world, all_seeds, lambda w: draw(w, rect or default_window(w, tiles)))
         shown = f"{len(all_seeds)} seeds"
     else:
-        rect = rect or options.default_window(world, size)
+        rect = rect or default_window(world, tiles)
         with progress("Drawing", pictures.on_map(world, rect).area) as advance:
             picture = draw(world, rect, advance)
         shown = f"window {rect}"
@@ -112,6 +115,8 @@ def _check_modes(arguments: dict[str, Any]) -> None:
     for mode, unused in _UNUSED.items():
         if mode in given and (clash := given.intersection(unused)):
             raise TileloomError(f"{mode} does not go with {min(clash)}; leave one out")
+    if "--size" in given and "--preview" not in given:
+        raise TileloomError("--size is for --preview; other pictures take --window and --scale")
 
 
 def _parse_seeds(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tileloom.apps.cli.feedback import announce_compiling, say_notes
-from tileloom.apps.seeds import short_seed
+from tileloom.apps.defaults import short_seed
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import check_not_source, check_writable, write_bytes
 

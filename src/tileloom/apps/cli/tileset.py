@@ -7,6 +7,7 @@ import typer
 
 from tileloom.apps.cli import options
 from tileloom.apps.cli.feedback import say_notes
+from tileloom.core.errors import TileloomError
 from tileloom.core.files import check_not_source, write_bytes
 
 
@@ -27,8 +28,10 @@ def tileset(
     options.check_png_output(output)
     from tileloom.art.autotile import report
     from tileloom.art.pixels import encode_png
-    from tileloom.recipe.tileset_file import TilesetFile
+    from tileloom.recipe.tileset_file import BUILT_IN, TilesetFile
 
+    if str(file) in BUILT_IN:
+        raise TileloomError(f"{file} is built in and lacks no pattern; give a file of your own")
     table = options.tileset_table(
         str(file), None, wang_set, layout, start, background, tile_size, margin, spacing
     )

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tileloom.apps.cli import options
-from tileloom.apps.cli.feedback import announce_compiling
+from tileloom.apps.cli.feedback import announce_compiling, introduce
 from tileloom.recipe.preset_files import DEFAULT_PRESET
 
 _LOOPBACK = "127.0.0.1"
@@ -42,8 +42,7 @@ def view(
             recipe, seed, lambda own: options.chosen_tileset(own, art) if art else None
         )
         app, url = viewer(workshop, Path(recipe).name, threads, host), listening.url(listener)
-        if seed is None:
-            print(f"seed {workshop.own.world.seed}")
+        introduce(workshop.own.world, is_saved=workshop.own.is_saved, say_seed=seed is None)
         print(f"viewing at {url} (Ctrl+C stops it)", flush=True)
         if browser:  # On a thread, since some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 
-from tileloom.apps.cli.options import default_window
+from tileloom.apps.defaults import default_window
 from tileloom.apps.web import answers, downloads, tiles
 from tileloom.apps.web.guard import Guard
 from tileloom.apps.web.queries import StrictRoute

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import pydantic
 
-from tileloom.apps.seeds import short_seed
+from tileloom.apps.defaults import short_seed
 from tileloom.apps.web.controls import Controls, Value
 from tileloom.apps.web.costs import check_cost
 from tileloom.apps.web.served import Served, folders_hidden
@@ -61,6 +61,7 @@ class Variation:
 class Original:
     variation: Variation
     controls: Controls
+    is_saved: bool
 
     @property
     def world(self) -> World:
@@ -148,7 +149,8 @@ class Workshop:
             recipe = without_tileset(recipe).model_copy(update={"tileset": tileset})
         with about(found.name):
             folder = found.file.parent if found.file else None
-            return Original(_tried(recipe, world, folder), Controls(recipe, world))
+            variation = _tried(recipe, world, folder)
+            return Original(variation, Controls(recipe, world), bool(found.saved))
 
 
 def _varied(original: Original, settings: Settings) -> Variation:

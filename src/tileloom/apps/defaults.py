@@ -1,0 +1,35 @@
+"""The seed and the window that an app takes when the user gives none."""
+
+import secrets
+from typing import TYPE_CHECKING
+
+from tileloom.core.errors import TileloomError
+from tileloom.core.rect import Rect
+
+if TYPE_CHECKING:
+    from tileloom.world.world import World
+
+# 1920x1088 pixels at the default scale.
+SCREEN = 120, 68
+_LARGEST_WHOLE_MAP = 512 * 512
+
+
+def short_seed() -> int:
+    """Fresh, and short so that it is easy to type again."""
+    return secrets.randbelow(10**9)
+
+
+def default_window(world: "World", size: tuple[int, int] = SCREEN) -> Rect:
+    """All of a modest bounded map, and otherwise `size` tiles around the spawn."""
+    bounds, (w, h) = world.bounds, size
+    if bounds and bounds.area <= max(w * h, _LARGEST_WHOLE_MAP):
+        return bounds
+    try:
+        x, y = world.spawn()
+    except TileloomError:  # A world with nowhere to stand can still be looked at.
+        x, y = bounds.centre if bounds else (0, 0)
+    x, y = x - w // 2, y - h // 2
+    if bounds:
+        w, h = min(w, bounds.w), min(h, bounds.h)
+        x, y = min(max(x, bounds.x), bounds.right - w), min(max(y, bounds.y), bounds.bottom - h)
+    return Rect(x, y, w, h)
