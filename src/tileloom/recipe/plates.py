@@ -1,12 +1,14 @@
 """From a recipe's plates to the footprints that its stages pack and the art that draws them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tileloom.art.plates import Plate, load_plate, plate_names
 from tileloom.art.sprites import Drawing, Look, SpriteAtlas
 from tileloom.core.errors import TileloomError, about, quote, unknown
+from tileloom.core.files import alike, as_on_disk
 from tileloom.engine.features import SIXTEENTHS
 from tileloom.engine.stage import Stage
 from tileloom.generators.scatter.planting import MAX_FOOTPRINT, Planting
@@ -53,10 +55,12 @@ def plate_beside(folder: Path, stage: Stage) -> Stage:
     def located(planting: Planting) -> dict[str, Any]:
         if planting.plate is None or planting.plate in plate_names():
             return {}
-        path = folder / planting.plate
-        # A bare word that names no file is a misspelt built-in plate, and the loader will say so.
-        if path.name == planting.plate and not path.suffix and not path.exists():
-            return {}
+        path = folder / as_on_disk(folder, planting.plate.replace("\\", "/"))
+        if not os.path.exists(path):  # noqa: PTH110 - Path raises for a name that is too long.
+            path = folder / planting.plate
+            # A bare word is a misspelt built-in plate, and the loader will say so.
+            if path.name == planting.plate and not path.suffix:
+                return {}
         return {"plate": str(path.absolute())}
 
     return with_plantings(stage, located)
@@ -88,7 +92,8 @@ class Plates:
         def frozen(planting: Planting) -> dict[str, Any]:
             if planting.footprints or planting.plate is None:
                 return {}
-            return {"footprints": _footprints(self._load(planting.plate), planting)}
+            footprints = _footprints(self._load(planting.plate), planting)
+            return {"footprints": footprints} | _respelt(planting, footprints)
 
         with about(f"stage {stage.name!r}"):
             return with_plantings(stage, frozen)
@@ -126,6 +131,15 @@ def _footprints(plate: Plate, planting: Planting) -> dict[str, tuple[int, int]]:
             raise _too_large(planting, f"the footprint of {quote(clip.name)}", limit)
         footprints[clip.name] = w, h
     return footprints
+
+
+def _respelt(planting: Planting, clips: Collection[str]) -> dict[str, Any]:
+    """The parameters that name clips in another letter case than the plate, as it spells them."""
+    names = {
+        "only": tuple(alike(name, clips) for name in planting.only),
+        "weights": {alike(name, clips): weight for name, weight in planting.weights.items()},
+    }
+    return {key: value for key, value in names.items() if value != getattr(planting, key)}
 
 
 def _drawings(plate: Plate, planting: Planting) -> list[Drawing]:

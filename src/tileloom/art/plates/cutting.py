@@ -1,7 +1,7 @@
 """Cut a plate that marks no clips into its separate drawings.
 
-The page is drawn once, and each shape goes to the blot of ink that it lies in. Boxes would not
-do: a palm leans over its neighbour without touching it.
+Each shape goes to the blot of the page's silhouette that it lies in. Boxes would not do:
+a palm leans over its neighbour without touching it.
 """
 
 from collections import Counter, defaultdict

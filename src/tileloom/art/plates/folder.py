@@ -1,17 +1,17 @@
 """A folder of PNG sprites as a plate. Its unit is the pixel."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
-from tileloom.art.plates.bitmaps import embedded, find_inside
+from tileloom.art.plates.bitmaps import embedded, find_inside, opacity_of
 from tileloom.art.plates.geometry import Box
 from tileloom.art.plates.layers import MAX_CLIPS
 from tileloom.art.plates.markup import MAX_BYTES, Node
 from tileloom.art.plates.matching import Clip
 from tileloom.art.plates.measure import base, extent
 from tileloom.art.plates.page import LINK, Page
-from tileloom.art.plates.raster import rasterise
 from tileloom.core.errors import TileloomError, about, quote
 from tileloom.core.files import read_bytes
 
@@ -45,15 +45,15 @@ def sprite_clips(files: Mapping[str, bytes], notes: list[str]) -> tuple[list[Cli
     for file in sorted(files, key=_natural):
         with about(file):
             uri, w, h = embedded(files[file])
-            name, box = PurePath(file).stem, Box(0, 0, w, h)
-            if name.lower() == "unit":
-                unit = box
-                continue
-            drawing = Node("image", {LINK: uri, "width": str(w), "height": str(h)})
-            if max(w, h) <= _PIXEL_ART:
-                drawing.attributes["image-rendering"] = "optimizeSpeed"
-                drawing.attributes["style"] = "image-rendering:pixelated"
-            alpha = rasterise(PAGE, drawing, box, 1)[..., 3]
+        name = _composed(PurePath(file).stem)
+        if name.lower() == "unit":
+            unit = Box(0, 0, w, h)
+            continue
+        drawing = Node("image", {LINK: uri, "width": str(w), "height": str(h)})
+        if max(w, h) <= _PIXEL_ART:
+            drawing.attributes["image-rendering"] = "optimizeSpeed"
+            drawing.attributes["style"] = "image-rendering:pixelated"
+        alpha = opacity_of(files[file])
         if alpha.any():
             clips.append(Clip(name, extent(alpha > 0), base(alpha), drawing))
         else:
@@ -64,4 +64,9 @@ def sprite_clips(files: Mapping[str, bytes], notes: list[str]) -> tuple[list[Cli
 
 def _natural(name: str) -> tuple[str, str]:
     """Sorts tree2 before tree10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), _composed(name)), name
+
+
+def _composed(name: str) -> str:
+    """macOS may store a letter and its accent apart, which would put the clips in another order."""
+    return unicodedata.normalize("NFC", name)

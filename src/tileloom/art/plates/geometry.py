@@ -1,4 +1,7 @@
-"""Boxes, transforms and lengths, as SVG writes them."""
+"""Boxes, transforms and lengths, as SVG writes them.
+
+They decide footprints, so they take nothing from the maths library, whose last bits vary.
+"""
 
 import math
 import re
@@ -53,7 +56,7 @@ def box_around(points: Iterable[Point]) -> Box | None:
     xs, ys = axes
     if not all(abs(value) <= MAX_COORDINATE for value in xs + ys):
         raise TileloomError(f"it reaches past the limit of {MAX_COORDINATE:,.0f} units")
-    # Rounded, so that the last bit of a machine's sine cannot change a footprint.
+    # Rounded, so that a box of 40 units that was moved by 0.1 is still 40 units wide.
     edges = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
     return Box(*(round(float(edge), 7) for edge in edges))
 
@@ -74,12 +77,33 @@ class Matrix(NamedTuple):
         linear = a * p + c * q, b * p + d * q, a * r + c * s, b * r + d * s
         return Matrix(*linear, a * t + c * u + e, b * t + d * u + f)
 
+    @property
+    def determinant(self) -> float:
+        return self.a * self.d - self.b * self.c
+
     def apply(self, points: Iterable[Point]) -> list[Point]:
         a, b, c, d, e, f = self
         return [(a * x + c * y + e, b * x + d * y + f) for x, y in points]
 
     def __str__(self) -> str:
         return f"matrix({spaced(self)})"
+
+
+def rotation(degrees: float) -> Matrix:
+    """By the series of the sine and cosine from the nearest right angle, which is then exact.
+
+    >>> print(rotation(-270), rotation(60))
+    matrix(0 1 -1 0 0 0) matrix(0.5 0.866025403784 -0.866025403784 0.5 0 0)
+    """
+    quarters, rest = divmod(degrees + 45, 90)
+    angle, cos, sin = (rest - 45) * (math.pi / 180), 1.0, 1.0
+    for term in range(20, 0, -2):
+        cos = 1 - cos * angle * angle / (term * (term - 1))
+        sin = 1 - sin * angle * angle / (term * (term + 1))
+    sin *= angle
+    for _ in range(int(quarters % 4)):
+        cos, sin = 0 - sin, cos
+    return Matrix(cos, sin, 0 - sin, cos)
 
 
 def spaced(values: Iterable[float]) -> str:
@@ -131,14 +155,13 @@ def _step(name: str, arguments: list[float], text: str) -> Matrix:
         case "scale", [_] | [_, _]:
             return Matrix(a=arguments[0], d=arguments[-1])
         case "rotate", [degrees]:
-            cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-            return Matrix(cos, sin, -sin, cos)
+            return rotation(degrees)
         case "rotate", [degrees, x, y]:
             return Matrix(e=x, f=y) @ _step(name, [degrees], text) @ Matrix(e=-x, f=-y)
-        case "skewX", [degrees]:
-            return Matrix(c=math.tan(math.radians(degrees)))
-        case "skewY", [degrees]:
-            return Matrix(b=math.tan(math.radians(degrees)))
+        case (("skewX" | "skewY"), [degrees]):
+            cos, sin, *_ = rotation(degrees)
+            tan = sin / (cos or 1e-30)
+            return Matrix(c=tan) if name == "skewX" else Matrix(b=tan)
     raise TileloomError(f"cannot read the transform {quote(text)}; write it as matrix(a b c d e f)")
 
 

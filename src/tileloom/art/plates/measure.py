@@ -1,4 +1,4 @@
-"""Boxes for art that came without them, measured from its pixels."""
+"""Boxes for art that came without them."""
 
 import math
 from collections.abc import Sequence
@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileloom.art.plates.geometry import Box, box_around
+from tileloom.art.plates.geometry import MAX_COORDINATE, Box, Matrix, box_around
 from tileloom.art.plates.page import Piece
 from tileloom.art.plates.raster import rasterise
+from tileloom.art.plates.silhouette import silhouette
 from tileloom.core.arrays import Bytes, Mask
 
 _PIXELS = 384
@@ -30,16 +31,16 @@ class Survey(NamedTuple):
 
 
 def survey(pieces: Sequence[Piece], pixels: int, within: Box | None = None) -> Survey | None:
-    """Draw `pieces` about `pixels` across, with room for strokes and blurs. None if none shows."""
+    """`pieces` about `pixels` across, with room for strokes and blurs. None if none shows."""
     shapes = [shape for piece in pieces for shape in piece.shapes()]
-    if not (box := within or box_around(point for shape in shapes for point in shape.points)):
+    if not (box := box_around(point for shape in shapes for point in shape.points)):
         return None
-    if not within:
-        box = box.grown(max(box.w, box.h) / 4 + max(shape.stroke_width for shape in shapes))
-    if not 1e-9 < max(box.w, box.h) < math.inf:
+    box = within or box.grown(max(box.w, box.h) / 4 + max(shape.stroke_width for shape in shapes))
+    if not 1e-9 < max(box.w, box.h) < 4 * MAX_COORDINATE:
         return None
-    page, scale = pieces[0].page, pixels / max(box.w, box.h)
-    alpha = rasterise(page, page.drawing(pieces), box, scale)[..., 3]
+    scale = pixels / max(box.w, box.h)
+    to_pixels = Matrix(a=scale, d=scale) @ Matrix(e=-box.x, f=-box.y)
+    alpha = silhouette(shapes, to_pixels, math.ceil(box.w * scale), math.ceil(box.h * scale))
     return Survey(alpha, box.x, box.y, scale) if alpha.any() else None
 
 
@@ -47,8 +48,16 @@ def measure(pieces: Sequence[Piece], crop: Box | None) -> tuple[Box, Box] | None
     """The crop, unless it is given, and the footprint of some art. None if it is invisible."""
     if not (seen := survey(pieces, _PIXELS, crop)):
         return None
-    frame = crop or seen.in_units(extent(seen.alpha > 0).grown(1))
-    return frame, seen.in_units(base(seen.alpha))
+    return crop or _frame(pieces, seen), seen.in_units(base(seen.alpha))
+
+
+def _frame(pieces: Sequence[Piece], seen: Survey) -> Box:
+    """A crop decides no tile, so the rasteriser may show how far blurs and letters reach."""
+    (h, w), page = seen.alpha.shape, pieces[0].page
+    view = seen.in_units(Box(0, 0, w, h))
+    drawn = rasterise(page, page.drawing(pieces), view, seen.scale / 2)[..., 3]
+    shown = drawn.repeat(2, axis=0).repeat(2, axis=1) if drawn.any() else seen.alpha
+    return seen.in_units(extent(shown > 0).grown(1))
 
 
 def extent(mask: Mask) -> Box:

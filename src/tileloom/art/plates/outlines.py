@@ -5,7 +5,7 @@ from dataclasses import replace
 from tileloom.art.plates.allowed import SHAPES
 from tileloom.art.plates.geometry import length
 from tileloom.art.plates.markup import Node
-from tileloom.art.plates.page import LINK, Page
+from tileloom.art.plates.page import Page
 
 _Colour = tuple[float, ...]
 
@@ -48,11 +48,8 @@ def _colour(page: Page, paint: str, current: str) -> _Colour | None:
     """The colour of a paint: of a gradient, that of its middle stop."""
     from PIL import ImageColor
 
-    gradient = page.definitions.get(paint.removeprefix("url(#").removesuffix(")"))
-    while gradient and not gradient.children:
-        gradient = page.definitions.get(gradient.get(LINK)[1:])
-    if gradient:
-        paint = gradient.children[len(gradient.children) // 2].get("stop-color", "black")
+    if stops := page.stops(paint):
+        paint = stops[len(stops) // 2].get("stop-color", "black")
     try:
         channels = ImageColor.getrgb(current if paint == "currentColor" else paint)
     except ValueError:

@@ -9,7 +9,7 @@ from tileloom.art.plates import geometry
 from tileloom.art.plates.allowed import SHAPES
 from tileloom.art.plates.geometry import Box, Matrix, Point, box_around, length
 from tileloom.art.plates.markup import Node
-from tileloom.art.plates.paths import path_points
+from tileloom.art.plates.paths import path_outlines
 from tileloom.core.errors import about, quote
 
 LINK = "xlink:href"
@@ -23,18 +23,29 @@ class Page:
     box: Box
     definitions: dict[str, Node]
 
+    def definition(self, reference: str) -> Node | None:
+        """What an attribute's value refers to, if anything."""
+        match = _DEFINITION.fullmatch(reference)
+        return self.definitions.get(match[1]) if match else None
+
+    def stops(self, paint: str) -> list[Node]:
+        """The stops of the gradient that a fill or stroke names, if it names one."""
+        gradient = self.definition(paint)
+        while gradient and not gradient.children:
+            gradient = self.definition(gradient.get(LINK))
+        return [stop for stop in gradient.children if stop.tag == "stop"] if gradient else []
+
     def definitions_for(self, drawings: Iterable[Node]) -> list[Node]:
         """The gradients, masks and the like that `drawings` need."""
-        found: dict[str, Node] = {}
+        found: dict[Node, None] = {}
         waiting = list(drawings)
         while waiting and self.definitions:
             for node in waiting.pop().walk():
-                for value in node.attributes.values():
-                    match = _DEFINITION.fullmatch(value)
-                    if match and match[1] in self.definitions and match[1] not in found:
-                        found[match[1]] = self.definitions[match[1]]
-                        waiting.append(found[match[1]])
-        return list(found.values())
+                for needed in map(self.definition, node.attributes.values()):
+                    if needed and needed not in found:
+                        found[needed] = None
+                        waiting.append(needed)
+        return list(found)
 
     def drawing(self, pieces: Sequence["Piece"]) -> Node:
         """`pieces` alone and unhidden, in their order on the page, under all their ancestors."""
@@ -113,8 +124,8 @@ class Piece:
 
     @cached_property
     def points(self) -> list[Point]:
-        """Points on a shape's edge, on the page. A text's are a guess."""
-        return self.matrix.apply(self._own_points())
+        """Points on a shape's edge, on the page."""
+        return self.matrix.apply(point for outline in self.outlines for point in outline)
 
     @cached_property
     def bounds(self) -> Box | None:
@@ -137,24 +148,28 @@ class Piece:
         page, get = self.page.box, self.node.get
         return length(get(x, default), page.w), length(get(y, default), page.h)
 
-    def _own_points(self) -> list[Point]:
+    @cached_property
+    def outlines(self) -> list[list[Point]]:
+        """The lines that a shape is made of, before its `matrix`. A text's are a guess."""
         node = self.node
         match node.tag:
             case "path":
-                return path_points(node.get("d"))
+                return path_outlines(node.get("d"))
             case "polygon" | "polyline":
-                return path_points("M" + node.get("points"))
+                return path_outlines("M" + node.get("points") + "z" * (node.tag == "polygon"))
             case "line":
-                return [self._lengths("x1", "y1"), self._lengths("x2", "y2")]
+                return [[self._lengths("x1", "y1"), self._lengths("x2", "y2")]]
             case "circle" | "ellipse":
                 x, y = self._lengths("cx", "cy")
                 rx, ry = self._lengths("rx", "ry", default=node.get("r"))
                 half = f"A{rx} {ry} 0 0 0"
-                return path_points(f"M{x - rx} {y}{half} {x + rx} {y}{half} {x - rx} {y}")
+                return path_outlines(f"M{x - rx} {y}{half} {x + rx} {y}{half} {x - rx} {y}")
             case "text":
                 size = length(self.inherited("font-size", "16"), 16)
                 letters = sum(len(run.text.strip()) for run in node.walk())
                 x, y = self._lengths("x", "y")
-                return Box(x, y - size, 0.6 * size * letters, 1.2 * size).corners
-        w, h = self._lengths("width", "height")
-        return Box(*self._lengths("x", "y"), max(w, 0), max(h, 0)).corners
+                box = Box(x, y - size, 0.6 * size * letters, 1.2 * size)
+            case _:
+                w, h = self._lengths("width", "height")
+                box = Box(*self._lengths("x", "y"), max(w, 0), max(h, 0))
+        return [[*box.corners, (box.x, box.y)]]

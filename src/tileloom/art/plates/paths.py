@@ -1,34 +1,41 @@
-"""Points along a path: enough to tell where it lies, without drawing it."""
+"""Points along a path: enough to tell where it lies, without drawing it.
 
-import cmath
+Points are complex numbers here, but are only added and scaled. Their products and sizes are
+left to C, and would differ from machine to machine.
+"""
+
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from tileloom.art.plates.geometry import NUMBER, Point, numbers
+from tileloom.art.plates.geometry import NUMBER, Matrix, Point, numbers, rotation
 
 _COMMAND = re.compile(r"([MLHVCSQTAZ])([^MLHVCSQTAZ]*)", re.IGNORECASE)
 _ARGUMENTS = {"M": 2, "L": 2, "H": 1, "V": 1, "C": 6, "S": 4, "Q": 4, "T": 2, "A": 7}
 # An arc's two flags need no space after them: "a5 5 0 0110 0".
 _VALUE, _FLAG = rf"[\s,]*+((?>{NUMBER.pattern}))", r"[\s,]*+([01])"
 _ARC = re.compile(_VALUE * 3 + _FLAG * 2 + _VALUE * 2)
-_CURVE_STEPS, _ARC_STEPS = 8, 16
+_CURVE_STEPS, _ARC_HALVINGS = 8, 4
 
 
-def path_points(data: str) -> list[Point]:
-    """The corners of the path `data`, and points on its curves.
+def path_outlines(data: str) -> list[list[Point]]:
+    """For each part of the path `data`, its corners and points on its curves.
 
-    >>> path_points("m1 1h4v2H1z")
-    [(1.0, 1.0), (5.0, 1.0), (5.0, 3.0), (1.0, 3.0)]
+    >>> path_outlines("m1 1h4v2zM0 0H1")
+    [[(1.0, 1.0), (5.0, 1.0), (5.0, 3.0), (1.0, 1.0)], [(0.0, 0.0), (1.0, 0.0)]]
     """
     points: list[complex] = []
+    outlines = [points]
     here = start = handle = 0j
     previous = ""
     for letter, values in _segments(data):
         command, origin = letter.upper(), here if letter.islower() else 0j
         given = [origin + complex(x, y) for x, y in zip(values[::2], values[1::2], strict=False)]
+        if command == "M":
+            outlines.append(points := [])
         if command == "Z":
-            here = start
+            points.append(here := start)
         elif command in "CSQT":
             if command in "ST":
                 follows = previous in (("C", "S") if command == "S" else ("Q", "T"))
@@ -48,7 +55,7 @@ def path_points(data: str) -> list[Point]:
             here = given[-1]
             start = here if command == "M" else start
         previous = command
-    return [(point.real, point.imag) for point in points]
+    return [[(point.real, point.imag) for point in part] for part in outlines if part]
 
 
 def _segments(data: str) -> Iterator[tuple[str, list[float]]]:
@@ -76,19 +83,28 @@ def _on_curve(controls: list[complex], t: float) -> complex:
 
 
 def _arc(start: complex, end: complex, *shape: float) -> list[complex]:
-    """Solved where the ellipse is the unit circle, and then stretched and turned back."""
+    """Halve the arc again and again, which needs no angles.
+
+       .--m--.
+     /    |    \\       The bulge is how far the middle m lies from the chord, in half chords,
+    s-----+-----e      once the ellipse is squeezed to a circle. A half circle's is 1.
+    """
     rx, ry, degrees, large, clockwise = abs(shape[0]), abs(shape[1]), *shape[2:]
-    if min(rx, ry, abs(start - end)) < 1e-9:
+    if min(rx, ry) < 1e-9:
         return [end]
-    turn = cmath.rect(1, math.radians(degrees))
-    half = (start - end) / 2 / turn
-    half = complex(half.real / rx, half.imag / ry)
-    growth = max(abs(half), 1)  # Radii too short to span the ends grow until they do.
-    half /= growth
-    centre = half * 1j * math.sqrt(max(1 / abs(half) ** 2 - 1, 0))
-    centre *= 1 if large == clockwise else -1
-    sweep = cmath.phase((-half - centre) / (half - centre)) % math.tau
-    sweep -= 0 if clockwise else math.tau
-    spokes = (cmath.rect(1, sweep * step / _ARC_STEPS) for step in range(1, _ARC_STEPS))
-    ring = ((centre + (half - centre) * spoke) * growth for spoke in spokes)
-    return [*((start + end) / 2 + complex(p.real * rx, p.imag * ry) * turn for p in ring), end]
+    to_circle = Matrix(a=1 / rx, d=1 / ry) @ rotation(-degrees)
+    [(x, y)] = to_circle.apply([((end - start).real / 2, (end - start).imag / 2)])
+    # Radii too short to span the ends grow until they do.
+    if (half_chord := min(math.sqrt(x * x + y * y), 1)) < 1e-18:
+        return [end]
+    bulge = half_chord / (1 + math.sqrt(1 - half_chord * half_chord))
+    bulge = (1 / bulge if large else bulge) * (1 if clockwise else -1)
+    across = rotation(degrees) @ Matrix(0, -ry, rx, 0) @ to_circle
+    right, down = complex(across.a, across.b), complex(across.c, across.d)
+    points = [start, end]
+    for _ in range(_ARC_HALVINGS):
+        chords, points = list(pairwise(points)), [start]
+        for a, b in chords:
+            points += (a + b + ((b - a).real * right + (b - a).imag * down) * bulge) * 0.5, b
+        bulge /= 1 + math.sqrt(1 + bulge * bulge)
+    return points[1:]
