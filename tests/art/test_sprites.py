@@ -32,8 +32,9 @@ def test_pieces_stitch_to_the_pixels_of_one_render(corner, scale):
         assert_array_equal(tl.render(world, *piece, scale=scale), whole[pixels])
 
 
-def test_shadows_go_first_and_then_props_from_back_to_front():
-    world, window = grove(), tl.Rect(-9, -9, 20, 20)
+@pytest.mark.parametrize("unit_tiles", [1, 12])
+def test_shadows_go_first_and_then_props_from_back_to_front(unit_tiles):
+    world, window = grove(unit_tiles=unit_tiles), tl.Rect(-9, -9, 20, 20)
     sprites = tl.scene(world, *window).sprites
     shadows, props = sprites[: len(sprites) // 2], sprites[len(sprites) // 2 :]
     assert shadows["shadow"].all()

@@ -10,13 +10,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tileloom.art.blend import blend_block, bounds_of, opened
-from tileloom.art.pixels import Packed, packed
+from tileloom.art.pixels import Packed, packed, unpacked
 from tileloom.art.plates import Box, Plate
 from tileloom.core.arrays import Bytes, Ints, read_only
 from tileloom.core.errors import TileloomError, quote, whole
@@ -38,6 +39,8 @@ _MIRRORED, _SHADOW = len(TINTS), 2 * len(TINTS)
 IMAGES_PER_CLIP = _SHADOW + 2
 
 _CACHE_BYTES = 2**27
+# A call of the kernel costs as much as copying this, so huge images are drawn from where they lie.
+_BYTES_A_CALL = 2**16
 
 
 @dataclass(frozen=True)
@@ -158,12 +161,17 @@ class SpriteAtlas:
         if not len(sprites):
             return
         numbers, which = np.unique(sprites["image"], return_inverse=True)
-        strip, frames = _strip([self.image(number, scale) for number in numbers.tolist()])
+        images = [self.image(number, scale) for number in numbers.tolist()]
         x = (sprites["x"] - window.x * SIXTEENTHS) * scale // SIXTEENTHS + origin[0]
         y = (sprites["y"] - window.y * SIXTEENTHS) * scale // SIXTEENTHS + origin[1]
         with opened(canvas) as target:
             seen = Rect(*origin, window.w * scale, window.h * scale) & bounds_of(target)
-            _paint(target, tuple(map(int, seen)), x, y, which.astype(np.int64), strip, frames)
+            paint = partial(_paint, target, tuple(map(int, seen)))
+            if sum(image.pixels.nbytes for image in images) < len(sprites) * _BYTES_A_CALL:
+                paint(x, y, which.astype(np.int64), *_strip(images))
+                return
+            for n, image in enumerate(which):
+                paint(x[n : n + 1], y[n : n + 1], np.zeros(1, np.int64), *_strip([images[image]]))
 
     def _bake(self, drawing: Drawing, variant: int, scale: int) -> SpriteImage:
         look = drawing.look
@@ -173,8 +181,11 @@ class SpriteAtlas:
         mirrored, tint = divmod(variant, _MIRRORED)
         if mirrored:
             plain, x = plain[:, ::-1], plain.shape[1] - x
-        gains = np.array([1 + look.tint * gain for gain in (*TINTS[tint], 0)])
-        return SpriteImage(_snapped(np.minimum(plain * gains + 0.5, 255).astype(np.uint8)), (x, y))
+        pixels = plain.copy()
+        for channel, gain in enumerate(TINTS[tint] if tint else ()):
+            levels = np.minimum(np.arange(256) * (1 + look.tint * gain) + 0.5, 255)
+            pixels[..., channel] = levels.astype(np.uint8).take(pixels[..., channel])
+        return SpriteImage(_snapped(pixels), (x, y))
 
 
 def _raster(drawing: Drawing, scale: int) -> SpriteImage:
@@ -189,30 +200,42 @@ def _strip(images: Sequence[SpriteImage]) -> tuple[Packed, Ints]:
 
     It is not cached, since hardly two windows show the same images.
     """
-    heights, widths = zip(*(image.pixels.shape[:2] for image in images), strict=True)
-    strip, frames, top = np.empty((sum(heights), max(widths), 4), dtype=np.uint8), [], 0
-    for (pixels, anchor), w, h in zip(images, widths, heights, strict=True):
-        strip[top : top + h, :w] = pixels
-        frames.append((top, w, h, *anchor))
-        top += h
-    return packed(strip), np.array(frames, dtype=np.int64)
+    frames, top = [], 0
+    for pixels, anchor in images:
+        frames.append((top, pixels.shape[1], len(pixels), *anchor))
+        top += len(pixels)
+    strip = images[0].pixels
+    if len(images) > 1:
+        strip = np.empty((top, max(frame[1] for frame in frames), 4), dtype=np.uint8)
+        for (top, w, h, *_), image in zip(frames, images, strict=True):
+            strip[top : top + h, :w] = image.pixels
+    return read_only(packed(strip)), np.array(frames, dtype=np.int64)
 
 
 def _shadow(box: Box, opacity: float, scale: int) -> SpriteImage:
     w, h = max(round(box.w * scale), 1), max(round(box.h * scale), 1)
     across, down = ((2 * np.arange(side) + 1) / side - 1 for side in (w, h))
     depth = np.clip(1.6 * (1 - across * across - (down * down)[:, np.newaxis]), 0, 1)
-    pixels = np.full((h, w, 4), (*SHADOW_COLOUR, 0), dtype=np.uint8)
-    pixels[..., 3] = 255 * opacity * depth * depth * (3 - 2 * depth) + 0.5
-    return SpriteImage(_snapped(pixels), (round(-box.x * scale), round(-box.y * scale)))
+    shades = np.full((256, 4), (*SHADOW_COLOUR, 0), dtype=np.uint8)
+    shades[:, 3] = range(256)
+    alpha = (255 * opacity * depth * depth * (3 - 2 * depth) + 0.5).astype(np.uint8)
+    pixels = unpacked(packed(_snapped(shades)).take(alpha))
+    return SpriteImage(pixels, (round(-box.x * scale), round(-box.y * scale)))
 
 
 def _snapped(pixels: Bytes) -> Bytes:
-    """Colours that multiplying by alpha leaves whole, so that Tiled rounds a blend as we do."""
-    wide = pixels.astype(np.int32)
-    alpha = wide[..., 3:]
-    wide[..., :3] = ((wide[..., :3] * alpha + 127) // 255 * 255 + alpha // 2) // alpha.clip(1)
-    return wide.astype(np.uint8)
+    """Move colours to those that multiplying by alpha leaves whole, in place.
+
+    Tiled then rounds a blend as we do. Only the few pixels at the edges need the divisions.
+    """
+    words = packed(pixels)
+    words *= words >= 2**24
+    soft = (words > 0) & (words < 255 * 2**24)
+    wide = unpacked(words[soft]).astype(np.int32)
+    alpha = wide[:, 3:]
+    wide[:, :3] = ((wide[:, :3] * alpha + 127) // 255 * 255 + alpha // 2) // alpha
+    words[soft] = packed(wide.astype(np.uint8))
+    return pixels
 
 
 @kernel
