@@ -13,7 +13,8 @@ SETS = {
     "one": [(7, 5)],
     "halves": [(40, 40), (20, 20), (10, 10)],
     "far apart": [(100, 100), (5, 5)],
-    "planks": [(60, 3), (3, 60), (14, 14)],
+    "planks": [(60, 3), (3, 60)],
+    "planks and squares": [(60, 3), (3, 60), (14, 14)],
 }
 SIZES = st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1, max_size=6)
 CORNERS = st.sampled_from([0, -77, 10**12, -(2**40)])
@@ -79,7 +80,7 @@ def sweeps(monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("plank", [(60, 3), (30, 6), (24, 8)])
+@pytest.mark.parametrize("plank", [(100, 1), (60, 3), (30, 6), (24, 8)])
 def test_planks_that_lie_across_each_other_are_equally_common(plank):
     boxes = tl.fill_region([plank, plank[::-1]], tl.Rect(0, 0, 2000, 2000))
     assert boxes["clip"].mean() == pytest.approx(0.5, abs=0.05)
@@ -87,9 +88,9 @@ def test_planks_that_lie_across_each_other_are_equally_common(plank):
 
 @pytest.mark.parametrize("name", SETS)
 def test_each_size_is_spread_evenly_over_the_four_phases(name, sweeps):
-    side = {"mixed": 7000, "one": 900, "planks": 2500}.get(name, 4000)
-    # Planks 20 times as long as wide reach far into the next block, and are less even.
-    slack = 1 / 10 if name == "planks" else 1 / 20
+    side = {"mixed": 7000, "one": 900, "planks and squares": 2500}.get(name, 4000)
+    # Planks reach far into the next block, and what packs among them is less even.
+    slack = 1 / 10 if name == "planks and squares" else 1 / 20
     boxes = tl.fill_region(SETS[name], tl.Rect(0, 0, side, side), seed=2)
     for _, _, cols, rows, sizes, *_ in sweeps:
         own = boxes[np.isin(boxes["clip"], sizes[:, 2])]
@@ -98,8 +99,11 @@ def test_each_size_is_spread_evenly_over_the_four_phases(name, sweeps):
             rows[:, 0].searchsorted(own["y"], "right"),
         )
         phase = col % 2 + row % 2 * 2
+        # The region seldom holds an even number of blocks, so the phases differ in area.
+        spans = (np.diff(lines[:, 0].clip(0, side), prepend=0) for lines in (rows, cols))
+        areas = np.outer(*([span[::2].sum(), span[1::2].sum()] for span in spans)).ravel()
         for clip in sizes[:, 2]:
-            counts = np.bincount(phase[own["clip"] == clip], minlength=4)
+            counts = np.bincount(phase[own["clip"] == clip], minlength=4) * areas.mean() / areas
             chance = 3 * counts.mean() ** 0.5
             assert abs(counts - counts.mean()).max() < slack * counts.mean() + chance
 
@@ -134,6 +138,11 @@ def test_boxes_20_times_apart_stay_linear(sweeps, monkeypatch):
         ([(1, 2, 3)], {}, r"\(w, h\) pairs"),
         ([(3, 3)], {"weights": [1, 2]}, "one for each of 1 sizes"),
         ([(3, 3)], {"weights": [0]}, "all 0"),
+        ([(3, 3)], {"weights": 2}, "a number for each size, got 2"),
+        ([(3, 3)], {"weights": np.array(2)}, "a number for each size"),
+        ([(3, 3)], {"weights": {0: 2}}, "a number for each size"),
+        ([(3, 3)], {"region": (40, 30)}, r"region must be \(x, y, width, height\), got \(40, 30"),
+        ([(3, 3)], {"region": None}, "region must be"),
         ([(3, 3)], {"spacing": -1}, "spacing"),
         ([(1, 1)], {}, "could take 10,000,000,000 boxes"),
         ([(60_000, 3)], {"wrap": True}, "to wrap, the width must be at least 120000"),
@@ -141,4 +150,4 @@ def test_boxes_20_times_apart_stay_linear(sweeps, monkeypatch):
 )
 def test_bad_input_is_refused(sizes, options, problem):
     with pytest.raises(tl.TileloomError, match=problem):
-        tl.fill_region(sizes, tl.Rect(0, 0, 10**5, 10**5), **options)
+        tl.fill_region(sizes, **{"region": (0, 0, 10**5, 10**5)} | options)

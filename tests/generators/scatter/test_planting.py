@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 
 import tileloom as tl
 from tileloom.engine.preview import preview_layers
+from tileloom.generators.scatter import darts
 
 TREES = {"oak": (24, 16), "fir": (17, 13), "sapling": (7, 6)}
 CORNERS = [-37, 10**12, -(2**40)]
@@ -174,6 +175,20 @@ def test_a_sprinkled_density_is_the_chance_of_a_try_and_earlier_plantings_win():
     slabs = {"footprints": slab, "density": 0.02}
     both = props(slabs, {"footprints": dot, "density": 0.9})
     assert_array_equal(both[both["clip"] == 0], props(slabs))
+
+
+@pytest.mark.parametrize("side", [20, 200], ids=["sparse", "a crowd"])
+def test_a_sprinkled_box_goes_if_any_that_it_meets_outranks_it(side):
+    random, (y, x) = np.random.default_rng(side), np.divmod(np.arange(900), 30)
+    x, y = (16 * tile + random.integers(16, size=900) for tile in (x, y))
+    w, h, gap, rank = random.integers([1, 1, 0, 0], [side, side, 9, 400], (900, 4)).T
+    boxes, beaten = np.column_stack([x, y, w, h, 0 * x, gap, rank]), np.zeros(900, dtype=bool)
+    before = np.add.outer(30 * np.arange(30), np.arange(31)).astype(np.int32)
+    darts.mark_beaten(beaten, boxes, before, side, side, 9)
+    apart = np.maximum.outer(gap, gap)
+    near = (x < (x + w)[:, None] + apart) & (y < (y + h)[:, None] + apart)
+    order = rank * 900 - np.arange(900)
+    assert_array_equal(beaten, (near & near.T & (order > order[:, None])).any(axis=1))
 
 
 def test_each_planting_of_a_sprinkle_keeps_its_own_ground_and_spacing():

@@ -25,6 +25,8 @@ Numbers = NDArray[np.int32]
 BOX_COLUMNS = 7
 
 _CLIP, _GAP, _RANK = 4, 5, 6
+# From this many boxes over each point, they are a crowd.
+_CROWD = 12
 
 
 class Tables(NamedTuple):
@@ -130,20 +132,27 @@ def _stands(boxes: Ints, index: int, habitats: Numbers, suits: Mask, planting: i
 
 
 @kernel
-def mark_beaten(beaten: Mask, boxes: Ints, before: Numbers, widest: int, gap: int) -> None:
-    """Mark the loser of each pair that meets. No box is wider, or has more of a gap, than given."""
-    h, w = before.shape[0], before.shape[1] - 1
+def mark_beaten(beaten: Mask, boxes: Ints, before: Numbers, w: int, h: int, gap: int) -> None:
+    """Mark the loser of each pair that meets. No box is larger, or has more of a gap, than given.
+
+    Each pair is met once, from the box that comes first in reading order. But in a crowd that is
+    too many, so there each box looks all round, and stops at the first that beats it.
+    """
+    rows, columns = before.shape[0], before.shape[1] - 1
+    crowded = len(beaten) * (w + gap) * (h + gap) > _CROWD * rows * columns << 2 * TILE_SHIFT
     for one in range(len(beaten)):
         left, top, right, bottom = spaced(boxes, one, gap)
-        first_x, stop_x = max(left - widest, 0) >> TILE_SHIFT, min((right >> TILE_SHIFT) + 1, w)
+        first_x, stop_x = max(left - w, 0) >> TILE_SHIFT, min((right >> TILE_SHIFT) + 1, columns)
+        first_y, first = (max(top - h, 0), 0) if crowded else (top + gap, one + 1)
         lost = False
-        # Each pair is met once, from the box that comes first in reading order.
-        for y in range((top + gap) >> TILE_SHIFT, min(((bottom - 1) >> TILE_SHIFT) + 1, h)):
-            for index in range(max(before[y, first_x], one + 1), before[y, stop_x]):
+        for y in range(first_y >> TILE_SHIFT, min(((bottom - 1) >> TILE_SHIFT) + 1, rows)):
+            for index in range(max(before[y, first_x], first), before[y, stop_x]):
                 other = np.uint64(index)
                 apart = max(boxes[one, _GAP], boxes[other, _GAP])
                 meets = meet(spaced(boxes, one, apart), spaced(boxes, index, 0))
-                wins = boxes[one, _RANK] >= boxes[other, _RANK]
-                beaten[other] |= meets & wins
+                wins = boxes[one, _RANK] >= boxes[other, _RANK] + (index < one)
+                beaten[other] |= meets & wins & (index > one)
                 lost |= meets & (not wins)
+            if crowded & lost:
+                break
         beaten[one] |= lost

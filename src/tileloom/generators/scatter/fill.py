@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tileloom.core.arrays import as_grid
-from tileloom.core.errors import TileloomError, real, whole
+from tileloom.core.errors import TileloomError, quote, real, whole
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.generators.scatter.packer import Packer, Pair
@@ -25,7 +25,7 @@ _ONE_CELL = 40
 
 def fill_region(
     sizes: ArrayLike,
-    region: Rect,
+    region: tuple[int, int, int, int],
     seed: SeedLike = 0,
     *,
     weights: Sequence[float] | None = None,
@@ -40,7 +40,7 @@ def fill_region(
     >>> fill_region([(4, 3), (9, 9)], Rect(10, 20, 4, 3)).tolist()
     [(10, 20, 4, 3, 0)]
     """
-    pairs, region = _checked_sizes(sizes), checked_rect(*region)
+    pairs, region = _checked_sizes(sizes), _checked_region(region)
     shares, spacing = _checked_weights(weights, len(pairs)), whole("spacing", spacing, 0, MAX_SIDE)
     w = whole("the region's width", region.w, 1, _MAX_REGION_SIDE)
     h = whole("the region's height", region.h, 1, _MAX_REGION_SIDE)
@@ -82,12 +82,24 @@ def _checked_sizes(sizes: ArrayLike) -> list[Pair]:
     ]
 
 
+def _checked_region(region: tuple[int, int, int, int]) -> Rect:
+    if not _is_list(region) or len(region) != 4:
+        raise TileloomError(f"region must be (x, y, width, height), got {quote(region)}")
+    return checked_rect(*region)
+
+
 def _checked_weights(weights: Sequence[float] | None, count: int) -> list[float]:
     if weights is None:
         return [1.0] * count
+    if not _is_list(weights):
+        raise TileloomError(f"weights must list a number for each size, got {quote(weights)}")
     checked = [real("a weight", weight, 0, MAX_WEIGHT) for weight in weights]
     if len(checked) != count:
         raise TileloomError(f"weights must hold one for each of {count} sizes, got {len(checked)}")
     if not any(checked):
         raise TileloomError("weights are all 0; give at least one size a weight above 0")
     return checked
+
+
+def _is_list(given: object) -> bool:
+    return given.ndim == 1 if isinstance(given, np.ndarray) else isinstance(given, Sequence)

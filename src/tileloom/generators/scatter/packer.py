@@ -8,7 +8,7 @@ the phases reversed, which makes up to the last what it lost to the first.
 
 from dataclasses import dataclass
 from itertools import count, zip_longest
-from math import fsum, prod
+from math import fsum, prod, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,9 +31,11 @@ _TOP_UP, _TINY_TOP_UP = 0.3, 0.85
 _CLASS_RATIO = 2.5
 # Planks that lie across each other share a class, or the first would leave the second no room.
 # A block then holds as many of them as they are slender, which costs too much beyond this.
-_SLENDEREST = 32
-# They jam sooner than other boxes and crowd the next block more, so theirs are sparse and wide.
-_CROSSED_COVER, _BOXES_ACROSS_CROSSED = 0.26, 6
+_SLENDEREST = 512
+# They jam sooner than other boxes and crowd the next block more, so their blocks are wide, and
+# their share covers at most this over the root of their slenderness. From 3:1 to 100:1, the phases
+# were most even so.
+_CROSSED_COVER, _BOXES_ACROSS_CROSSED = 0.62, 6
 # The side of a block, in its class's largest boxes. Larger blocks reach further.
 _BOXES_ACROSS, _BOXES_ACROSS_FULL, _BOXES_ACROSS_LATER, _BOXES_ACROSS_ALONE = 2, 3, 6, 4
 # For each block beyond those wanted, the last phase that they depend on.
@@ -94,7 +96,9 @@ class Packer:
             own = (sizes[clip] for clip in clips)
             fills = self.fills and not all(any(a <= w and b <= h for a, b in later) for w, h in own)
             top_up = self._top_up(clips) * _SHARE_COVER * (1 - part) * fills
-            share = (_CROSSED_COVER if self._crossed(clips) else _SHARE_COVER) * part
+            share = _SHARE_COVER * part
+            if slenderness := self._crossing(clips):
+                share = min(share, _CROSSED_COVER / sqrt(slenderness))
             self._add(index, clips, share, top_up, fills=False)
             filling += [index] * fills
         for index in filling:
@@ -150,11 +154,11 @@ class Packer:
             taken = boxes[: len(taken) + placed]
         return taken[first:]
 
-    def _crossed(self, clips: list[int]) -> bool:
-        """Whether a class has planks that lie both ways."""
+    def _crossing(self, clips: list[int]) -> float:
+        """If a class has planks that lie both ways, how slender they are; or else 0."""
         sizes = [self._spaced[clip] for clip in clips]
-        lying, standing = (any(s[a] > _CLASS_RATIO * s[1 - a] for s in sizes) for a in (0, 1))
-        return lying and standing and not self._alone
+        slenderness = min(max(size[axis] / size[1 - axis] for size in sizes) for axis in (0, 1))
+        return slenderness if slenderness > _CLASS_RATIO and not self._alone else 0
 
     def _top_up(self, clips: list[int]) -> float:
         own, longest = (max(max(self._spaced[c]) for c in each) for each in (clips, self._spaced))
@@ -193,7 +197,7 @@ class Packer:
     def _side(self, grid: int, clips: list[int], largest: int, axis: int) -> int:
         across = _BOXES_ACROSS
         if self.fills:
-            across = _BOXES_ACROSS_CROSSED if self._crossed(clips) else _BOXES_ACROSS_FULL
+            across = _BOXES_ACROSS_CROSSED if self._crossing(clips) else _BOXES_ACROSS_FULL
         side = largest * (_BOXES_ACROSS_ALONE if self._alone else across)
         if self.fills and grid:
             # Among larger boxes the two orders of phases cancel less well, but wide blocks are

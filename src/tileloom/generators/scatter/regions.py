@@ -24,15 +24,18 @@ def split(regions: Ints, count: int, box: Edges, useful: Edges) -> int:
     `useful` is the least width and height worth keeping, then the x and y that a region must
     start before.
     """
-    if 5 * count > len(regions):
+    if 6 * count > len(regions):
         return -1
     least_w, least_h, last_x, last_y = useful
-    kept, end = 0, count
+    kept, end, beside = 0, count, len(regions)
     for index in range(count):
         left, top, right, bottom = _get(regions, index)
         if (left >= box[2]) | (top >= box[3]) | (right <= box[0]) | (bottom <= box[1]):
             _put(regions, kept, (left, top, right, bottom))
             kept += 1
+            # Only a region that ends at the box can hold a piece. Those are listed from the back.
+            _put(regions, beside - 1, (left, top, right, bottom))
+            beside -= (right == box[0]) | (bottom == box[1]) | (left == box[2]) | (top == box[3])
             continue
         # Each piece is written, and then kept or not: these tests are too random to branch on.
         _put(regions, end, (left, top, box[0], bottom))
@@ -44,9 +47,12 @@ def split(regions: Ints, count: int, box: Edges, useful: Edges) -> int:
         _put(regions, end, (left, box[3], right, bottom))
         end += (bottom - box[3] >= least_h) & (box[3] < last_y)
     # Without dropping the pieces that lie inside others, regions multiply without bound.
+    first = kept
     for index in range(count, end):
         piece, inside = _get(regions, index), False
-        for other in range(kept):
+        for other in range(beside, len(regions)):
+            inside |= _holds(_get(regions, other), piece)
+        for other in range(first, kept):
             inside |= _holds(_get(regions, other), piece)
         for other in range(index + 1, end):
             inside |= _holds(_get(regions, other), piece)

@@ -102,9 +102,9 @@ class Sprinkle(Stage):
         boxes = np.empty((np.count_nonzero(habitats) + 1, darts.BOX_COLUMNS), dtype=np.int64)
         before = np.empty((h, w + 1), dtype=np.int32)
         count = darts.throw(area.context.key, left, top, habitats, fields, tables, boxes, before)
-        widest, _, gap, _ = tables.clips[present[tables.clips[:, 3]]].max(axis=0).tolist()
+        widest, tallest, gap, _ = tables.clips[present[tables.clips[:, 3]]].max(axis=0).tolist()
         beaten = np.zeros(count, dtype=np.bool_)
-        darts.mark_beaten(beaten, boxes, before, widest, gap)
+        darts.mark_beaten(beaten, boxes, before, widest, tallest, gap)
         boxes = boxes[:count].compress(~beaten, axis=0)
         if len(area["props"]):
             clear = clear_of(boxes, earlier_boxes(area), tables.clips[boxes[:, 4], 2])
