@@ -1,8 +1,10 @@
-"""Write `format_1.tileloom` and what it must give. After a release, never run this again."""
+"""Write the `format_1.*` saves and what they must give. After a release, never run this again."""
 
 import json
 import tempfile
 from pathlib import Path
+
+import numpy as np
 
 import tileloom as tl
 from tileloom.recipe.preset_files import preset_path
@@ -29,6 +31,25 @@ density = 0.05
 
 
 def main():
+    for old in HERE.glob("format_1.*"):
+        old.unlink()
+    played_game()
+    for preset in tl.presets().keys() - {"overworld"}:
+        tl.load(preset, seed="format 1").save(HERE / f"format_1.{preset}.tileloom")
+    other_parts().save(HERE / "format_1.others.tileloom")
+
+
+def other_parts():
+    """The stages and fields that no preset names, under a tileset that needs repair."""
+    stages = [tl.Biomes(), tl.BaseTiles(), tl.SmoothMountains(), tl.FillHoles()]
+    with tempfile.TemporaryDirectory() as folder:
+        sheet = np.random.default_rng(1).integers(0, 256, (16, 16, 4), dtype=np.uint8)
+        Path(folder, "tiles.png").write_bytes(tl.encode_png(sheet | np.uint8([0, 0, 0, 255])))
+        art = tl.TilesetFile(file=Path(folder, "tiles.png"), layout="corner")
+        return tl.World(stages, seed="format 1", tileset=art)
+
+
+def played_game():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "toys.svg").write_text(PLATE)
         Path(folder, "yard.txt").write_text(".....\n.~~~.\n.....\n")
@@ -44,7 +65,6 @@ def main():
         floor = world.enter(entrance)[1]
         floor.fill(1, 1, 9, 9, "floor")
         world.data.update(hero={"at": [x, y], "name": "Zoë"}, fog=b"\0\xff")
-        (HERE / "format_1.tileloom").unlink(missing_ok=True)
         world.save(HERE / "format_1.tileloom")
 
     windows = (x - 64, y - 64, 128, 128), (-8, -8, 24, 24), (-(2**39) - 8, 2**39 - 8, 16, 16)

@@ -38,7 +38,10 @@ def play(world, turn):
 
 def turn_in(path):
     saved = read_save(path)
-    turn, chunks = saved.data["turn"], saved.edits[""].values()
+    turn, chunks = (
+        saved.data["turn"],
+        [c for key, c in saved.edits[""].items() if key[0] == "tiles"],
+    )
     assert [chunk[1::4] for chunk in chunks] == [bytes([turn % 5]) * 1024] * 25
     return turn
 
@@ -262,7 +265,9 @@ def test_a_save_cannot_name_a_file_outside_itself(world, save, name):
         (database.EDITS, "", "placed", 0, 0, np.ones(1, PROP).tobytes()),
         (database.EDITS, "attic", "tiles", 0, 0, b"\0\0\0\0"),
         (database.EDITS, "", "kinds", 0, 0, b"[7]"),
-        (database.EDITS, "", "kinds", 0, 0, b'[{"name": "water"}]'),
+        (database.EDITS, "", "kinds", 0, 0, b'[{"name": "water"}, {"name": "water"}]'),
+        (database.EDITS, "", "kinds", 0, 0, None),
+        (database.HEAD, "release", "\n"),
         (database.DATA, "hero", "[" * 100_000),
         (database.HEAD, "probes", "[]"),
         (database.HEAD, "probes", '[["0,0/0", 0, 0, ""]]'),

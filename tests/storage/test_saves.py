@@ -2,10 +2,7 @@ import gc
 import json
 import pickle
 import shutil
-import sqlite3
 import weakref
-from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +13,6 @@ from support import data
 from tileloom.art.plates import plate as plate_module
 from tileloom.storage import database
 
-HERE = Path(__file__).parent
 WINDOW = -20, -20, 60, 60
 
 
@@ -95,15 +91,6 @@ def test_a_set_is_saved_in_one_order():
 
     (stage,) = json.loads(tl.World([Picky()], seed=1).bundle().to_json())["stages"]
     assert stage["likes"] == sorted("zyxwvutsrq")
-
-
-def test_a_format_1_save_gives_its_recorded_digests():
-    world = tl.load(HERE / "format_1.tileloom")
-    recorded = json.loads((HERE / "format_1.json").read_text())
-    for expected, window in recorded["windows"].items():
-        assert world.read(*window).digest() == expected
-    assert digest(world.enter(tl.Marker(*recorded["entrance"]))[1]) == recorded["floor"]
-    assert world.data == {"hero": recorded["hero"], "fog": b"\0\xff"}
 
 
 def test_saves_and_pickles_draw_the_same_with_the_users_files_gone(home, save):
@@ -194,6 +181,16 @@ def test_floors_take_the_users_art_if_it_suits_them(dungeons, home, terrains, is
     floor = tl.load("overworld", seed=1, tileset=art).enter(entrance)[0]
     assert floor.tileset.tile_size == (8 if is_used else 16)
     assert digest(floor) == digest(plain.enter(entrance)[0])
+
+
+def test_a_prop_given_twice_is_removed_once():
+    world = tl.load("mushrooms", seed=1)
+    unedited = world.fingerprint()
+    world.place_prop(3, 2, world.clips[0])
+    props = world.props_in(*WINDOW)
+    placed = props[~np.isin(props["id"], tl.load("mushrooms", seed=1).props_in(*WINDOW)["id"])]
+    world.remove_prop(np.concatenate([placed, placed]))
+    assert (len(placed), world.fingerprint()) == (1, unedited)
 
 
 def test_no_save_replaces_a_source(home):
@@ -330,14 +327,6 @@ def test_a_changed_generator_is_refused(save, monkeypatch):
     monkeypatch.setattr(Stripes, "apply", lambda self, area: None)
     with pytest.raises(tl.TileloomError, match="no longer gives the tiles that were saved"):
         tl.load(save, types=[Stripes])
-
-
-def test_a_newer_format_is_refused(save):
-    tl.load("terrain", seed=1).save(save)
-    with closing(sqlite3.connect(save)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    with pytest.raises(tl.TileloomError, match=r"format 2, .* upgrade Tileloom"):
-        tl.load(save)
 
 
 def test_commands_take_a_save_whatever_its_name(tileloom):

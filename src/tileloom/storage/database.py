@@ -3,10 +3,13 @@
 import re
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tileloom.core.errors import TileloomError
 
@@ -19,7 +22,8 @@ PATIENCE = 5.0
 Row = tuple[Any, ...]
 
 
-class Table(NamedTuple):
+@dataclass(frozen=True)
+class Table:
     """Values by key. Each is text or a blob."""
 
     name: str
@@ -36,6 +40,14 @@ class Table(NamedTuple):
     @property
     def match(self) -> str:
         return " AND ".join(f"{name} = ?" for name in self.key)
+
+    def crc(self, row: Row) -> int:
+        value = row[-1] if isinstance(row[-1], bytes) else str(row[-1]).encode()
+        return zlib.crc32(value, zlib.crc32(self._key_text(*row).encode()))
+
+    @cached_property
+    def _key_text(self) -> Callable[..., str]:
+        return "\0".join(["{}"] * len(self.key)).format
 
 
 HEAD = Table("head", {"name": str})
@@ -82,10 +94,10 @@ class Database:
         self.check_pages()
         found = {t.name: self._sql.execute(f"SELECT * FROM {t.name}").fetchall() for t in _TABLES}
         for table in _TABLES:
-            allowed = {(*table.key.values(), value) for value in (str, bytes)}
-            if not {tuple(map(type, row)) for row in found[table.name]} <= allowed:
-                raise damaged(f"table {table.name} has a value of the wrong type")
-        if sum(sum(map(_crc, rows)) for rows in found.values()) != self.checksum:
+            for column, allowed in enumerate([*({of} for of in table.key.values()), {str, bytes}]):
+                if not set(map(type, map(itemgetter(column), found[table.name]))) <= allowed:
+                    raise damaged(f"table {table.name} has a value of the wrong type")
+        if sum(sum(map(table.crc, found[table.name])) for table in _TABLES) != self.checksum:
             raise damaged("its checksum is wrong")
         return found
 
@@ -95,27 +107,27 @@ class Database:
 
     def put(self, table: Table, rows: Iterable[Row]) -> None:
         """Write the rows that differ. One whose value is None is deleted."""
-        written, deleted = [], []
-        for row in rows:
-            key, value = row[:-1], row[-1]
-            old = None if self._is_empty else self.get(table, *key)
-            if old == value:
-                continue
-            if old is not None:
-                self.checksum -= _crc((*key, old))
-            if value is None:
-                deleted.append(key)
-            else:
-                self.checksum += _crc(row)
-                written.append(row)
-        self._sql.executemany(f"DELETE FROM {table.name} WHERE {table.match}", deleted)
-        places = "?, " * len(table.key)
+        places, written = "?, " * len(table.key), self._counted(table, rows)
         self._sql.executemany(f"REPLACE INTO {table.name} VALUES ({places}?)", written)
 
     def clear(self) -> None:
         for table in _TABLES:
             self._sql.execute(f"DELETE FROM {table.name}")
         self.checksum, self._is_empty = 0, True
+
+    def _counted(self, table: Table, rows: Iterable[Row]) -> Iterator[Row]:
+        """Make the deletions and keep up the checksum. Yield the rows that are to be written."""
+        for row in rows:
+            old = None if self._is_empty else self.get(table, *row[:-1])
+            if old == row[-1]:
+                continue
+            if old is not None:
+                self.checksum -= table.crc((*row[:-1], old))
+            if row[-1] is None:
+                self._sql.execute(f"DELETE FROM {table.name} WHERE {table.match}", row[:-1])
+            else:
+                self.checksum += table.crc(row)
+                yield row
 
     def _one(self, query: str, arguments: Row = ()) -> Any:
         row = self._sql.execute(query, arguments).fetchone()
@@ -194,11 +206,6 @@ def _pragma(connection: sqlite3.Connection, name: str) -> int:
 
 def _size(connection: sqlite3.Connection) -> int:
     return _pragma(connection, "page_count") * _pragma(connection, "page_size")
-
-
-def _crc(row: Row) -> int:
-    value = row[-1] if isinstance(row[-1], bytes) else str(row[-1]).encode()
-    return zlib.crc32(value, zlib.crc32("\0".join(map(str, row[:-1])).encode()))
 
 
 def _code(error: Exception) -> int:

@@ -38,6 +38,8 @@ def decoded(values: Encoded) -> dict[str, Any]:
 def _plain(value: Any, place: str, depth: int) -> Any:
     """`value` for `json`, which alone would turn the key 1 into "1" and say nothing."""
     if isinstance(value, np.generic | np.ndarray):
+        if value.dtype.kind in "biu" or value.dtype in (np.float32, np.float64):
+            return value.tolist()
         value = value.tolist()
     if value is None or isinstance(value, str | int | float):
         return value

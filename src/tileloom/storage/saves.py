@@ -6,12 +6,17 @@ means progress that the game has not seen, which it will not destroy unasked.
 """
 
 import os
+import re
 import secrets
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import draft_beside
@@ -37,6 +42,7 @@ MAX_BUNDLE_BYTES = 2**28
 
 _RECIPE = "", "recipe.json"
 _LAST_CHUNK = 2**36
+_VERSION = re.compile(r"[\w.+!]{1,64}")
 _WAY_OUT = "save under another name, or pass overwrite=True"
 
 
@@ -48,6 +54,8 @@ class Saved(NamedTuple):
     data: dict[str, Any]
     probes: str
     stamp: str
+    release: str
+    """The version of Tileloom that wrote the recipe, and so which parameters it knew."""
 
 
 def is_save(path: Path) -> bool:
@@ -62,7 +70,7 @@ def read_save(path: Path, types: Own = ()) -> Saved:
     head: dict[str, Any] = dict(tables[HEAD.name])
     plates = _inflated(tables[FILES.name])
     recipe = plates.pop(_RECIPE[0], {}).get(_RECIPE[1])
-    if recipe is None or not head.keys() >= {"probes", "stamp"}:
+    if recipe is None or not head.keys() >= {"probes", "stamp", "release"}:
         raise damaged("a part is missing")
     edits: dict[str, Chunks] = {}
     for place, layer, col, row, chunk in tables[EDITS.name]:
@@ -70,9 +78,17 @@ def read_save(path: Path, types: Own = ()) -> Saved:
             raise damaged("a chunk of edits lies past the last tile")
         edits.setdefault(place, {})[layer, col, row] = chunk
     data = game_data.decoded(dict(tables[DATA.name]))
-    return Saved(
-        Bundle.from_json(recipe, plates, types), edits, data, head["probes"], head["stamp"]
-    )
+    if not _VERSION.fullmatch(release := str(head["release"])):
+        raise damaged(f"{quote(release)} is not a release")
+    try:
+        bundle = Bundle.from_json(recipe, plates, types)
+    except TileloomError as error:
+        if release == _this_release():
+            raise
+        raise TileloomError(
+            f"{error} (Tileloom {release} saved it, and this is {_this_release()})"
+        ) from None
+    return Saved(bundle, edits, data, head["probes"], head["stamp"], release)
 
 
 class Saver:
@@ -141,7 +157,7 @@ class Saver:
         }
         if since is None:
             files[_RECIPE] = bundle.to_json().encode()
-            database.put(HEAD, [("world", bundle.identity())])
+            database.put(HEAD, [("world", bundle.identity()), ("release", _this_release())])
         if sum(map(len, files.values())) > MAX_BUNDLE_BYTES:
             raise TileloomError(f"its recipe and art pass the limit of {MAX_BUNDLE_BYTES:,} bytes")
         database.put(FILES, ((*key, zlib.compress(files[key])) for key in files if key not in held))
@@ -149,6 +165,12 @@ class Saver:
         database.put(DATA, ({name: None for (name,) in database.keys(DATA)} | data).items())
         database.put(HEAD, [("probes", probes), ("stamp", stamp)])
         return {stamp: revision}
+
+
+def _this_release() -> str:
+    import importlib.metadata
+
+    return importlib.metadata.version("tileloom")
 
 
 def _check_nothing_is_lost(database: Database, bundle: Bundle) -> None:
@@ -161,8 +183,11 @@ def _check_nothing_is_lost(database: Database, bundle: Bundle) -> None:
 def _rows(edits: Mapping[str, Chunks]) -> Iterator[Row]:
     # In the table's own order, or each row of a large save would touch another page.
     for place, chunks in sorted(edits.items()):
-        for key in sorted(chunks):
-            yield place, *key, chunks[key] or None
+        layers, cols, rows = (np.array(list(map(itemgetter(n), chunks))) for n in range(3))
+        order = np.lexsort((rows, cols, layers))
+        values = np.array([chunk or None for chunk in chunks.values()], dtype=object)
+        columns = (column[order].tolist() for column in (layers, cols, rows, values))
+        yield from zip(repeat(place), *columns)
 
 
 def _publish(draft: Path, path: Path, *, replace: bool) -> None:

@@ -13,7 +13,7 @@ from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import EVERYWHERE, MAX_COORDINATE, Rect, checked_rect
 from tileloom.engine.edits.chunks import MAX_PROP_TILES, PROP, UNTOUCHED, Brush, strange_props
 from tileloom.engine.edits.overlay import Overlay, footprints_rect
-from tileloom.engine.features import SIXTEENTHS, Features, PropClip
+from tileloom.engine.features import SIXTEENTHS, Features, PropClip, merged
 from tileloom.generators.scatter.planting import tiles_spanned
 from tileloom.recipe.plates import plantings_of
 from tileloom.world.palette import Names, Palette
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from tileloom.world.world import World
 
 MAX_EDIT_TILES = 2**24
-
 
 Legend = Mapping[str, str | tuple[str, str]]
 PropLike = str | PropClip | np.void
@@ -76,13 +75,14 @@ class Editor:
         if rect & self._map != rect:
             raise TileloomError(f"a prop at {rect} would stick out of the map, {self._map}")
         redraw = self._redraw(rect, self._sprite_reach[prop["clip"][0]])
-        self._overlay.place_prop(prop[0], redraw)
+        self._overlay.place_props(prop, redraw)
         return redraw
 
     def remove_props(self, given: Features | np.void) -> Rect:
         props = self._checked(given)
         if not len(props):
             return Rect(0, 0, 0, 0)
+        props = merged("props", [props])  # Overlapping patches give a prop twice.
         reach = max(self._sprite_reach[clip] for clip in np.unique(props["clip"]))
         redraw = self._redraw(self._on_map(footprints_rect(props)), reach)
         self._overlay.remove_props(props, redraw)

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary, ref
 
-from tileloom.core.errors import TileloomError, about, quote, whole
-from tileloom.core.files import PathLike, check_writable
+from tileloom.core.errors import about, quote, whole
+from tileloom.core.files import PathLike, check_not_source, check_writable
 from tileloom.core.rect import MAX_COORDINATE
-from tileloom.engine.edits.chunks import ADDED, SIDE, check_chunks
+from tileloom.engine.edits.chunks import LEGEND, SIDE
 from tileloom.engine.edits.ledger import TOP, Chunks, Ledger
 from tileloom.engine.edits.overlay import Overlay
 from tileloom.engine.features import Marker
@@ -44,7 +44,7 @@ class Game:
         sources: Sequence[Path] = (),
     ) -> None:
         self._top = ref(top)  # Weak, so that a world that is dropped frees its cache at once.
-        self.ledger, self.data = Ledger(edits), dict(data or {})
+        self.ledger, self.data = Ledger(edits or {}), dict(data or {})
         self.sources = tuple(sources)
         self._floors: WeakValueDictionary[str, World] = WeakValueDictionary()
         self._recent: deque[tuple[tuple[int, int], tuple[World, ...]]]
@@ -63,20 +63,19 @@ class Game:
     def resume(cls, top: "World", saved: Saved, path: Path) -> None:
         """Give `top` the game of a save, if it still is the world that was saved."""
         game = cls(top, saved.edits, saved.data, [path])
+        game._saver = Saver(game.ledger, saved.stamp)  # First, as joining may renumber edits.
         top._join(game, TOP)
-        game._saver = Saver(game.ledger, saved.stamp)
         for place in sorted(saved.edits.keys() - {TOP}):
             _floor_named(place)
         game._probes = probes.parse_probes(saved.probes)
         for probe in game._probes:
-            probes.check_probe(game.at(probe.place), probe)
+            probes.check_probe(game.at(probe.place), probe, saved.release)
 
-    def overlay(self, palette: Palette, clips: int, place: str) -> Overlay:
+    def overlay(self, palette: Palette, place: str) -> Overlay:
         """The edits of a place, checked against its world, which gains the kinds that they add."""
         with self.ledger.lock:
-            chunks = self.ledger.places.get(place, {})
-            palette.resume(chunks)
-            check_chunks(chunks.items(), len(palette.kinds), len(palette.surfaces), clips)
+            if renumbered := palette.resume(self.ledger.places.get(place, {})):
+                self.ledger.write(place, renumbered)
             return Overlay(self.ledger, place)
 
     def floors(self, x: int, y: int) -> tuple["World", ...]:
@@ -96,10 +95,9 @@ class Game:
 
     def save(self, path: PathLike, *, overwrite: bool) -> None:
         target = check_writable(path)
+        if not is_save(target):  # The save that it was loaded from is a source too.
+            check_not_source(path, self.top.sources)
         with self._saving, about(path):
-            is_source = target.exists() and any(map(target.samefile, self.top.sources))
-            if is_source and not is_save(target):
-                raise TileloomError("it is one of your own source files; choose another name")
             self._add_probes()
             recorded = json.dumps(self._probes)
             self._saver.write(target, self.top.bundle(), self.data, recorded, overwrite=overwrite)
@@ -118,15 +116,14 @@ class Game:
     def _add_probes(self) -> None:
         """Probe a few fixed spots, then where the first edits are, above ground and below."""
         if not self._probes:
-            fixed = [self._probe(TOP, *spot) for spot in probes.spots(self.top)]
             with about("it could not be loaded again"):
-                probes.check_reopens(self.top, fixed)
-            self._probes = fixed
+                probes.check_reopens(self.top)
+            self._probes = [self._probe(TOP, *spot) for spot in probes.spots(self.top)]
         with self.ledger.lock:
             firsts = [
                 (place, key)
                 for place, chunks in self.ledger.places.items()
-                for key in islice((key for key in chunks if key not in ADDED), 1)
+                for key in islice((key for key in chunks if key not in LEGEND), 1)
             ]
         for place, (_, col, row) in firsts:
             x, y = (max(min(n * SIDE, MAX_COORDINATE), -MAX_COORDINATE) for n in (col, row))

@@ -20,7 +20,6 @@ from tileloom.recipe.recipe import Recipe
 from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.storage.saves import Saved, is_save, read_save
 from tileloom.world.game import Game
-from tileloom.world.palette import renumbered
 from tileloom.world.world import World
 
 
@@ -58,9 +57,8 @@ class Source:
             if self.attach_store:
                 self.attach_store(world)
             return world
-        redrawn, edits = self._redrawn(make, tileset), self.saved.edits
-        edits = edits | {TOP: renumbered(edits.get(TOP, {}), world.kinds, redrawn.kinds)}
-        redrawn._join(Game(redrawn, edits, self.saved.data, files), TOP)
+        redrawn = self._redrawn(make, tileset)
+        redrawn._join(Game(redrawn, self.saved.edits, self.saved.data, files), TOP)
         return redrawn
 
     def _redrawn(self, make: Callable[..., World], tileset: "PathLike | TilesetFile") -> World:

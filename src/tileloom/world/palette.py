@@ -1,21 +1,22 @@
 """The kinds that a world can show, and its art for them.
 
 An edit may use a built-in kind that the recipe lacks. That kind takes the next free byte, so no
-generated tile changes, and is written down among the edits, so that it goes wherever they do.
+generated tile changes. The first edit of a tile writes down the whole legend, which then goes
+wherever the edits do: other art, or a later release, may give the same kinds other bytes.
 """
 
+import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pydantic
 
 from tileloom.art.autotile.completed import CompletedTileset
 from tileloom.art.tileset import Tileset
 from tileloom.core.errors import TileloomError, quote, unknown
 from tileloom.engine.catalogue import CATALOGUE
-from tileloom.engine.edits.chunks import ADDED, KEEP, KINDS, TILES, tiles_of, with_grounds
+from tileloom.engine.edits.chunks import KEEP, LEGEND, TILES, check_chunks, tiles_of, with_values
 from tileloom.engine.edits.ledger import Chunks
 from tileloom.engine.edits.overlay import Overlay
 from tileloom.engine.kinds import Kind, Kinds
@@ -32,8 +33,9 @@ Names = tuple[str | None, str | None]
 class Palette:
     def __init__(self, recipe: Recipe, pipeline: Pipeline, tileset: Tileset) -> None:
         self._recipe, self._pipeline, self._lock = recipe, pipeline, threading.Lock()
-        self.kinds, self.surfaces = self._own = pipeline.context.kinds, pipeline.context.surfaces
+        self.kinds, self.surfaces = pipeline.context.kinds, pipeline.context.surfaces
         self.tileset = self._own_tileset = tileset
+        self._has_legend = False
 
     def sorted_out(self, kind: str | None, surface: str | None) -> Names:
         """An edit's names, checked. A `kind` that is no ground may be a surface."""
@@ -55,17 +57,25 @@ class Palette:
     def paint(self, names: Names, overlay: Overlay) -> int:
         """The brush value for names that are sorted out. New ground clears the surface."""
         kind, surface = names
-        if (kind and kind not in self.kinds) or (surface and surface not in self.surfaces):
+        lacks = (kind and kind not in self.kinds) or (surface and surface not in self.surfaces)
+        if lacks or not self._has_legend:
             self._add(names, overlay)
         ground = KEEP if kind is None else self.kinds.value(kind)
         return ground << 8 | (0 if surface is None else self.surfaces.value(surface))
 
-    def resume(self, chunks: Chunks) -> None:
-        """Take up the kinds that earlier edits added."""
-        if any(map(chunks.get, ADDED)):
-            added = (_decoded(chunks.get(key) or b"[]") for key in ADDED)
-            tables = [Kinds([*own, *more]) for own, more in zip(self._own, added, strict=True)]
-            self._show(tables, self._art_for(tables))
+    def resume(self, chunks: Chunks) -> Chunks:
+        """Check earlier edits, and take up their kinds. Return the chunks that must change."""
+        theirs = [_decoded(chunks.get(key, b"")) for key in LEGEND]
+        check_chunks(chunks.items(), len(theirs[0]), len(theirs[1]), len(self._pipeline.clips))
+        if not any(theirs):
+            return {}
+        ours, changed = [self.kinds, self.surfaces], {}
+        if all(map(_starts_with, theirs, ours)):
+            tables = list(map(_extended, ours, theirs))
+        else:
+            tables, changed = _renumbered(chunks, theirs, ours)
+        self._show(tables, self._art_for(tables))
+        return changed
 
     def _add(self, names: Names, overlay: Overlay) -> None:
         with self._lock:
@@ -77,12 +87,13 @@ class Palette:
             ]
             art = self._art_for(tables)
             # Written down first, or another thread could save a tile whose kind has no name.
-            for key, table, own in zip(ADDED, tables, self._own, strict=True):
-                overlay.note(key, _encoded([*table][len(own) :]))
+            overlay.note(_legend(tables))
             self._show(tables, art)
 
     def _art_for(self, tables: Sequence[Kinds]) -> Tileset:
         kinds, surfaces = tables
+        if (len(kinds), len(surfaces)) == (len(self.kinds), len(self.surfaces)):
+            return self.tileset
         if not isinstance(self._own_tileset, CompletedTileset):
             listed = {"kinds": (*kinds,), "surfaces": (*surfaces,)[1:]}
             return with_tileset(self._recipe.model_copy(update=listed))[1]
@@ -92,26 +103,38 @@ class Palette:
         kinds, surfaces = tables
         self._pipeline.context = replace(self._pipeline.context, kinds=kinds, surfaces=surfaces)
         self.tileset = art
-        self.kinds, self.surfaces = kinds, surfaces
+        self.kinds, self.surfaces, self._has_legend = kinds, surfaces, True
 
 
-def renumbered(chunks: Chunks, old: Kinds, new: Kinds) -> Chunks:
-    """Edits for a world whose ground has other bytes, as a tileset can add kinds of its own."""
-    tiles = [(key, chunk) for key, chunk in chunks.items() if key[0] == TILES]
-    used = [value for value in np.unique(tiles_of(tiles)[2]) if value != KEEP]
-    added = [old[value] for value in used if old[value].name not in new]
-    table, grounds = Kinds([*new, *added]), np.arange(256, dtype=np.uint8)
-    grounds[used] = [table.value(old[value].name) for value in used]
-    moved = {key: with_grounds(chunk, grounds) for key, chunk in tiles}
-    return chunks | moved | {KINDS: _encoded(added)}
+def _starts_with(theirs: Sequence[Kind], ours: Kinds) -> bool:
+    return [kind.name for kind in theirs[: len(ours)]] == [kind.name for kind in ours]
 
 
-def _encoded(kinds: list[Kind]) -> bytes:
-    return pydantic.TypeAdapter(list[Kind]).dump_json(kinds) if kinds else b""
+def _extended(table: Kinds, kinds: Iterable[Kind]) -> Kinds:
+    return Kinds([*table, *(kind for kind in kinds if kind.name not in table)])
+
+
+def _renumbered(
+    chunks: Chunks, theirs: Sequence[list[Kind]], ours: Sequence[Kinds]
+) -> tuple[list[Kinds], Chunks]:
+    """Our tables with the kinds that the edits use, and the edits in the bytes of those."""
+    tiles = [(key, chunk) for key, chunk in chunks.items() if key[0] == TILES and chunk]
+    tables, lookups = [], []
+    for old, own, values in zip(theirs, ours, tiles_of(tiles)[2:], strict=True):
+        used = [value for value in np.unique(values).tolist() if value != KEEP]
+        tables.append(_extended(own, (old[value] for value in used)))
+        lookups.append(np.arange(256, dtype=np.uint8))
+        lookups[-1][used] = [tables[-1].value(old[value].name) for value in used]
+    return tables, {key: with_values(chunk, *lookups) for key, chunk in tiles} | _legend(tables)
+
+
+def _legend(tables: Sequence[Kinds]) -> Chunks:
+    texts = (json.dumps(list(map(dict, table)), separators=(",", ":")) for table in tables)
+    return dict(zip(LEGEND, map(str.encode, texts), strict=True))
 
 
 def _decoded(chunk: bytes) -> list[Kind]:
     try:
-        return pydantic.TypeAdapter(list[Kind]).validate_json(chunk)
-    except ValueError:
-        raise damaged("the kinds that its edits added cannot be read") from None
+        return list(Kinds(Kind(**entry) for entry in json.loads(chunk))) if chunk else []
+    except (ValueError, TypeError, RecursionError):
+        raise damaged("the legend of its edits cannot be read") from None

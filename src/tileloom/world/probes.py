@@ -1,22 +1,26 @@
 """Probes: digests of a few unedited windows, by which a save knows its world again."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
+import numpy as np
 import pydantic
 
 from tileloom.core.errors import TileloomError
 from tileloom.core.rect import checked_window
+from tileloom.engine.edits.chunks import LEGEND
 from tileloom.engine.edits.ledger import Chunks
+from tileloom.engine.patch import Patch
 from tileloom.storage.database import damaged
 
 if TYPE_CHECKING:
     from tileloom.world.world import World
 
 MAX_PROBES = 8
-SIDE = 64
 
+_REACH = 32
 # Far apart, so that they are not all at sea.
 _SPOTS = (0, 0), (1500, -700), (-2300, 1900)
 
@@ -37,35 +41,44 @@ def spots(world: "World") -> Iterator[tuple[int, int]]:
 
 
 def digest_at(world: "World", x: int, y: int) -> str:
-    window = checked_window(x, y, 1, 1).grown(SIDE // 2)
-    return world._read_around(window, 0, until=world.recipe.stages[-1].name).digest()
+    """A part of the save format, so it names all that it covers.
+
+    A later release may add layers, add fields to props, or give kinds other bytes.
+    """
+    patch, parts = _generated(world, x, y), list[object]()
+    for grid, table in (patch.layers["ground"], patch.kinds), (patch.laid_surface, patch.surfaces):
+        names = {value: table[value].name for value in np.unique(grid).tolist()}
+        parts.append([names[value] for value in grid.ravel().tolist()])
+    parts.append(patch.props[["x", "y", "w", "h", "id", "clip", "blocks", "wood"]].tolist())
+    parts.append([(marker.kind, marker.x, marker.y, marker.id) for marker in patch.markers])
+    return hashlib.sha256(json.dumps(parts, separators=(",", ":")).encode()).hexdigest()
 
 
 def fingerprint(world: "World", edits: Chunks) -> str:
     bundle = world.bundle()
     plates = sorted((name, sorted(files.items())) for name, files in bundle.plates.items())
-    probed = [digest_at(world, *spot) for spot in spots(world)]
-    digest = hashlib.sha256(repr((bundle.identity(), plates, probed)).encode())
-    for key, chunk in sorted(edits.items()):
-        digest.update(f"{key} {len(chunk)}".encode() + chunk)
+    parts = bundle.identity(), plates, _whole_digests(world), world.kinds, world.surfaces
+    digest = hashlib.sha256(repr(parts).encode())
+    for key in sorted(edits.keys() - LEGEND):
+        digest.update(f"{key} {len(edits[key])}".encode() + edits[key])
     return digest.hexdigest()
 
 
-def check_probe(world: "World", probe: Probe) -> None:
+def check_probe(world: "World", probe: Probe, release: str) -> None:
     if digest_at(world, probe.x, probe.y) != probe.digest:
         raise TileloomError(
             f"its recipe no longer gives the tiles that were saved around {probe.x},{probe.y}"
-            f"{' of a dungeon floor' if probe.place else ''}; open it with the release of "
-            "Tileloom, and the stages of your own, that saved it"
+            f"{' of a dungeon floor' if probe.place else ''}; open it with Tileloom {release}, "
+            "and the stages of your own that saved it"
         )
 
 
-def check_reopens(world: "World", probes: Sequence[Probe]) -> None:
+def check_reopens(world: "World") -> None:
     """Refuse, while the game is still in memory, a recipe that would not come back from a save."""
     bundle = world.bundle().reopened()
     if bundle.has_own_code:
         again = type(world)(bundle, threads=world.threads)
-        if any(digest_at(again, probe.x, probe.y) != probe.digest for probe in probes):
+        if _whole_digests(again) != _whole_digests(world):
             raise TileloomError(
                 "your stages give other tiles once their parameters have been written as JSON; "
                 "annotate each in full, as in `dict[int, int]`, and keep no state outside them"
@@ -79,3 +92,13 @@ def parse_probes(text: str) -> list[Probe]:
     except pydantic.ValidationError:
         raise damaged("its probes cannot be read") from None
     return probes
+
+
+def _generated(world: "World", x: int, y: int) -> Patch:
+    tile = checked_window(x, y, 1, 1)
+    return world._read_around(tile, _REACH, until=world.recipe.stages[-1].name)
+
+
+def _whole_digests(world: "World") -> list[str]:
+    """Of every layer. Only the release that made them can compare these."""
+    return [_generated(world, *spot).digest() for spot in spots(world)]

@@ -288,7 +288,7 @@ class World:
         """Keep edits in `game`, as its top or as one of its floors."""
         self._game, self._place = game, place
         self._top = None if place == TOP else game.top  # A floor keeps it alive, to be saved.
-        self._overlay = game.overlay(self._palette, len(self.clips), place)
+        self._overlay = game.overlay(self._palette, place)
         self._editor = Editor(weakref.proxy(self), self._overlay, self._palette)
 
     def __reduce__(self) -> tuple[Any, ...]:

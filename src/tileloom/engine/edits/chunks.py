@@ -5,12 +5,13 @@ A chunk of `tiles` holds a little-endian word for each edited tile, in rising or
     | place in the chunk, row by row: 16 bits | ground: 8 | surface: 8 |
 
 A chunk of `placed` or `removed` holds the props whose top-left corner lies in it. The two
-chunks of `ADDED` list, as JSON, the kinds that edits use and the recipe lacks.
+chunks of `LEGEND` list, as JSON, the kind behind each byte of ground and of surface.
 """
 
 import struct
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +31,7 @@ TILES, PLACED, REMOVED = LAYERS = "tiles", "placed", "removed"
 Key = tuple[str, int, int]
 """A layer, and a chunk's column and row."""
 
-KINDS, SURFACES = ADDED = ("kinds", 0, 0), ("surfaces", 0, 0)
+LEGEND = ("kinds", 0, 0), ("surfaces", 0, 0)
 
 Brush = NDArray[np.uint16]
 """For each tile, `ground << 8 | surface`."""
@@ -40,8 +41,10 @@ KEEP = 255
 UNTOUCHED = KEEP << 8 | KEEP
 
 PROP = FEATURE_LAYERS["props"]
+"""Saves hold these records as they are, so a new field needs a new format."""
 
 _WORD = struct.Struct("<I")
+_TILE = np.dtype([("surface", "u1"), ("ground", "u1"), ("place", "<u2")])
 
 
 def with_tile(chunk: bytes, x: int, y: int, paint: int) -> bytes:
@@ -69,11 +72,11 @@ def without_tiles(chunk: bytes, piece: Rect) -> bytes:
     return _packed(grid)
 
 
-def with_grounds(chunk: bytes, grounds: Bytes) -> bytes:
-    """`chunk` with each ground byte looked up in a table."""
-    fields = np.frombuffer(chunk, np.uint8).reshape(-1, 4).copy()
-    fields[:, 1] = grounds[fields[:, 1]]
-    return fields.tobytes()
+def with_values(chunk: bytes, grounds: Bytes, surfaces: Bytes) -> bytes:
+    """`chunk` with each tile's ground and surface looked up in a table."""
+    tiles = np.frombuffer(chunk, _TILE).copy()
+    tiles["ground"], tiles["surface"] = grounds[tiles["ground"]], surfaces[tiles["surface"]]
+    return tiles.tobytes()
 
 
 def tiles_of(chunks: Sequence[tuple[Key, bytes]]) -> tuple[Ints, Ints, Bytes, Bytes]:
@@ -90,8 +93,14 @@ def props_of(chunks: Iterable[bytes]) -> Features:
     return np.frombuffer(b"".join(chunks), PROP)
 
 
-def prop_key(layer: str, prop: np.void) -> Key:
-    return layer, int(prop["x"]) // (SIXTEENTHS * SIDE), int(prop["y"]) // (SIXTEENTHS * SIDE)
+def props_by_chunk(props: Features) -> Iterator[tuple[int, int, Features]]:
+    """The column and row of each chunk where any of `props` belong, with those props."""
+    cols, rows = (props[axis] // (SIXTEENTHS * SIDE) for axis in "xy")
+    order = np.lexsort((cols, rows))
+    cols, rows, props = cols[order], rows[order], props.take(order)
+    cuts = np.flatnonzero((cols[1:] != cols[:-1]) | (rows[1:] != rows[:-1])) + 1
+    for start, stop in pairwise([0, *cuts.tolist(), len(props)]):
+        yield int(cols[start]), int(rows[start]), props[start:stop]
 
 
 def strange_props(props: Features, clips: int) -> Mask:
@@ -106,7 +115,7 @@ def check_chunks(
     """Refuse chunks from outside that edits to a world with these tables could not have made."""
     tiles, props = list[bytes](), list[bytes]()
     for key, chunk in chunks:
-        if key in ADDED:
+        if key in LEGEND:
             continue
         layer = key[0]
         size, most = (4, SIDE * SIDE) if layer == TILES else (PROP.itemsize, MAX_CHUNK_PROPS)
@@ -114,7 +123,7 @@ def check_chunks(
             raise TileloomError("it is damaged: a chunk of edits has the wrong size or layer")
         if layer != REMOVED:
             (tiles if layer == TILES else props).append(chunk)
-    fields = np.frombuffer(b"".join(tiles), [("surface", "u1"), ("ground", "u1"), ("place", "<u2")])
+    fields = np.frombuffer(b"".join(tiles), _TILE)
     placed = props_of(props)
     wrong = (
         fields["place"] >= SIDE * SIDE,

@@ -15,9 +15,9 @@ Chunks = dict[Key, bytes]
 class Ledger:
     """Hold `lock` to look at `places` or to `write`."""
 
-    def __init__(self, places: dict[str, Chunks] | None = None) -> None:
+    def __init__(self, places: Mapping[str, Chunks]) -> None:
         self.lock = threading.Lock()
-        self.places = places or {}
+        self.places = {place: dict(chunks) for place, chunks in places.items()}
         """A place comes to be listed with its first edit. An emptied chunk stays, as `b""`."""
         self.revision = 0
         # Latest last, so that finding what changed costs no more than the changes.

@@ -57,10 +57,10 @@ class Overlay:
         with self.ledger.lock:
             return any(self._found(layer, around) for layer in (TILES, PLACED, REMOVED))
 
-    def note(self, key: Key, chunk: bytes) -> None:
-        """Keep a chunk that changes no tile."""
+    def note(self, legend: Chunks) -> None:
+        """Keep chunks that change no tile."""
         with self.ledger.lock:
-            self.ledger.write(self.place, {key: chunk})
+            self.ledger.write(self.place, legend)
 
     def paint_tile(self, x: int, y: int, paint: int, redraw: Rect) -> None:
         key = TILES, x // SIDE, y // SIDE
@@ -85,23 +85,24 @@ class Overlay:
                 changed[key] = chunks.without_tiles(chunk, _square(key) & rect)
             self._write(changed, redraw)
 
-    def place_prop(self, prop: np.void, redraw: Rect) -> None:
-        key = chunks.prop_key(PLACED, prop)
+    def place_props(self, props: Features, redraw: Rect) -> None:
+        changed: Chunks = {}
         with self.ledger.lock:
-            self._write({key: _with_prop(self._chunks.get(key, b""), prop)}, redraw)
+            for col, row, near in chunks.props_by_chunk(props):
+                changed[PLACED, col, row] = _with_props(self._props(PLACED, col, row), near)
+            self._write(changed, redraw)
             self._has_placed = True
 
     def remove_props(self, props: Features, redraw: Rect) -> None:
+        """A placed prop is forgotten, and a generated one is listed as removed."""
         changed: Chunks = {}
         with self.ledger.lock:
-            for prop in props:
-                key = chunks.prop_key(PLACED, prop)
-                placed = changed.get(key, self._chunks.get(key, b""))
-                if (others := _without_prop(placed, prop)) != placed:
-                    changed[key] = others
-                else:
-                    key = chunks.prop_key(REMOVED, prop)
-                    changed[key] = _with_prop(changed.get(key, self._chunks.get(key, b"")), prop)
+            for col, row, near in chunks.props_by_chunk(props):
+                placed, removed = (self._props(layer, col, row) for layer in (PLACED, REMOVED))
+                if len(kept := _except(placed, near)) < len(placed):
+                    changed[PLACED, col, row] = kept.tobytes()
+                if len(generated := _except(near, placed)):
+                    changed[REMOVED, col, row] = _with_props(removed, generated)
             self._write(changed, redraw)
 
     def lay_over(self, layers: Layers) -> None:
@@ -119,8 +120,7 @@ class Overlay:
             removed = self._found(REMOVED, covered) if len(props) else []
 
         if removed:
-            gone = chunks.props_of(chunk for _, chunk in removed)
-            props = props.compress(~np.isin(props["id"], gone["id"]))
+            props = _except(props, chunks.props_of(chunk for _, chunk in removed))
         if tiles:
             x, y, ground, surface = chunks.tiles_of(tiles)
             props = props.compress(~_touch_any(props, x, y, around))
@@ -137,6 +137,9 @@ class Overlay:
     @property
     def _chunks(self) -> Chunks:
         return self.ledger.places.get(self.place, _NO_CHUNKS)
+
+    def _props(self, layer: str, col: int, row: int) -> Features:
+        return chunks.props_of([self._chunks.get((layer, col, row), b"")])
 
     def _write(self, changed: Chunks, redraw: Rect) -> None:
         self.ledger.write(self.place, changed)
@@ -163,7 +166,7 @@ class Overlay:
             if doomed:
                 lost = lost.compress(doomed(lost))
             if len(lost):
-                changed[key] = props.compress(~np.isin(props["id"], lost["id"])).tobytes()
+                changed[key] = _except(props, lost).tobytes()
         return changed
 
 
@@ -190,20 +193,22 @@ def _pieces(rect: Rect) -> Iterator[tuple[Key, Rect]]:
         yield key, _square(key) & rect
 
 
-def _without_prop(chunk: bytes, prop: np.void) -> bytes:
-    props = chunks.props_of([chunk])
-    others = props["id"] != prop["id"]
-    return chunk if others.all() else props.compress(others).tobytes()
+def _except(props: Features, others: Features) -> Features:
+    """Those of `props` whose ids are not among `others`. `np.isin` takes many times as long."""
+    if not (len(props) and len(others)):
+        return props
+    ids = np.sort(others["id"])
+    return props.compress(ids.take(ids.searchsorted(props["id"]), mode="clip") != props["id"])
 
 
-def _with_prop(chunk: bytes, prop: np.void) -> bytes:
-    chunk = _without_prop(chunk, prop)
-    if len(chunk) >= chunks.MAX_CHUNK_PROPS * chunks.PROP.itemsize:
+def _with_props(old: Features, new: Features) -> bytes:
+    chunk = _except(old, new).tobytes() + new.tobytes()
+    if len(chunk) > chunks.MAX_CHUNK_PROPS * chunks.PROP.itemsize:
         raise TileloomError(
             f"{SIDE} by {SIDE} tiles hold {chunks.MAX_CHUNK_PROPS:,} placed props at most, and "
             "as many removed ones; `fill` clears an area of any number"
         )
-    return chunk + prop.tobytes()
+    return chunk
 
 
 def _stand_on(props: Features, rect: Rect, brush: Brush) -> Mask:

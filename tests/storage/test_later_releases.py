@@ -1,0 +1,135 @@
+"""A save opens, whole, in every later release."""
+
+import importlib.metadata
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tileloom as tl
+from tileloom.engine import pipeline
+from tileloom.engine.catalogue import CATALOGUE
+from tileloom.recipe.parts import part_types
+
+HERE = Path(__file__).parent
+WINDOW = -20, -20, 60, 60
+
+
+def names(world):
+    patch = world.read(*world.bounds or WINDOW)
+    ground = [patch.kinds[value].name for value in patch.layers["ground"].flat]
+    return ground, [patch.surfaces[value].name for value in patch.layers["surface"].flat]
+
+
+def edit(world):
+    world.set(0, 0, world.kinds[1].name, surface="structure")
+    world.set(1, 0, "planks", surface="ore")  # The recipe has neither.
+    world.set(2, 0, "bridge")
+
+
+@pytest.fixture
+def save(tmp_path):
+    return tmp_path / "game.tileloom"
+
+
+@pytest.fixture
+def world(save):
+    world = tl.World([tl.Terrain()], seed=1)
+    edit(world)
+    world.save(save)
+    return world
+
+
+def test_a_format_1_save_gives_its_recorded_digests():
+    world = tl.load(HERE / "format_1.tileloom")
+    recorded = json.loads((HERE / "format_1.json").read_text())
+    for expected, window in recorded["windows"].items():
+        assert world.read(*window).digest() == expected
+    floor = world.enter(tl.Marker(*recorded["entrance"]))[1]
+    assert floor.read(*floor.bounds).digest() == recorded["floor"]
+    assert world.data == {"hero": recorded["hero"], "fog": b"\0\xff"}
+
+
+def test_format_1_saves_hold_every_stage_and_field_and_still_open():
+    """Loading checks a save's probes. A release that adds a type adds a save that holds it."""
+    recipes = [tl.load(path).recipe for path in HERE.glob("format_1*.tileloom")]
+    held = {type(part) for recipe in recipes for part in (*recipe.stages, *recipe.fields.values())}
+    types = part_types(tl.Stage) | part_types(tl.Field)
+    assert [name for name in types if types[name] not in held] == []
+
+
+@pytest.mark.parametrize(
+    ("table", "later"),
+    [
+        ("DEFAULT_KINDS", (*pipeline.DEFAULT_KINDS, "snow")),
+        ("DEFAULT_KINDS", ("land", "snow", "ice", "water")),
+        ("DEFAULT_SURFACES", (*pipeline.DEFAULT_SURFACES, "fence")),
+        ("DEFAULT_SURFACES", ("bridge", "wood")),
+    ],
+)
+def test_edits_keep_their_kinds_when_the_bytes_move(world, save, monkeypatch, table, later):
+    monkeypatch.setattr(pipeline, table, later)
+    loaded = tl.load(save)
+    assert names(loaded) == names(world)
+    for each in loaded, world:
+        each.set(35, 35, "marsh", surface="door")
+    loaded.save(save)
+    assert names(tl.load(save)) == names(world)
+
+
+def test_a_floors_edits_keep_their_kinds_too(save, monkeypatch):
+    world = tl.load("overworld", seed=1)
+    entrance = world.find("dungeon")
+    edit(floor := world.enter(entrance)[0])
+    world.save(save)
+    monkeypatch.setattr(pipeline, "DEFAULT_SURFACES", (*pipeline.DEFAULT_SURFACES, "fence"))
+    assert names(tl.load(save).enter(entrance)[0]) == names(floor)
+
+
+def test_a_stage_may_gain_parameters_layers_and_other_defaults(save):
+    def open_later():
+        class Replace(tl.Replace):
+            on: tuple[str, ...] = ("ice",)
+            depth: int = 3
+            writes = ("ground", "depth")
+
+            def apply(self, area):
+                super().apply(area)
+                area["depth"] = np.uint8(self.depth)
+
+        return tl.load(save, types=[Replace])
+
+    world = tl.World([tl.Terrain(), tl.Replace(kind="snow")], seed=1)
+    edit(world)
+    world.save(save)
+    later = open_later()
+    assert later.read(0, 0, 1, 1).layers["depth"].item() == 3
+    later.save(save)
+    assert names(open_later()) == names(world)
+
+
+def test_a_built_in_kind_may_be_repainted(world, save, monkeypatch):
+    monkeypatch.setitem(CATALOGUE, "water", CATALOGUE["water"]._replace(colour="#0000ff"))
+    assert names(tl.load(save)) == names(world)
+
+
+def test_a_save_that_cannot_be_opened_names_the_release_that_wrote_it(save, monkeypatch):
+    class Volcano(tl.Stage):
+        def apply(self, area):
+            pass
+
+    with monkeypatch.context() as later:
+        later.setattr(importlib.metadata, "version", lambda name: "7.1")
+        tl.World([Volcano()], seed=1).save(save)
+    with pytest.raises(tl.TileloomError, match=r"unknown type 'volcano'.*Tileloom 7\.1 saved it"):
+        tl.load(save)
+
+
+def test_a_newer_format_is_refused(world, save):
+    with closing(sqlite3.connect(save)) as connection:
+        connection.execute("PRAGMA user_version = 2")
+    with pytest.raises(tl.TileloomError, match=r"format 2, .* upgrade Tileloom"):
+        tl.load(save)
