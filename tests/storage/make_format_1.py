@@ -43,9 +43,9 @@ def other_parts():
     """The stages and fields that no preset names, under a tileset that needs repair."""
     stages = [tl.Biomes(), tl.BaseTiles(), tl.SmoothMountains(), tl.FillHoles()]
     with tempfile.TemporaryDirectory() as folder:
-        sheet = np.random.default_rng(1).integers(0, 256, (16, 16, 4), dtype=np.uint8)
+        sheet = np.random.default_rng(1).integers(0, 256, (12, 24, 4), dtype=np.uint8)
         Path(folder, "tiles.png").write_bytes(tl.encode_png(sheet | np.uint8([0, 0, 0, 255])))
-        art = tl.TilesetFile(file=Path(folder, "tiles.png"), layout="corner")
+        art = tl.TilesetFile(file=Path(folder, "tiles.png"), layout="corner-9+4")
         return tl.World(stages, seed="format 1", tileset=art)
 
 

@@ -94,7 +94,8 @@ class Database:
         self.check_pages()
         found = {t.name: self._sql.execute(f"SELECT * FROM {t.name}").fetchall() for t in _TABLES}
         for table in _TABLES:
-            for column, allowed in enumerate([*({of} for of in table.key.values()), {str, bytes}]):
+            types: list[set[type]] = [*({of} for of in table.key.values()), {str, bytes}]
+            for column, allowed in enumerate(types):
                 if not set(map(type, map(itemgetter(column), found[table.name]))) <= allowed:
                     raise damaged(f"table {table.name} has a value of the wrong type")
         if sum(sum(map(table.crc, found[table.name])) for table in _TABLES) != self.checksum:

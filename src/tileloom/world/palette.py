@@ -69,7 +69,7 @@ class Palette:
         check_chunks(chunks.items(), len(theirs[0]), len(theirs[1]), len(self._pipeline.clips))
         if not any(theirs):
             return {}
-        ours, changed = [self.kinds, self.surfaces], {}
+        ours, changed = [self.kinds, self.surfaces], Chunks()
         if all(map(_starts_with, theirs, ours)):
             tables = list(map(_extended, ours, theirs))
         else:
