@@ -7,6 +7,7 @@ it would hand the GIL to the thread that works ahead, and wait to get it back, a
 import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, quote, real
@@ -31,10 +32,11 @@ class PygameView(Stream):
         self, world: World, *, scale: int | None = None, budget: int = DEFAULT_BUDGET
     ) -> None:
         with needs_extra("pygame"):
-            import pygame  # noqa: F401
+            import pygame
         super().__init__(world, scale=scale, budget=budget)
         self._corner = 0, 0
         self._shown: list[Chunk] = []
+        self._prop_boxes: WeakKeyDictionary[Chunk, list[pygame.Rect]] = WeakKeyDictionary()
 
     def draw(
         self,
@@ -99,6 +101,17 @@ class PygameView(Stream):
         x, y = real("x", x, -far, far), real("y", y, -far, far)
         return math.floor(x * self.scale), math.floor(y * self.scale)
 
+    def _boxes(self, chunk: Chunk) -> list["pygame.Rect"]:
+        """Where its props lie in its pixels. pygame searches these faster than NumPy starts."""
+        if (boxes := self._prop_boxes.get(chunk)) is None:
+            import pygame
+
+            boxes = self._prop_boxes[chunk] = [
+                pygame.Rect(left, top, right - left, bottom - top)
+                for _, left, top, right, bottom, _ in chunk.props.tolist()
+            ]
+        return boxes
+
     def _covered(
         self,
         image: "pygame.Surface",
@@ -116,10 +129,10 @@ class PygameView(Stream):
         covers = []
         for chunk, place in chunks:
             mine = box.move(-place.x, -place.y)
-            _, left, top, right, bottom, feet = chunk.props.T
-            hides = (left < mine.right) & (right > mine.left) & (feet > foot * SIXTEENTHS)
-            hides &= (top < mine.bottom) & (bottom > mine.top)
-            for number, x, y, *_ in chunk.props[hides].tolist():
+            for index in mine.collidelistall(self._boxes(chunk)):
+                number, x, y, _, _, its_foot = chunk.props[index].tolist()
+                if its_foot <= foot * SIXTEENTHS:
+                    continue
                 prop = _surface(self.world._atlas.image(number, self.scale).pixels)
                 # Only this chunk's share, as the next one lists the same prop.
                 share = prop.get_rect().clip((-x, -y), place.size)
