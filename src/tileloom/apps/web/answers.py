@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes only this one.
 
 from tileloom.apps.web import tiles
 from tileloom.apps.web.served import VERSION, Served
@@ -107,8 +108,8 @@ class WorldInfo:
         )
 
 
-@dataclass
-class Prop:
+# A forest has thousands to a chunk, and dicts become JSON in half the time of dataclasses.
+class Prop(TypedDict):
     """A footprint, in sixteenths of a tile. `clip` is -1 for a prop without art."""
 
     x: int
@@ -177,9 +178,10 @@ def grids(patch: Patch) -> dict[str, NDArray[Any]]:
 
 
 def props(patch: Patch) -> list[Prop]:
+    columns = (patch.props[name].tolist() for name in Prop.__annotations__)
     return [
-        Prop(x, y, w, h, str(number), clip, blocks, wood)
-        for x, y, w, h, number, clip, blocks, wood in patch.props.tolist()
+        {"x": x, "y": y, "w": w, "h": h, "id": str(n), "clip": clip, "blocks": blocks, "wood": wood}
+        for x, y, w, h, n, clip, blocks, wood in zip(*columns, strict=True)
     ]
 
 

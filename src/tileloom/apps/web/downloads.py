@@ -33,7 +33,7 @@ def picture(world: World, window: Rect, z: int, overlays: Sequence[str]) -> byte
     """The window as the map shows it at zoom `z`."""
     side = max(tiles.in_pixels(world, z, window).shape)
     _check("the picture would be", side, "pixels a side", MAX_PICTURE_SIDE, "render")
-    pixels = tiles.stitched(world, z, window, overlays)
+    pixels = tiles.view(world, z, window, overlays)
     if z < 0 and tiles.is_sketched(world):
         label_as_preview(pixels)
     return encode_png(pixels)
