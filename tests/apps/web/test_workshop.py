@@ -64,15 +64,15 @@ def test_settings_give_the_world_of_the_downloaded_recipe(view, recipe, tmp_path
     assert files == {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in written}
 
 
-@pytest.mark.parametrize(("preset", "overlay"), [("terrain", "biomes"), ("islands", "walkable")])
-def test_a_far_picture_is_the_view_with_its_overlay(preset, overlay):
-    world = tl.load(preset, 1)
+@pytest.mark.parametrize(("stage", "overlay"), [(tl.Terrain, "biomes"), (tl.Dungeon, "walkable")])
+def test_a_far_picture_is_the_view_with_its_overlay(stage, overlay):
+    world = tl.World([stage()], 1)
     png = downloads.picture(world, tl.Rect(-101, 40, 300, 200), -2, [overlay])
     west, east = (tiles.picture(world, -2, col, 0, [overlay]) for col in (-1, 0))
     expected, picture = np.hstack([west, east])[10:60, 230:306], tl.load_picture("view.png", png)
     assert_array_equal(picture[11:], expected[11:])
     is_labelled = not np.array_equal(picture[:11], expected[:11])
-    assert is_labelled == (preset == "terrain")
+    assert is_labelled == (stage is tl.Terrain)
 
 
 def write_sprite(path):
