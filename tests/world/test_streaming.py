@@ -1,6 +1,7 @@
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -68,6 +69,18 @@ def test_an_edit_redraws_only_the_chunks_that_it_changes(woods, drawn):
         assert all((rect & changed).area for rect, _ in drawn)
 
 
+def test_edits_in_view_and_their_undoing_generate_nothing(woods, monkeypatch):
+    with tl.Stream(woods, budget=0) as stream:
+        stream.follow(0, 0, 128, 96)
+        for edit in partial(woods.fill, kind="water"), woods.restore:
+            edit(28, 28, 9, 9)
+            edit(110, 80, 9, 9)
+            with monkeypatch.context() as patched:
+                patched.delattr(woods, "_evaluator")
+                stream.follow(0, 0, 128, 96)
+            assert_right(stream, 0, 0, 128, 96)
+
+
 def test_chunks_that_an_edit_only_might_have_changed_keep_their_pictures(woods):
     woods.fill(0, 0, 64, 32, "land")
     with tl.Stream(woods) as stream:
@@ -106,15 +119,14 @@ def test_edits_reach_chunks_out_of_view_even_after_thousands_more(woods):
 
 
 def test_an_edit_while_a_chunk_is_being_made_is_not_missed(woods, monkeypatch):
-    read = woods._read_around
+    lay_over = woods._overlay.lay_over
 
-    def read_then_edit(*arguments, **named):
-        patch = read(*arguments, **named)
+    def read_then_edit(layers):
+        lay_over(layers)
         if not woods.revision:
             woods.fill(2, 2, 9, 9, "water")
-        return patch
 
-    monkeypatch.setattr(woods, "_read_around", read_then_edit)
+    monkeypatch.setattr(woods._overlay, "lay_over", read_then_edit)
     with tl.Stream(woods) as stream:
         stream.follow(0, 0, 20, 20)
         assert_right(stream, 0, 0, 20, 20)

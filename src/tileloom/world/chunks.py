@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from tileloom.art.sheet import Frame
 from tileloom.core.arrays import Bytes, Ints, Mask, read_only
 from tileloom.core.rect import Rect
 from tileloom.engine.features import SIXTEENTHS, Marker
-from tileloom.world.pictures import SMALLEST_TEXTURED_SCALE, render, scene
+from tileloom.engine.layers import STANDARD_LAYERS, Layers, Mosaic
+from tileloom.engine.patch import Patch
+from tileloom.world.pictures import SMALLEST_TEXTURED_SCALE, render, scene_margin, scene_of
 from tileloom.world.world import World
 
 # The objects of a chunk and of a marker, beside the arrays.
@@ -45,6 +48,8 @@ class Chunk(Tiles):
     markers: list[Marker]
     source: Scene
     """What `pixels` was drawn from."""
+    generated: Layers
+    """The layers behind `source`, without edits, so that an edit need not generate them again."""
     bare: Mask | None = None
     """If any cell is animated, the pixels that no prop or shadow touches. Only they move, so no
     prop is drawn twice."""
@@ -55,6 +60,7 @@ class Chunk(Tiles):
     def nbytes(self) -> int:
         cells = (layer.cells for layer in self.source.layers)
         arrays = self.pixels, self.props, self.bare, self.source.sprites, *cells
+        arrays += (*self.generated.arrays.values(),)
         size = sum(array.nbytes for array in arrays if array is not None)
         return super().nbytes + size + len(self.markers) * _MARKER_BYTES
 
@@ -81,7 +87,11 @@ def make_chunks(world: World, rects: Mapping[Rect, Tiles | None], scale: int) ->
     revision = world.revision  # Before the read, so that an edit during it counts as later.
     left, top = min(rect.x for rect in rects), min(rect.y for rect in rects)
     right, bottom = max(rect.right for rect in rects), max(rect.bottom for rect in rects)
-    whole = scene(world, left, top, right - left, bottom - top)
+    window, margin = Rect(left, top, right - left, bottom - top), scene_margin(world)
+    layers = _generated(world, window, margin, rects)
+    unedited = {rect: _part(layers, rect.grown(margin)) for rect in rects}
+    world._overlay.lay_over(layers)
+    whole = scene_of(world, window, Patch(layers, world.kinds, world.surfaces))
     assert whole.facts
     markers, boxes = whole.facts.markers, _boxes(whole, scale)
     for rect, old in rects.items():
@@ -105,16 +115,38 @@ def make_chunks(world: World, rects: Mapping[Rect, Tiles | None], scale: int) ->
             props=read_only(near[shown & ~whole.sprites["shadow"]]),
             markers=[marker for marker in markers if rect.contains(marker.x, marker.y)],
             source=source,
+            generated=unedited[rect],
             bare=bare,
             moment=moment,
         )
+
+
+def _generated(
+    world: World, window: Rect, margin: int, rects: Mapping[Rect, Tiles | None]
+) -> Layers:
+    """The unedited layers around `rects`. Any gaps between them may be left blank."""
+    known = [
+        old.generated
+        for rect, old in rects.items()
+        if isinstance(old, Chunk) and old.generated.rect == rect.grown(margin)
+    ]
+    if len(known) < len(rects):
+        return world._evaluator.read(window.grown(margin), world.threads)
+    mosaic = Mosaic(window.grown(margin), STANDARD_LAYERS)
+    for part, name in product(known, STANDARD_LAYERS):
+        mosaic.paste(name, part, part.rect)
+    return mosaic.finish()
+
+
+def _part(layers: Layers, rect: Rect) -> Layers:
+    return Layers(rect, {name: layers.cut(name, rect).copy() for name in STANDARD_LAYERS})
 
 
 def _boxes(whole: Scene, scale: int) -> Ints:
     """A row like those of `Chunk.props` for every sprite."""
     sprites = whole.sprites
     numbers, which = np.unique(sprites["image"], return_inverse=True)
-    images = [whole.atlas.image(number, scale) for number in numbers]
+    images = [whole.atlas.image(number, scale) for number in numbers.tolist()]
     frames = np.array([(*anchor, *pixels.shape[:2]) for pixels, anchor in images], dtype=np.int64)
     anchor_x, anchor_y, h, w = frames.reshape(-1, 4)[which].T
     x = (sprites["x"] - whole.window.x * SIXTEENTHS) * scale // SIXTEENTHS - anchor_x
@@ -123,13 +155,12 @@ def _boxes(whole: Scene, scale: int) -> Ints:
 
 
 def _cut(whole: Scene, rect: Rect, shown: Mask) -> Scene:
-    layers = []
+    layers, own = [], rect.within(whole.window)
+    dual = rect._replace(w=rect.w + 1, h=rect.h + 1).within(whole.window)
     for layer in whole.layers:
-        cells = layer.cells[
-            rect._replace(w=rect.w + layer.dual, h=rect.h + layer.dual).within(whole.window)
-        ]
+        cells = layer.cells[dual if layer.dual else own].copy()
         if cells.max() != EMPTY:
-            layers.append(TileLayer(layer.name, cells.copy(), layer.dual))
+            layers.append(TileLayer(layer.name, cells, layer.dual))
     return Scene(rect, whole.sheet, tuple(layers), whole.sprites.compress(shown), whole.atlas)
 
 

@@ -1,11 +1,13 @@
 """Debug drawings over a picture of a world."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tileloom.art.pixels import packed, unpacked
 from tileloom.core.arrays import Bytes, Ints, Mask, read_only
 from tileloom.core.errors import TileloomError, unknown
 from tileloom.core.rect import Rect, checked_window
@@ -60,7 +62,7 @@ def draw_overlay(
 
 def tint_biomes(pixels: Bytes, biomes: Bytes) -> None:
     """Wash each pixel with the colour of its biome."""
-    colours = BIOME_COLOURS[biomes.astype(np.uint8)]
+    colours = unpacked(packed(BIOME_COLOURS).take(biomes.astype(np.uint8)))
     pixels[...] = (pixels * np.uint16(72) + colours * np.uint16(184)) >> 8
 
 
@@ -96,14 +98,16 @@ def _footprints(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
         _tint(pixels, boxes > insides, colour, 230 if scale > 2 else 120)
 
 
-def _coverage(frame: Rect, left: Ints, top: Ints, right: Ints, bottom: Ints) -> Ints:
+def _coverage(frame: Rect, left: Ints, top: Ints, right: Ints, bottom: Ints) -> NDArray[np.int32]:
     """How many boxes cover each pixel of `frame`: mark their corners, then sum along both axes."""
     x0, x1 = ((edge - frame.x).clip(0, frame.w) for edge in (left, np.maximum(left, right)))
     y0, y1 = ((edge - frame.y).clip(0, frame.h) for edge in (top, np.maximum(top, bottom)))
-    corners = np.zeros((frame.h + 1, frame.w + 1), np.int64)
+    corners = np.zeros((frame.h + 1, frame.w + 1), np.int32)
     for rows, cols, sign in (y0, x0, 1), (y0, x1, -1), (y1, x0, -1), (y1, x1, 1):
-        np.add.at(corners, (rows, cols), sign)
-    return corners.cumsum(axis=0).cumsum(axis=1)[:-1, :-1]
+        np.add.at(corners, (rows, cols), np.int32(sign))
+    for above, row in pairwise(corners):  # Many times faster than `cumsum` down the columns.
+        row += above
+    return corners.cumsum(axis=1, dtype=np.int32)[:-1, :-1]
 
 
 def _enlarged(grid: NDArray[Any], scale: int) -> NDArray[Any]:
@@ -137,13 +141,13 @@ def _draw_chart(pixels: Bytes, chart: Chart, piece: Rect, scale: int) -> None:
     # Past the chart's sure cells there may be false links, but none of those comes this near.
     cells = chart.near(piece.grown(chart.span // 2))
     sites = np.column_stack([chart.sites.x[cells], chart.sites.y[cells]]) * scale + scale // 2
-    links = np.zeros(frame.shape, np.bool_)
+    lines = [np.empty((0, 2), np.int64)]
     for cell, start in zip(cells, sites, strict=True):
         for other in chart.diagram.across[chart.diagram.edges(cell)]:
             if other > cell or (other >= 0 and other not in cells):
                 end = np.array([chart.sites.x[other], chart.sites.y[other]]) * scale + scale // 2
-                _stamp(links, frame, _line(start, end), pen // 2)
-    _tint(pixels, links, _GOLD, 170)
+                lines.append(_line(start, end))
+    _tint(pixels, _discs(frame, np.concatenate(lines), pen // 2), _GOLD, 170)
 
     wide = piece.grown(1) & chart.sites.rect
     labels = _enlarged(chart.labels(wide), scale)
@@ -157,9 +161,7 @@ def _draw_chart(pixels: Bytes, chart: Chart, piece: Rect, scale: int) -> None:
     _tint(pixels, outlines[inside], _INK, 190)
 
     for colour, size in (_INK, radius), (_PAPER, radius - 1):
-        dots = np.zeros(frame.shape, np.bool_)
-        _stamp(dots, frame, sites, size)
-        _tint(pixels, dots, colour, 256)
+        _tint(pixels, _discs(frame, sites, size), colour, 256)
 
 
 def _in_pixels(rect: Rect, scale: int) -> Rect:
@@ -174,20 +176,26 @@ def _line(start: Ints, end: Ints) -> Ints:
     return pixels
 
 
-def _stamp(mask: Mask, frame: Rect, centres: Ints, radius: int) -> None:
-    """Set a disc around each centre in a mask that covers `frame`."""
+def _discs(frame: Rect, centres: Ints, radius: int) -> Mask:
+    """The pixels of `frame` that lie in a disc around any centre."""
+    near = frame.grown(radius)
+    centres = centres[((centres >= near[:2]) & (centres < (near.right, near.bottom))).all(axis=1)]
     dy, dx = np.mgrid[-radius : radius + 1, -radius : radius + 1]
     disc = dx * dx + dy * dy <= radius * radius + radius // 2
     x, y = centres[:, :1] - frame.x + dx[disc], centres[:, 1:] - frame.y + dy[disc]
     seen = (x >= 0) & (x < frame.w) & (y >= 0) & (y < frame.h)
+    mask = np.zeros(frame.shape, np.bool_)
     mask[y[seen], x[seen]] = True
+    return mask
 
 
 def _tint(pixels: Bytes, where: Mask, colour: tuple[int, int, int], weight: int) -> None:
     """Blend `weight` 256ths of a colour in."""
-    pixels[where] = (
-        pixels[where] * np.int32(256 - weight) + np.array([*colour, 255]) * weight
-    ) >> 8
+    words = packed(pixels)
+    chosen = unpacked(words[where])
+    for channel, value in zip(chosen.T, (*colour, 255), strict=True):
+        channel[...] = (channel * np.uint16(256 - weight) + value * weight) >> 8
+    words[where] = packed(chosen)
 
 
 _OVERLAYS: dict[str, Callable[[Bytes, World, Rect, int], None]] = {

@@ -25,7 +25,16 @@ _TEXTURED_PIECE, _PLAIN_PIECE = 256, 2048
 def scene(world: World, x: int, y: int, w: int, h: int, *, until: str | None = None) -> Scene:
     """Autotile a window, or the part of it that lies on a bounded map."""
     window = on_map(world, checked_window(x, y, w, h))
-    patch = world._read_around(window, max(world.tileset.reach, world._atlas.reach), until=until)
+    return scene_of(world, window, world._read_around(window, scene_margin(world), until=until))
+
+
+def scene_margin(world: World) -> int:
+    """How far outside a window a tile or a prop can show in its picture."""
+    return max(world.tileset.reach, world._atlas.reach)
+
+
+def scene_of(world: World, window: Rect, patch: Patch) -> Scene:
+    """The scene of a window on the map, from a patch that covers it with that margin."""
     sprites = world._atlas.sprites(patch.props, patch.props["id"], window)
     facts = Facts(window, patch, world.seed, world.clips, world.tileset.wang_sets)
     tiles = world.tileset.scene(*facts.grids(window.grown(world.tileset.reach)), window)
