@@ -53,6 +53,9 @@ def _stages() -> Iterator[Sized | Call]:
     for name, stage in STAGES.items():
         world = tl.World([stage], seed="sweep", kinds=["grass"], fields=fields, threads=1)
         yield Sized(name, partial(fresh_read, world, WINDOWS["far away"]), 512)
+    spawns = tl.Spawns(on=["grass"], density=0.25, weights={"rat": 1, "bat": 1, "elf": 1})
+    world = tl.World([spawns, tl.MarkerProps(plate="dungeon")], seed="sweep", threads=1)
+    yield Sized("`spawns` and `marker_props`", partial(fresh_read, world, WINDOWS["square"]), 512)
     world = tl.load("mushrooms", seed="sweep", threads=1)
 
     def props_in(side: int) -> Job:

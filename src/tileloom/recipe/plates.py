@@ -11,21 +11,22 @@ from tileloom.core.errors import TileloomError, about, quote, unknown
 from tileloom.core.files import alike, as_on_disk
 from tileloom.engine.features import SIXTEENTHS
 from tileloom.engine.stage import Stage
-from tileloom.generators.scatter.planting import MAX_FOOTPRINT, Planting
+from tileloom.generators.scatter.planting import Planting
+from tileloom.generators.scatter.plate_use import MAX_FOOTPRINT, PlateUse
 from tileloom.generators.scatter.sprinkle import Sprinkle
 
 MAX_SPRITE_TILES = 64
 
 PlateFiles = Mapping[str, Mapping[str, bytes]]
 
-_Planting = TypeVar("_Planting", bound=Planting)
+_Use = TypeVar("_Use", bound=PlateUse)
 
 
-def plantings_of(stage: Stage) -> Sequence[Planting]:
+def plantings_of(stage: Stage) -> Sequence[PlateUse]:
     """Each use of a plate in `stage`, in the order of its clips."""
     if isinstance(stage, Sprinkle):
         return stage.plantings
-    return [stage] if isinstance(stage, Planting) else []
+    return [stage] if isinstance(stage, PlateUse) else []
 
 
 def plates_named(stages: Iterable[Stage]) -> list[str]:
@@ -33,10 +34,10 @@ def plates_named(stages: Iterable[Stage]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name is not None]
 
 
-def with_plantings(stage: Stage, changes: Callable[[Planting], dict[str, Any]]) -> Stage:
+def with_plantings(stage: Stage, changes: Callable[[PlateUse], dict[str, Any]]) -> Stage:
     """`stage`, with the parameters that `changes` gives for each of its plantings."""
 
-    def changed(planting: _Planting) -> _Planting:
+    def changed(planting: _Use) -> _Use:
         new = changes(planting)
         return type(planting)(**dict(planting) | new) if new else planting
 
@@ -46,13 +47,13 @@ def with_plantings(stage: Stage, changes: Callable[[Planting], dict[str, Any]]) 
             with about(f"plantings[{number}]"):
                 plantings.append(changed(planting))
         return stage.model_copy(update={"plantings": tuple(plantings)})
-    return changed(stage) if isinstance(stage, Planting) else stage
+    return changed(stage) if isinstance(stage, PlateUse) else stage
 
 
 def plate_beside(folder: Path, stage: Stage) -> Stage:
     """`stage`, with the paths of its plates taken from `folder`."""
 
-    def located(planting: Planting) -> dict[str, Any]:
+    def located(planting: PlateUse) -> dict[str, Any]:
         if planting.plate is None or planting.plate in plate_names():
             return {}
         path = folder / as_on_disk(folder, planting.plate.replace("\\", "/"))
@@ -89,7 +90,7 @@ class Plates:
     def measured(self, stage: Stage) -> Stage:
         """`stage` with its footprints frozen as integers, if it has a plate and lacks them."""
 
-        def frozen(planting: Planting) -> dict[str, Any]:
+        def frozen(planting: PlateUse) -> dict[str, Any]:
             if planting.footprints or planting.plate is None:
                 return {}
             footprints = _footprints(self._load(planting.plate), planting)
@@ -121,7 +122,7 @@ class Plates:
         return self._loaded[name]
 
 
-def _footprints(plate: Plate, planting: Planting) -> dict[str, tuple[int, int]]:
+def _footprints(plate: Plate, planting: PlateUse) -> dict[str, tuple[int, int]]:
     zoom = SIXTEENTHS * planting.footprint_scale / plate.tile_width(planting.unit_tiles)
     footprints = {}
     for clip in plate.clips:
@@ -133,16 +134,15 @@ def _footprints(plate: Plate, planting: Planting) -> dict[str, tuple[int, int]]:
     return footprints
 
 
-def _respelt(planting: Planting, clips: Collection[str]) -> dict[str, Any]:
+def _respelt(planting: PlateUse, clips: Collection[str]) -> dict[str, Any]:
     """The parameters that name clips in another letter case than the plate, as it spells them."""
-    names = {
-        "only": tuple(alike(name, clips) for name in planting.only),
-        "weights": {alike(name, clips): weight for name, weight in planting.weights.items()},
-    }
+    names: dict[str, Any] = {"only": tuple(alike(name, clips) for name in planting.only)}
+    if isinstance(planting, Planting):
+        names["weights"] = {alike(name, clips): n for name, n in planting.weights.items()}
     return {key: value for key, value in names.items() if value != getattr(planting, key)}
 
 
-def _drawings(plate: Plate, planting: Planting) -> list[Drawing]:
+def _drawings(plate: Plate, planting: PlateUse) -> list[Drawing]:
     look = Look(planting.tint, planting.shadow, planting.outline, planting.pastel, planting.mirror)
     width = plate.tile_width(planting.unit_tiles)
     drawings = {clip.name: Drawing(plate, n, width, look) for n, clip in enumerate(plate.clips)}
@@ -154,5 +154,5 @@ def _drawings(plate: Plate, planting: Planting) -> list[Drawing]:
     return [drawings[name] for name in planting.clip_names]
 
 
-def _too_large(planting: Planting, what: str, limit: int) -> TileloomError:
+def _too_large(planting: PlateUse, what: str, limit: int) -> TileloomError:
     return TileloomError(f"{planting.plate}: {what} spans over {limit} tiles; lower `unit_tiles`")

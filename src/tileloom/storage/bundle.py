@@ -15,7 +15,7 @@ from tileloom.engine.field import Field
 from tileloom.engine.pipeline import flattened
 from tileloom.engine.stage import Stage
 from tileloom.generators.handmade import Map
-from tileloom.generators.scatter import Planting
+from tileloom.generators.scatter.plate_use import PlateUse
 from tileloom.recipe.parts import Own
 from tileloom.recipe.plates import PlateFiles, plates_named, with_plantings
 from tileloom.recipe.reader import recipe_from_data
@@ -144,7 +144,7 @@ def _short_names(recipe: Recipe, plates: PlateFiles) -> dict[str, str]:
 
 
 def _portable(stage: Stage, names: Mapping[str, str]) -> Stage:
-    def renamed(planting: Planting) -> dict[str, Any]:
+    def renamed(planting: PlateUse) -> dict[str, Any]:
         return {"plate": name} if (name := names.get(planting.plate or "")) else {}
 
     if isinstance(stage, Map):
@@ -152,7 +152,7 @@ def _portable(stage: Stage, names: Mapping[str, str]) -> Stage:
     return with_plantings(stage, renamed)
 
 
-def _as_written(planting: Planting) -> dict[str, Any]:
+def _as_written(planting: PlateUse) -> dict[str, Any]:
     """The reader takes a plate's name for a path from the recipe's folder; take that off again."""
     path, folder = Path(planting.plate or ""), _NO_FOLDER.absolute()
     return {"plate": path.relative_to(folder).as_posix()} if path.is_relative_to(folder) else {}

@@ -154,7 +154,7 @@ def test_stairs_are_far_apart_and_line_up_between_floors(size):
 
 
 def test_no_way_leads_over_the_stairs():
-    (preset,) = tl.load("dungeon").recipe.stages
+    preset = tl.load("dungeon").recipe.stages[0]
     for seed in range(5000):
         floor = tl.generate_dungeon(80, 50, seed=seed, floor=seed % 5, config=preset)
         w, h, config = odd_job(seed)

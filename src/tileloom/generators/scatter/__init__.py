@@ -1,8 +1,9 @@
 """Scatter: plant the ground with the footprints of trees, rocks and mushrooms."""
 
 from tileloom.generators.scatter.fill import fill_region
+from tileloom.generators.scatter.marker_props import MarkerProps
 from tileloom.generators.scatter.planting import Density, Planting
 from tileloom.generators.scatter.sprinkle import Sprinkle
 from tileloom.generators.scatter.stage import Scatter
 
-__all__ = ["Density", "Planting", "Scatter", "Sprinkle", "fill_region"]
+__all__ = ["Density", "MarkerProps", "Planting", "Scatter", "Sprinkle", "fill_region"]

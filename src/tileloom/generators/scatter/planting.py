@@ -13,12 +13,11 @@ from tileloom.engine.context import Context
 from tileloom.engine.features import SIXTEENTHS
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model, ParameterError, Share
-from tileloom.generators.scatter.fill import MAX_SIZES, MAX_WEIGHT
+from tileloom.generators.scatter.fill import MAX_WEIGHT
+from tileloom.generators.scatter.plate_use import PlateUse
 
-MAX_FOOTPRINT = 32 * SIXTEENTHS
 TILE_SHIFT = SIXTEENTHS.bit_length() - 1
 
-_Side = Annotated[int, pydantic.Field(ge=1, le=MAX_FOOTPRINT)]
 _Weight = Annotated[float, pydantic.Field(ge=0, le=MAX_WEIGHT)]
 
 
@@ -44,71 +43,30 @@ def _as_density(given: Any) -> float | Density:
     return given if isinstance(given, Density) else real("it", given, 0, 1)
 
 
-class Planting(Model):
+class Planting(PlateUse):
     """A plate's clips, the ground that suits them, and their look."""
 
-    plate: Annotated[str, pydantic.BeforeValidator(str)] | None = None
-    """A built-in plate's name, or the path of an SVG file or a folder of PNG files."""
     on: tuple[Name, ...] = ()
     """The kinds of ground that a whole footprint must lie on; by default, the walkable ones."""
     biomes: tuple[Name, ...] = ()
     """The biomes that a whole footprint must lie in; by default, any."""
-    only: tuple[str, ...] = ()
-    """The clips to take from the plate; by default, all."""
     weights: Mapping[str, _Weight] = {}
     """How often each clip is chosen, by name. Those left out have 1."""
     density: Annotated[Share | Density, pydantic.BeforeValidator(_as_density)] = 1.0
     """From 0 to 1, or a `Density` that follows a field."""
     spacing: float = pydantic.Field(default=0, ge=0, le=16)
     """The least gap between a footprint and any other so far, in tiles."""
-    unit_tiles: float | None = pydantic.Field(default=None, ge=0.01, le=1000)
-    """How many tiles the width of the plate's `unit` layer spans."""
-    footprint_scale: float = pydantic.Field(default=1, ge=0.1, le=4)
-    """Multiplies the plate's footprints and not its art. Below 1, props crowd into one another."""
-    decoration: bool = False
-    """Whether the props can be walked through."""
-    wood: bool = False
-    """Whether the tiles under the props have the `wood` surface."""
-    tint: Share = 0.5
-    """How much colours vary from prop to prop."""
-    shadow: Share = 0.3
-    """The opacity of shadows."""
-    outline: float = pydantic.Field(default=1, ge=0, le=4)
-    """Multiplies the width of the plate's strokes."""
-    pastel: Share = 0
-    """How far strokes fade to a pastel."""
-    mirror: bool = True
-    """Whether half of the props are flipped left to right."""
-    footprints: Mapping[str, tuple[_Side, _Side]] = pydantic.Field(default={}, max_length=MAX_SIZES)
-    """Each clip's width and height in sixteenths of a tile; by default, from the plate."""
 
     @pydantic.model_validator(mode="after")
-    def _has_clips(self) -> Self:
-        if self.plate is None and not self.footprints:
-            raise ParameterError("plate", 'is required, such as "conifers" or "art/trees.svg"')
-        if self.footprints:
-            for parameter, names in ("only", self.only), ("weights", self.weights):
-                for name in names:
-                    if name not in self.footprints:
-                        error = unknown("clip", name, sorted(self.footprints))
-                        raise ParameterError(parameter, str(error))
-            if not any(self.clip_weights):
-                raise ParameterError("weights", "are all 0; give a clip a weight above 0")
+    def _has_weight(self) -> Self:
+        self._check_clips("weights", self.weights)
+        if self.footprints and not any(self.clip_weights):
+            raise ParameterError("weights", "are all 0; give a clip a weight above 0")
         return self
-
-    @property
-    def clip_names(self) -> list[str]:
-        return sorted(set(self.only or self.footprints))
 
     @property
     def clip_weights(self) -> list[float]:
         return [self.weights.get(name, 1.0) for name in self.clip_names]
-
-    @property
-    def clip_sizes(self) -> list[tuple[int, int]]:
-        if not self.footprints:
-            raise TileloomError("inside another stage's `parts`, it needs its `footprints` given")
-        return [self.footprints[name] for name in self.clip_names]
 
     @property
     def gap(self) -> int:
