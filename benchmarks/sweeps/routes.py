@@ -8,16 +8,17 @@ import itertools
 import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
-
-import pygame
 
 import tileloom as tl
 from sweeps import FAR, Call, Job, Sized
 from tileloom.apps.web import listening, tiles
 from tileloom.apps.web.viewer import viewer
 from tileloom.apps.web.workshop import Workshop
+
+with redirect_stdout(None):  # Or its greeting lands in the table.
+    import pygame
 
 CHUNKS, PICTURES = "/chunks/{col}/{row}.{format}", "/tiles/{z}/{x}/{y}.png"
 PAGES = "/", "/docs", "/openapi.json", "/static/main.js", "/view/choices", "/view/status"
