@@ -1,10 +1,15 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import tcod
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 
 import tileloom as tl
 from support import drawn
+from tileloom.core.floods.moves import allowed_moves
+from tileloom.core.floods.search import search
 from tileloom.core.floods.steps import _LONG_RING
 
 MAZE = drawn(
@@ -170,6 +175,32 @@ def test_costed_paths_are_walks_as_cheap_as_tcods():
         assert costs[path[1:, 1], path[1:, 0]].sum() == expected[goal[::-1]]
 
 
+@pytest.mark.parametrize("shape", [(60, 70), (257, 271)], ids=["in rows", "in strips"])
+@pytest.mark.parametrize("powers", [0, 1, 200])
+def test_long_diagonal_searches_equal_scipys_whatever_the_range_of_costs(shape, powers):
+    rng, (h, w) = np.random.default_rng(powers), shape
+    costs, numbers = 10 ** rng.uniform(-powers, powers, shape), np.arange(h * w).reshape(shape)
+    graph = sparse.lil_array((h * w, h * w))
+    for dx, dy in set(product((-1, 0, 1), repeat=2)) - {(0, 0)}:
+        ends = numbers[max(dy, 0) : h + min(dy, 0), max(dx, 0) : w + min(dx, 0)].ravel()
+        graph[ends - dy * w - dx, ends] = costs.flat[ends] * np.hypot(dx, dy)
+    expected = sparse.csgraph.dijkstra(graph.tocsr(), indices=w - 1).reshape(shape)
+    job, rules = (np.zeros(shape), (w - 1, 0)), {"costs": costs, "diagonal": True}
+    assert_allclose(tl.flood_cost(*job, **rules), expected, rtol=1e-9)
+    path = tl.find_path(*job, (0, h - 1), **rules)
+    assert path[[0, -1]].tolist() == [[w - 1, 0], [0, h - 1]]
+    assert abs(np.diff(path, axis=0)).max() == 1
+    paid = costs[path[1:, 1], path[1:, 0]] @ np.hypot(*np.diff(path, axis=0).T)
+    assert_allclose(paid, expected[-1, 0], rtol=1e-9)
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_open_ground_is_crossed_and_not_searched(diagonal):
+    moves = allowed_moves(np.zeros((900, 900)), (3, 5), (899, 500), {})
+    found = search(moves, np.full(moves.entries.shape, 0.1), 0.1, diagonal=diagonal)
+    assert 896 <= (found.totals(moves.entries.shape) >= 0).sum() < 900 * 900 / 16
+
+
 def test_a_path_starts_at_the_cheapest_source_and_avoids_infinite_costs():
     flat = np.zeros((1, 5))
     assert tl.find_path(flat, [(0, 0), (4, 0)], (3, 0)).tolist() == [[4, 0], [3, 0]]
@@ -227,10 +258,10 @@ def test_an_infinite_climb_bars_nothing():
     assert tl.reachable([[0, 0]], (0, 0), (1, 0), height=[[0, 1e300]], max_climb=np.inf)
 
 
-@pytest.mark.parametrize("search", [tl.steps_between, tl.reachable, tl.find_path])
-def test_a_missing_goal_is_not_taken_for_an_unreachable_one(search):
+@pytest.mark.parametrize("function", [tl.steps_between, tl.reachable, tl.find_path])
+def test_a_missing_goal_is_not_taken_for_an_unreachable_one(function):
     with pytest.raises(tl.TileloomError, match="goal must be"):
-        search([[0, 0]], (0, 0), None)
+        function([[0, 0]], (0, 0), None)
 
 
 def test_sources_of_a_small_type_are_numbered_without_overflow():

@@ -1,10 +1,4 @@
-"""Breadth-first floods: every step costs the same.
-
-0 1 2 3        0 2 4 6      A long ring of equal distance crosses thousands of rows, and so
-4 5 6 7   ->   1 3 5 7      thousands of pages of memory at every step. Once it is that long,
-8 9 . .        8 . . .      the grid is renumbered in strips, where the tiles above and below
-. . . .        9 . . .      lie close by. Short searches and mazes never pay for that.
-"""
+"""Breadth-first floods: every step costs the same."""
 
 from typing import Unpack
 
@@ -23,13 +17,12 @@ from tileloom.core.floods.moves import (
     allowed_moves,
     checked_goal,
 )
+from tileloom.core.floods.strips import STRIP, THINNEST_IN_STRIPS, in_rows, in_strips, renumbered
 from tileloom.core.jit import kernel
 
 Distances = NDArray[np.int32]
 
-_STRIP = 16
 _LONG_RING = 2048
-_THINNEST_IN_STRIPS = 256
 
 
 def flood_dist(
@@ -73,26 +66,14 @@ def _distances(moves: Moves, max_steps: int) -> Distances:
     entries, starts, goal = moves
     h, w = entries.shape
     dist = np.full((h, w), -1, dtype=np.int32)
-    longest = _LONG_RING if min(h, w) >= _THINNEST_IN_STRIPS else NO_LIMIT
+    longest = _LONG_RING if min(h, w) >= THINNEST_IN_STRIPS else NO_LIMIT
     ring, steps = _spread(dist, entries, w, 1, starts, goal, (0, max_steps, longest))
     if len(ring):
-        _go_on_in_strips(dist, Moves(entries, ring, goal), steps, max_steps)
+        strips = in_strips(entries)
+        rest = np.full(strips.shape, -1, dtype=np.int32)
+        _spread(rest, strips, w, STRIP, *renumbered(ring, goal, w), (steps, max_steps, NO_LIMIT))
+        np.maximum(dist, in_rows(rest, dist.shape), out=dist)
     return dist
-
-
-def _go_on_in_strips(dist: Distances, moves: Moves, steps: int, max_steps: int) -> None:
-    entries, ring, goal = moves
-    h, w = entries.shape
-    bands = [np.s_[top : top + _STRIP] for top in range(0, h, _STRIP)]
-    strips = np.zeros((len(bands) + 2, w, _STRIP), dtype=np.uint8)  # The outer two are walls.
-    for band, strip in zip(bands, strips[1:], strict=False):
-        strip.T[: len(entries[band])] = entries[band]
-    y, x = np.divmod(np.append(ring, goal), w)
-    numbers = np.ravel_multi_index((y // _STRIP + 1, x, y % _STRIP), strips.shape)
-    rest = np.full(strips.shape, -1, dtype=np.int32)
-    _spread(rest, strips, w, _STRIP, numbers[:-1], numbers.item(-1), (steps, max_steps, NO_LIMIT))
-    for band, far in zip(bands, rest[1:], strict=False):
-        np.maximum(dist[band], far.T[: len(dist[band])], out=dist[band])
 
 
 def _spread(
