@@ -15,6 +15,7 @@ from tileloom.art.sheet import MAX_TILE_SIZE, Sheet
 from tileloom.art.wang import WangSet
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, about, quote, unknown
+from tileloom.core.files import as_on_disk
 from tileloom.engine.model import Model
 
 BUILT_IN = ("painted", "shore")
@@ -99,7 +100,9 @@ class TilesetFile(Model):
         return tuple((self.file.parent / name).absolute() for name in art.contents)
 
     def beside(self, folder: Path) -> Self:
-        return self.model_copy(update={"file": (folder / self.file).absolute()})
+        """With `file` taken from `folder`, even if it was written on Windows."""
+        file = as_on_disk(folder, str(self.file).replace("\\", "/"))
+        return self.model_copy(update={"file": (folder / file).absolute()})
 
     def _cut(self, picture: Bytes) -> tuple[Sheet, WangSet]:
         if self.layout is None:

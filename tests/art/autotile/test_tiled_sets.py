@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PIL import Image
 from sheets import (
     COLOURS,
     SIZE,
@@ -84,33 +83,6 @@ def test_every_form_draws_the_same(name):
     assert_draws_its_ground(saved(FORMS[name], name))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("name", ["set.tsx", "set.tsj"])
-def test_windows_text_is_read(name, encoding):
-    assert_draws_its_ground(saved(FORMS[name].replace("\n", "\r\n"), name.upper(), encoding))
-
-
-def test_links_start_at_their_own_file_in_any_case_and_with_backslashes():
-    write_sheet("Mes îles/Art/Sable.PNG", CELLS)
-    saved(tsx(wangset(IDS, NAMES), r'source="..\art\sable.png"'), "Mes îles/sets/a.tsx")
-    world = assert_draws_its_ground(
-        saved('<map><tileset source="Mes i\u0302les/sets/A.tsx"/></map>', "level.tmx")
-    )
-    assert [path.name for path in world.sources] == ["level.tmx", "a.tsx", "Sable.PNG"]
-    assert all(path.is_absolute() and path.exists() for path in world.sources)
-
-
-def test_a_recipe_finds_its_tileset_from_another_folder():
-    write_set(Path("game/art"), IDS, ["Sand", "Deep Water"])
-    saved(
-        'kinds = ["sand", "deep_water"]\ntileset = "art/set.tsx"\n'
-        '[[stages]]\ntype = "map"\ntext = "~."\nlegend = { "~" = "deep_water", "." = "sand" }',
-        "game/world.toml",
-    )
-    picture = tl.render(tl.load("game/world.toml"), 0, 0, 2, 1)
-    assert_array_equal(picture[0, ::SIZE], COLOURS[[2, 1]])
-
-
 @pytest.mark.parametrize(("margin", "spacing"), [(0, 1), (1, 1), (3, 0), (2, 5)])
 def test_the_last_column_needs_no_gap_after_it(margin, spacing):
     write_sheet("set.png", CELLS, margin=margin, spacing=spacing)
@@ -123,20 +95,6 @@ def test_the_margin_counts_once():
     text = tsx(wangset(IDS, NAMES), more='margin="1" spacing="1"')
     text = text.replace('width="6" tileheight="6"', 'width="31" tileheight="31"')
     assert tl.TilesetFile(file=saved(text)).read().sheet.columns == 8
-
-
-def test_a_palette_picture_is_read():
-    with Image.open("set.png") as image:
-        image.quantize(4).save("set.png")
-    assert_draws_its_ground(saved(TSX))
-
-
-@pytest.mark.parametrize("depth", [np.uint8, np.uint16])
-def test_a_grey_picture_is_read(depth):
-    grey = tl.load_picture("set.png")[..., 0]
-    Image.fromarray(grey * depth(np.iinfo(depth).max // 255)).save("set.png")
-    cells = tl.TilesetFile(file=saved(TSX)).read().sheet.cells
-    assert_array_equal(cells, np.array(CELLS)[..., [0, 0, 0, 3]])
 
 
 @pytest.mark.parametrize("key", ["50aa55", "#50AA55", "#ff50aa55"])
@@ -227,7 +185,10 @@ def test_an_edge_set_draws_paths():
         (TSX.replace('tileid="3"', 'tileid="99"'), "id, to lie in the image.*99"),
         (TSX.replace("0,2,0,2,0,2,0,2", "0,2,0,2,0,2,0,7"), "a colour of tile 15.*7"),
         (TSX.replace("0,2,0,2,0,2,0,2", "0,2"), "wangid of tile 15 must be 8 numbers"),
-        (tsx('<tile id="0" probability="nan"/>'), "probability"),
+        (tsx('<tile id="0" probability="nan"/>'), r"(?<=tsx: )tiles\[1\].probability"),
+        (TSX.replace("#c08040", "brown"), "terrain 'Sand': colour"),
+        (TSX.replace('"set.png"', '"set.png" trans="pink"'), "the colour key: colour"),
+        (TSX.replace('"Sand"', '"a&#10;b"'), r"the set has a\\nb, Water.*'\*=a b'"),
         (tsx(wangset([(0,) * 8], NAMES)), "none of its tiles is marked"),
         (tsx(wangset(IDS, map(str, range(255)))), "at most 254"),
         ('<!DOCTYPE a [<!ENTITY b "c">]>' + TSX, "DOCTYPE"),

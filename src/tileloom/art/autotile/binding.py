@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from tileloom.art.autotile.coverage import Coverage
-from tileloom.art.wang import NOTHING
+from tileloom.art.wang import NOTHING, printable
 from tileloom.core.errors import TileloomError, quote
 from tileloom.core.files import folded
 from tileloom.engine.kinds import Kinds
@@ -43,10 +43,8 @@ def bind(
     numbers |= {name_key(name): terrains.index(name) + 1 for name in reversed(terrains)}
     below, on_top = [kind.name for kind in kinds], [kind.name for kind in surfaces][1:]
     known = {name_key(name) for name in (THE_REST, *below, *on_top)}
-    both_sides = (
-        f"the world has {', '.join(below)} and surfaces {', '.join(on_top)}; "
-        f"the set has {', '.join(terrains)}"
-    )
+    its_side = f"the set has {printable(', '.join(terrains))}"
+    both_sides = f"the world has {', '.join(below)} and surfaces {', '.join(on_top)}; {its_side}"
     chosen = {}
     for kind, terrain in stated.items():
         if name_key(kind) not in known:
@@ -64,8 +62,8 @@ def bind(
         ground |= _the_rest(kinds, ground, chosen[THE_REST], required)
     if left := [name for name in below if name not in ground and name in required]:
         raise TileloomError(
-            f"no terrain is named like the kinds {', '.join(left)}; the set has "
-            f"{', '.join(terrains)}. Map each kind to one of those or to the built-in art, as in "
+            f"no terrain is named like the kinds {', '.join(left)}; {its_side}. "
+            "Map each kind to one of those or to the built-in art, as in "
             f"--map {shlex.quote(_example(left, kinds, terrains[coverage.commonest - 1]))}"
         )
     binding = Binding(
@@ -91,7 +89,7 @@ def _the_rest(
 def _example(left: list[str], kinds: Kinds, terrain: str) -> str:
     """A mapping that works as it stands."""
     is_open = any(kinds[kinds.value(name)].walkable for name in left)
-    return f"{THE_REST}={terrain if is_open else PAINTED}"
+    return f"{THE_REST}={printable(' '.join(terrain.split())) if is_open else PAINTED}"
 
 
 def tree_for(coverage: Coverage, binding: Binding, kinds: Kinds) -> dict[int, int]:

@@ -8,7 +8,7 @@ from tileloom.art.autotile.coverage import Coverage
 from tileloom.art.pixels import MAX_PICTURE_PIXELS
 from tileloom.art.sheet import Sheet
 from tileloom.art.shore import SHORE_SET
-from tileloom.art.wang import NOTHING, WangSet, all_masks, two_terrain_id
+from tileloom.art.wang import NOTHING, WangSet, all_masks, printable, two_terrain_id
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, whole
 
@@ -19,11 +19,7 @@ _MISSING = (230, 40, 70, 255)
 
 def describe(sheet: Sheet, wang_set: WangSet, *, is_doubtful: bool = False) -> str:
     """The set's terrains, the patterns that it has no cell for, and what repair will do."""
-    # The names are the file's, and must not break a line or steer the terminal.
-    return "\n".join(
-        "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
-        for line in _lines(sheet, wang_set, is_doubtful)
-    )
+    return "\n".join(map(printable, _lines(sheet, wang_set, is_doubtful)))
 
 
 def proof_sheet(sheet: Sheet, wang_set: WangSet) -> Bytes:

@@ -1,6 +1,7 @@
 """The files behind a tileset, read once from disk or handed over as bytes."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from tileloom.core.files import alike, as_on_disk, read_bytes
 
 MAX_FILE_BYTES = 2**25
 MAX_FILES = 256
+
+# Not all that is unprintable: macOS and Japanese keyboards put other spaces in names.
+_NO_FILE_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Sources:
@@ -41,6 +45,6 @@ def linked(holder: str, link: str) -> str:
     >>> linked("sets/desert.tsx", "..\\\\art\\\\desert.png")
     'art/desert.png'
     """
-    if not link.isprintable():
+    if _NO_FILE_NAME.search(link):
         raise TileloomError(f"the link {quote(link)} is not a file name")
     return posixpath.normpath(posixpath.join(posixpath.dirname(holder), link.replace("\\", "/")))

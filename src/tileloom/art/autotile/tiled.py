@@ -10,7 +10,7 @@ from tileloom.art.autotile import tiled_files
 from tileloom.art.autotile.sources import Sources, linked
 from tileloom.art.autotile.tiled_files import Colour, Set, SetTile, TiledTileset, Transformations
 from tileloom.art.sheet import MAX_CELLS, Frame, Sheet
-from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTerrain, WangTile
+from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTerrain, WangTile, printable
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, about, quote, unknown, whole
 from tileloom.core.files import folded
@@ -42,7 +42,7 @@ def read_tiled(sources: Sources, name: str, wang_set: str | None) -> tuple[Sheet
             sheet = _sheet(sources, holder, tileset)
             with about(f"Wang set {quote(candidate.name)}"):
                 return _baked(sheet, tileset, candidate)
-    raise unknown("Wang set", wang_set, [candidate.name for *_, candidate in found])
+    raise unknown("Wang set", wang_set, [printable(each.name) for *_, each in found])
 
 
 def _tilesets(sources: Sources, name: str) -> Iterator[tuple[str, TiledTileset]]:
@@ -97,16 +97,17 @@ def _sheet(sources: Sources, holder: str, tileset: TiledTileset) -> Sheet:
         raise TileloomError(f"only square tiles are supported, got {size}")
     picture = sources.picture(linked(holder, tileset.image))
     if tileset.transparentcolor:
-        key = list(bytes.fromhex(_colour(tileset.transparentcolor)[1:]))
+        key = list(bytes.fromhex(_colour("the colour key", tileset.transparentcolor)[1:]))
         picture[(picture[..., :3] == key).all(axis=2)] = 0
     return Sheet.from_picture(
         picture, tileset.tilewidth, margin=tileset.margin, spacing=tileset.spacing
     )
 
 
-def _colour(text: str) -> str:
+def _colour(owner: str, text: str) -> str:
     """Tiled may leave out the #, or put alpha first."""
-    return Kind(name="any", colour=text.strip()[-6:]).colour
+    with about(owner):
+        return Kind(name="any", colour=text.strip()[-6:]).colour
 
 
 def _terrains(given: Set) -> tuple[tuple[WangTerrain, ...], list[list[int]]]:
@@ -121,7 +122,8 @@ def _terrains(given: Set) -> tuple[tuple[WangTerrain, ...], list[list[int]]]:
         names = [terrain.name for terrain in terrains]
         if name in names and not given.colors:
             return names.index(name) + 1
-        terrains.append(WangTerrain(name, _colour(colour.color), colour.probability))
+        shade = _colour(f"terrain {quote(name)}", colour.color)
+        terrains.append(WangTerrain(name, shade, colour.probability))
         return len(terrains)
 
     lists = [given.colors] if given.colors else [given.edgecolors, given.cornercolors]

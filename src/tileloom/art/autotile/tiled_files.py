@@ -70,7 +70,6 @@ class Grid(_Part):
 class TiledTileset(_Part):
     source: str = ""
     """In a map, the file that holds all the rest."""
-    name: str = ""
     tilewidth: int = 0
     tileheight: int = 0
     margin: int = 0
@@ -98,7 +97,8 @@ class Document(Grid):
 
 
 def parse(data: bytes, *, is_json: bool) -> Document:
-    return Document(**(_from_json(data) if is_json else _from_xml(data)))
+    root = _from_json(data) if is_json else _from_xml(data)
+    return Document(**root) if "tilesets" in root else Document(tilesets=[TiledTileset(**root)])
 
 
 def _from_json(data: bytes) -> dict[str, Any]:
@@ -108,13 +108,13 @@ def _from_json(data: bytes) -> dict[str, Any]:
         raise TileloomError(f"it is not valid JSON: {error}") from None
     if not isinstance(root, dict):
         raise TileloomError("it is not a Tiled tileset or map")
-    return root if "tilesets" in root else {"tilesets": [root]}
+    return root
 
 
 def _from_xml(data: bytes) -> dict[str, Any]:
     root = _xml_tree(data)
     if root.tag == "tileset":
-        return {"tilesets": [_tileset(root)]}
+        return _tileset(root)
     if root.tag != "map":
         raise TileloomError("it is not a Tiled tileset or map")
     return {**root.attrib, "tilesets": [_tileset(tileset) for tileset in root.findall("tileset")]}
@@ -141,7 +141,7 @@ def _xml_tree(data: bytes) -> Element:
     except TileloomError:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:
-        raise TileloomError(f"it is not valid XML: {error}") from None
+        raise TileloomError(f"it is not valid XML, or not saved as UTF-8: {error}") from None
     return builder.close()
 
 
