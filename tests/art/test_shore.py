@@ -127,6 +127,16 @@ def test_retiling_refuses_what_does_not_fit(tiles, changed, problem):
         retile_shore(tiles, VALLEY, changed)
 
 
+def test_one_tile_is_read_from_its_neighbours_and_a_bad_one_is_named_by_its_place():
+    kinds = np.full((9, 9), 2)
+    kinds[7, 6] = 3
+    assert shore_mask(kinds, 2, 2) == 0
+    with pytest.raises(TileloomError, match=r"got 3 at \(6, 7\)"):
+        shore_mask(kinds, 6, 6)
+    with pytest.raises(TileloomError, match=r"got 3 at \(106, 7\)"):
+        retile_shore(np.zeros_like(kinds), kinds, Rect(106, 7, 1, 1), origin=(100, 0))
+
+
 @pytest.mark.parametrize("names", list(permutations(["rock", "soil", "water"])))
 def test_a_tileset_knows_kinds_by_name_and_draws_any_piece_alike(names):
     kinds = kinds_named(*names)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tileloom.art.pixels import Packed, as_picture, packed
+from tileloom.art.pixels import Packed, as_picture, check_picture, packed
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, quote, whole
 from tileloom.core.jit import inner, kernel
@@ -36,13 +36,15 @@ def blit(canvas: Bytes, picture: ArrayLike, origin: tuple[int, int] = (0, 0)) ->
     source = as_picture("picture", picture)
     h, w = source.shape[:2]
     place = Rect(*checked_origin(origin), w, h)
-    with opened(canvas) as target:
+    seen = place & _checked_canvas(canvas)
+    if not seen.area:
+        return
+    # Only these rows, as a canvas that is a view of a larger picture has to be copied.
+    with opened(canvas[seen.y : seen.bottom]) as target:
         if np.may_share_memory(source, target):  # Or the blend would read its own results.
             source = as_picture("picture", source.copy())
-        seen = place & bounds_of(target)
-        if seen.area:
-            u, v = seen.x - place.x, seen.y - place.y
-            _blit(target, seen.x, seen.y, packed(source), u, v, seen.w, seen.h)
+        u, v = seen.x - place.x, seen.y - place.y
+        _blit(target, seen.x, 0, packed(source), u, v, seen.w, seen.h)
 
 
 def checked_origin(origin: tuple[int, int]) -> tuple[int, int]:
@@ -64,13 +66,18 @@ def bounds_of(target: Packed) -> Rect:
 @contextmanager
 def opened(canvas: Bytes) -> Iterator[Packed]:
     """Lend a user's picture to kernels as contiguous words, whatever its layout."""
-    if not (isinstance(canvas, np.ndarray) and canvas.flags.writeable):
-        raise TileloomError("canvas must be a writable NumPy array; draw on np.array(canvas)")
+    _checked_canvas(canvas)
     pixels = np.ascontiguousarray(canvas)
-    as_picture("canvas", pixels)
     yield packed(pixels)
     if not canvas.flags.c_contiguous:
         canvas[...] = pixels
+
+
+def _checked_canvas(canvas: Bytes) -> Rect:
+    if not (isinstance(canvas, np.ndarray) and canvas.flags.writeable):
+        raise TileloomError("canvas must be a writable NumPy array; draw on np.array(canvas)")
+    check_picture("canvas", canvas)
+    return Rect(0, 0, canvas.shape[1], canvas.shape[0])
 
 
 @kernel

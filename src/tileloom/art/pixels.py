@@ -9,7 +9,7 @@ import os
 import struct
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,14 +31,18 @@ _RED, _BLACK = np.uint32(0xFF0000FF), np.uint32(0xFF000000)
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
-def as_picture(name: str, pixels: ArrayLike) -> Bytes:
-    """Return `pixels` as a contiguous, read-only picture, or refuse them."""
-    picture = np.asarray(pixels)
+def check_picture(name: str, picture: NDArray[Any]) -> None:
     if picture.dtype != np.uint8 or picture.ndim != 3 or picture.shape[2] != 4:
         raise TileloomError(
             f"{name} must be a uint8 array [y, x, RGBA], "
             f"got shape {picture.shape} of {picture.dtype}"
         )
+
+
+def as_picture(name: str, pixels: ArrayLike) -> Bytes:
+    """Return `pixels` as a contiguous, read-only picture, or refuse them."""
+    picture = np.asarray(pixels)
+    check_picture(name, picture)
     return read_only(np.ascontiguousarray(picture))
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from tileloom.art.pixels import as_picture, load_picture, packed, unpacked
 from tileloom.core.arrays import Bytes, Ints, read_only
-from tileloom.core.errors import TileloomError, whole
+from tileloom.core.errors import TileloomError, about, whole
 
 MAX_CELLS = 2**15  # Layers hold int16.
 MAX_TILE_SIZE = 256
@@ -97,10 +97,8 @@ class Sheet:
     ) -> "Sheet":
         """Cut up a PNG file, as `from_picture` does."""
         picture = load_picture(path)
-        try:
+        with about(f"sheet {os.fspath(path)!r}"):
             return cls.from_picture(picture, tile_size, margin=margin, spacing=spacing)
-        except TileloomError as error:
-            raise TileloomError(f"sheet {os.fspath(path)!r}: {error}") from None
 
     @property
     def tile_size(self) -> int:
@@ -120,10 +118,10 @@ class Sheet:
     def picture(self) -> Bytes:
         """All cells side by side without gaps; what is left of the last row is transparent."""
         size, rows = self.tile_size, -(-len(self) // self.columns)
-        cells = np.zeros((rows * self.columns, size, size, 4), dtype=np.uint8)
-        cells[: len(self)] = self.cells
-        grid = cells.reshape(rows, self.columns, size, size, 4)
-        return grid.swapaxes(1, 2).reshape(rows * size, self.columns * size, 4)
+        picture = np.zeros((rows, size, self.columns, size, 4), dtype=np.uint8)
+        row, column = np.divmod(np.arange(len(self)), self.columns)
+        picture[row, :, column] = self.cells
+        return picture.reshape(rows * size, self.columns * size, 4)
 
     @cached_property
     def opacity(self) -> Bytes:

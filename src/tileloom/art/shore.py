@@ -58,7 +58,7 @@ def shore_tiles(kinds: ArrayLike, origin: tuple[int, int] = (0, 0)) -> Bytes:
      [16 17 14 16]]
     """
     x, y = checked_origin(origin)
-    return _shore_tiles(_as_kinds(kinds), x, y)
+    return _shore_tiles(_as_kinds(kinds, x, y), x, y)
 
 
 def retile_shore(
@@ -100,9 +100,12 @@ def shore_mask(kinds: ArrayLike, x: int, y: int) -> int:
     >>> shore_mask([[WATER, WATER]], 0, 0) == LAND_NORTH + LAND_SOUTH + LAND_WEST
     True
     """
-    grid = _as_kinds(kinds)
+    grid = kinds if isinstance(kinds, np.ndarray) and kinds.ndim == 2 else _as_kinds(kinds, 0, 0)
     h, w = grid.shape
-    return int(_shore_mask(grid, whole("x", x, 0, w - 1), whole("y", y, 0, h - 1)))
+    x, y = whole("x", x, 0, w - 1), whole("y", y, 0, h - 1)
+    left, top = max(x - 1, 0), max(y - 1, 0)
+    near = _as_kinds(grid[top : y + 2, left : x + 2], left, top)
+    return int(_shore_mask(near, x - left, y - top))
 
 
 def shore_hash(x: int, y: int) -> int:
@@ -187,12 +190,13 @@ class ShoreTileset(Tileset):
         return [*lines, f"{reason} -> sheet cell {cell}, column {column} row {row}"]
 
 
-def _as_kinds(kinds: ArrayLike) -> Bytes:
+def _as_kinds(kinds: ArrayLike, left: int, top: int) -> Bytes:
     grid = as_grid("kinds", kinds, np.uint8)
     if grid.max(initial=0) > WATER:
         y, x = np.unravel_index(np.argmax(grid > WATER), grid.shape)
         raise TileloomError(
-            f"kinds must be 0 (rock), 1 (soil) or 2 (water), got {grid[y, x]} at ({x}, {y})"
+            "kinds must be 0 (rock), 1 (soil) or 2 (water), "
+            f"got {grid[y, x]} at ({left + int(x)}, {top + int(y)})"
         )
     return grid
 
