@@ -1,11 +1,15 @@
 """Tilesets: a sheet, and the rule that picks its cell for each tile."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 
-from tileloom.art.scene import Scene
+import numpy as np
+from numpy.typing import NDArray
+
+from tileloom.art.scene import EMPTY, Scene
 from tileloom.art.wang import WangSet
-from tileloom.core.arrays import Bytes
+from tileloom.core.arrays import Bytes, Mask
 from tileloom.core.rect import Rect
 
 
@@ -31,3 +35,27 @@ class Tileset(ABC):
     @abstractmethod
     def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
         """Say, line by line, how the one-tile window at `(x, y)` gets its cells."""
+
+
+def continued(grid: Bytes, on_map: Mask) -> Bytes:
+    """`grid` with the map's outermost tiles repeated outwards, so that its rim is not a coast.
+
+    >>> continued(np.array([[9, 1, 2, 9]]), np.array([[False, True, True, False]]))
+    array([[1, 1, 2, 2]])
+    """
+    if on_map.all() or not on_map.any():
+        return grid
+    rows, columns = (np.flatnonzero(on_map.any(axis=axis)) for axis in (1, 0))
+    h, w = grid.shape
+    beyond = (rows[0], h - 1 - rows[-1]), (columns[0], w - 1 - columns[-1])
+    return np.pad(grid[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], beyond, mode="edge")
+
+
+def names_in_columns(names: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of an explanation that show the tiles around one."""
+    width = max(len(name) for row in names for name in row)
+    return ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
+
+
+def cell_numbers(cells: NDArray[np.int16]) -> str:
+    return " ".join("-" if cell == EMPTY else str(cell) for cell in cells.flat)

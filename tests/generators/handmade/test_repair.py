@@ -147,6 +147,13 @@ def test_what_repair_must_spare_is_patched_from_quarters(star):
     assert "terrain/nw" in str(tl.explain(world, 1, 1))
 
 
+def test_before_repair_every_arrangement_is_patched_from_quarters(star):
+    world = speckled(star, *KINDS)
+    ground = world.read(*WINDOW, until="speckle").layers["ground"]
+    expected = COLOURS[ground + 1].repeat(SIZE, axis=0).repeat(SIZE, axis=1)
+    assert_array_equal(tl.render(world, *WINDOW, until="speckle"), expected)
+
+
 def test_ground_that_can_be_drawn_is_left_alone(star):
     rows = "##...", "#...~", "..~~~"
     assert_array_equal(ground_of(level(star, "\n".join(rows))), drawn(*rows, legend=".#~_"))

@@ -15,8 +15,8 @@ from tileloom.art.autotile.binding import Binding
 from tileloom.art.autotile.coverage import Coverage
 from tileloom.art.dual_grid import corner_masks
 from tileloom.art.scene import EMPTY, Scene, TileLayer
-from tileloom.art.sheet import Sheet
-from tileloom.art.tileset import Tileset
+from tileloom.art.sheet import MAX_CELLS, Sheet
+from tileloom.art.tileset import Tileset, cell_numbers, continued, names_in_columns
 from tileloom.art.wang import NOTHING, WangTile
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.hashing import below, hash_at
@@ -68,7 +68,7 @@ class WangTileset(Tileset):
         tiles = coverage.patterns(order)
         patterns = sorted(tiles, key=pack)
         variants = [_variants(tiles[pattern]) for pattern in patterns]
-        self._patterns = np.array(patterns)
+        self._slots = np.array(patterns, dtype=np.uint8).T.copy()
         self._keys = np.array([pack(pattern) for pattern in patterns], dtype=np.int64)
         self._firsts = np.array([0, *accumulate(map(len, variants))], dtype=np.int64)
         self._variants = np.array([pair for each in variants for pair in each], dtype=np.int64)
@@ -105,43 +105,28 @@ class WangTileset(Tileset):
     def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
         terrains = self._terrains(ground, surface)
         names = [[self._set.terrain_name(self._order[t]) for t in row] for row in terrains]
-        width = max(len(name) for row in names for name in row)
         lines = [f"tile ({x}, {y}) is terrain {names[1][1]} of a {self._set.type} set, amid"]
-        lines += ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
+        lines += names_in_columns(names)
         for layer in self.scene(ground, surface, Rect(x, y, 1, 1)).layers:
-            numbers = " ".join("-" if cell == EMPTY else str(cell) for cell in layer.cells.flat)
+            numbers = cell_numbers(layer.cells)
             lines.append(f"{layer.name}: {'cells NW NE SW SE' if self._dual else 'cell'} {numbers}")
         return lines
 
     def _terrains(self, ground: Bytes, surface: Bytes) -> Bytes:
         on_top = self._surface.take(surface)
         terrains = np.where(on_top == OFF_MAP, self._ground.take(ground), on_top)
-        # The map's outermost tiles go on outwards, so that its rim is not drawn as a coast.
-        on_map = ground != OFF_MAP
-        if on_map.all() or not on_map.any():
-            return terrains
-        rows, columns = (np.flatnonzero(on_map.any(axis=axis)) for axis in (1, 0))
-        h, w = ground.shape
-        beyond = (rows[0], h - 1 - rows[-1]), (columns[0], w - 1 - columns[-1])
-        inside = terrains[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-        return np.pad(inside, beyond, mode="edge")
+        return continued(terrains, ground != OFF_MAP)
 
     def _patches(self, keys: Ints, missing: NDArray[np.bool_]) -> Iterator[TileLayer]:
         if not missing.any():
             return
         distinct, which = np.unique(keys[missing], return_inverse=True)
-        nearest = np.array([self._nearest(key) for key in distinct.tolist()])
+        wanted = np.array([unpack(key, self._set.type) for key in distinct.tolist()], np.uint8)
+        nearest = _nearest(wanted, self._slots, _CORNER_WEIGHTS if self._dual else _TILE_WEIGHTS)
         for quarter, name in enumerate(_QUARTERS):
             cells = np.full(keys.shape, EMPTY, dtype=np.int16)
             cells[missing] = self._first_quarter + 4 * nearest[which, quarter] + quarter
             yield TileLayer(f"terrain/{name}", cells, self._dual)
-
-    def _nearest(self, key: int) -> Ints:
-        """For each quarter, the pattern most like `key` there. The root is the best stand-in."""
-        wrong = self._patterns != unpack(key, self._set.type)
-        costs = wrong * np.where(self._patterns == 0, 2, 3)
-        nearest: Ints = (costs @ (_CORNER_WEIGHTS if self._dual else _TILE_WEIGHTS).T).argmin(0)
-        return nearest
 
 
 def _variants(tiles: Sequence[WangTile]) -> list[tuple[int, int]]:
@@ -188,3 +173,30 @@ def _pick(wanted: Ints, left: int, top: int, keys: Ints, firsts: Ints, variants:
                     variant += 1
             cells[y, x] = variants[variant, 0]
     return cells
+
+
+@kernel
+def _nearest(wanted: Bytes, slots: Bytes, weights: Ints) -> Ints:
+    """For each quarter of each `wanted` pattern, the first of the set's that is most like it there.
+
+    `slots` is the set's patterns as `[slot, pattern]`. The root is the best stand-in.
+    """
+    nearest = np.empty((len(wanted), len(weights)), dtype=np.int64)
+    costs = np.empty(slots.shape[1], dtype=np.int32)
+    for number in range(len(wanted)):
+        for quarter in range(len(weights)):
+            # The pattern's place is in the low bits, so the least cost brings it along.
+            for place in range(len(costs)):
+                costs[place] = place
+            for slot in range(len(slots)):
+                terrain, shown = wanted[number, slot], slots[slot]
+                of_root = np.int32(2 * weights[quarter, slot] * MAX_CELLS)
+                of_other = np.int32(3 * weights[quarter, slot] * MAX_CELLS)
+                for place in range(len(costs)):
+                    cost = of_other if shown[place] else of_root
+                    costs[place] += cost if shown[place] != terrain else np.int32(0)
+            least = costs[0]
+            for place in range(len(costs)):
+                least = min(least, costs[place])
+            nearest[number, quarter] = least % MAX_CELLS
+    return nearest

@@ -41,6 +41,9 @@ SHAPES = np.array(sorted({_painted_as(shape) for shape in range(256)}))
 """Those of the 256 outline shapes that are worth painting: a canvas has a cell for each."""
 PLACES = SHAPES.searchsorted([_painted_as(shape) for shape in range(256)])
 """Which cell of a canvas shows each of the 256."""
+TEXTURES = 16
+TEXTURE_OF_SHAPE = (SHAPES + SHAPES // 16) % TEXTURES
+"""Deals out the variants of a texture to a canvas, so that the full shapes get one each."""
 
 
 def painted(*coats: tuple[Mask, np.uint32 | Pixels]) -> Pixels:

@@ -15,7 +15,9 @@ from tileloom.art.painted.ramp import Ramp
 from tileloom.art.painted.rockwork import rock_inks
 from tileloom.art.painted.styles.earth import MARKS
 from tileloom.art.painted.styles.water import WAVES, foam_of
+from tileloom.art.pixels import unpacked
 from tileloom.art.sheet import Sheet
+from tileloom.art.shore import SHEET_CELLS, SHEET_COLUMNS
 from tileloom.engine.kinds import Kind
 
 # Stones of three sizes, all whole within the cell, so that an outcrop's edge is bumpy too.
@@ -44,7 +46,7 @@ _CORNER_RADIUS = 8
 def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
     """Paint water by land mask (cells 0 to 15), two soils, rock and a second open water."""
     earth, pond = Ramp(soil.rgb), Ramp(water.rgb)
-    cells = np.empty((20, CELL, CELL), dtype=np.uint32)
+    cells = np.empty((SHEET_CELLS, CELL, CELL), dtype=np.uint32)
     cells[:_WATER_CELLS] = _banks(earth, pond)
     cells[16:18] = earth(0)
     stone = {**rock_inks(Ramp(rock.rgb), contrast=0.85), "s": earth(-1.2)}
@@ -63,7 +65,7 @@ def paint_shore_sheet(rock: Kind, soil: Kind, water: Kind) -> Sheet:
     )
     for cell, sprite, x, y in details:
         stamp(cells[cell], sprite, x, y)
-    return Sheet(cells.view(np.uint8).reshape(20, CELL, CELL, 4), columns=4)
+    return Sheet(unpacked(cells), SHEET_COLUMNS)
 
 
 def _banks(earth: Ramp, pond: Ramp) -> Pixels:

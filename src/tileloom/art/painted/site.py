@@ -22,7 +22,7 @@ REACH = 12
 """How many tiles a style may look: its moves, grows and shrinks together, and two for outlines."""
 
 _TILES = np.s_[REACH:-REACH, REACH:-REACH]
-_CORNERS = np.s_[REACH - 1 : 1 - REACH, REACH - 1 : 1 - REACH]
+CORNER_TILES = np.s_[REACH - 1 : 1 - REACH, REACH - 1 : 1 - REACH]
 _DUAL_CELLS = np.s_[REACH : 1 - REACH, REACH : 1 - REACH]
 
 
@@ -171,16 +171,16 @@ class Site:
         laid = np.empty(inside[_DUAL_CELLS].shape, dtype=np.int16)
         touching = inside if touching is None else touching
         _lay_shapes(laid, cells, inside, firm, touching, self.land.luck("variant"))
-        return Coat(laid, inside[_CORNERS])
+        return Coat(laid, inside[CORNER_TILES])
 
     def crowd(self, cells: Cells, figures: Bytes) -> Coat:
         """Stand figure 1, 2 or 3 of a crowd on each tile, or nobody for 0."""
-        near = figures[_CORNERS]
+        near = figures[CORNER_TILES]
         return Coat(cells.take(corner_masks(near & 1) | corner_masks(near & 2) * 16), near > 0)
 
     def squares(self, cells: Cells, inside: Mask) -> Coat:
         """Lay sixteen cells by corner mask alone."""
-        return Coat(cells.take(corner_masks(inside[_CORNERS])), inside[_CORNERS])
+        return Coat(cells.take(corner_masks(inside[CORNER_TILES])), inside[CORNER_TILES])
 
     def tiles(self, cells: Cells, choice: NDArray[np.integer], where: Mask) -> Coat:
         """Lay the chosen cells on the world's own grid."""

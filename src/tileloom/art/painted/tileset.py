@@ -16,7 +16,7 @@ from tileloom.art.painted.styles.bank import Bank, cut_back
 from tileloom.art.painted.styles.masonry import Bed
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
-from tileloom.art.tileset import Tileset
+from tileloom.art.tileset import Tileset, cell_numbers, continued, names_in_columns
 from tileloom.art.wang import NOTHING, WangSet, WangTerrain, WangTile, two_terrain_id
 from tileloom.core.arrays import Bytes
 from tileloom.core.rect import Rect
@@ -59,12 +59,10 @@ class PaintedTileset(Tileset):
     def explain(self, ground: Bytes, surface: Bytes, x: int, y: int) -> list[str]:
         around = ground[REACH - 1 : REACH + 2, REACH - 1 : REACH + 2]
         names = [[self._kinds[value].name for value in row] for row in around]
-        width = max(len(name) for row in names for name in row)
-        lines = [f"tile ({x}, {y}) is {names[1][1]}, amid"]
-        lines += ["  " + "  ".join(name.ljust(width) for name in row).rstrip() for row in names]
+        lines = [f"tile ({x}, {y}) is {names[1][1]}, amid", *names_in_columns(names)]
         lines.append("layers, back to front (dual cells NW NE SW SE; corners TL=1 TR=2 BL=4 BR=8)")
         for name, (cells, corners) in self._coats(ground, surface, Rect(x, y, 1, 1)):
-            numbers = " ".join("-" if cell == EMPTY else str(cell) for cell in cells.flat)
+            numbers = cell_numbers(cells)
             if corners is None:
                 lines.append(f"  {name}: cell {numbers}")
             else:
@@ -91,14 +89,7 @@ class PaintedTileset(Tileset):
             return
         area = window.grown(REACH)
         is_cut = not on_map.all()
-        if is_cut:
-            # Repeat the map's outermost tiles outwards, as though the ground went on.
-            rows, columns = (np.flatnonzero(on_map.any(axis=axis)) for axis in (1, 0))
-            nearest = np.ix_(
-                np.arange(area.h).clip(rows[0], rows[-1]),
-                np.arange(area.w).clip(columns[0], columns[-1]),
-            )
-            ground, surface = ground[nearest], surface[nearest]
+        ground, surface = continued(ground, on_map), continued(surface, on_map)
         art = self._painting
         traits = art.ground.traits.take(ground), art.surface.traits.take(surface)
         land = Land(area, *traits, is_empty=surface == 0)

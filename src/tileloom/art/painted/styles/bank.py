@@ -14,7 +14,7 @@ from tileloom.art.painted.canvas import Pixels, painted
 from tileloom.art.painted.masks import grown, moved, spread
 from tileloom.art.painted.outlines import BLANK, FULL, outlines
 from tileloom.art.painted.ramp import Ramp, pixel
-from tileloom.art.painted.site import REACH, Coat, Site
+from tileloom.art.painted.site import CORNER_TILES, Coat, Site
 from tileloom.art.painted.style import Coats, Style, patch
 from tileloom.art.painted.styles.water import TIDE_MILLISECONDS, surf
 from tileloom.art.scene import EMPTY
@@ -51,7 +51,7 @@ def cut_back(coat: Coat, land: Mask) -> Coat:
 
 
 def _touching(tiles: Mask) -> Mask:
-    touching: Mask = corner_masks(tiles[REACH - 1 : 1 - REACH, REACH - 1 : 1 - REACH]) != 0
+    touching: Mask = corner_masks(tiles[CORNER_TILES]) != 0
     return touching
 
 

@@ -15,7 +15,7 @@ from functools import cache
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import SHAPES, Pixels, grain, painted, sprites, strewn
+from tileloom.art.painted.canvas import TEXTURE_OF_SHAPE, Pixels, grain, painted, sprites, strewn
 from tileloom.art.painted.masks import facing, grown, moved, rim, spread, swept
 from tileloom.art.painted.outlines import FULL, outlines
 from tileloom.art.painted.ramp import Ramp, shadow
@@ -53,7 +53,7 @@ def inset() -> Floats:
 def face(ramp: Ramp) -> Pixels:
     depth, east, south = outlines()
     inside = _jagged() > 0
-    light = blocks()[(SHAPES + SHAPES // 16) % 16] - 2.5
+    light = blocks()[TEXTURE_OF_SHAPE] - 2.5
     # Faces turn from the light as they turn east, and darken towards their foot.
     light -= np.where(FULL, 0, east * (1 - depth / 12).clip(0, 1) * 1.6)
     light -= facing(inside, 0, 4) * np.float32(0.9)

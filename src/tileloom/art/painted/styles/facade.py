@@ -9,12 +9,7 @@ from tileloom.art.painted.atlas import Atlas
 from tileloom.art.painted.canvas import CELL, Pixels, coated, painted, placed, sprites, stamp
 from tileloom.art.painted.masks import moved
 from tileloom.art.painted.ramp import Ramp, shadow
-from tileloom.art.painted.roofing import (
-    FIRST_TALL,
-    GLASS,
-    STONE,
-    TIMBER,
-)
+from tileloom.art.painted.roofing import FIRST_TALL, GLASS, STONE, TIMBER
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
 from tileloom.art.painted.styles.masonry import squares

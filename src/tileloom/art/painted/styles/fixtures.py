@@ -11,6 +11,7 @@ from tileloom.art.painted.rockwork import rock_inks
 from tileloom.art.painted.roofing import STONE
 from tileloom.art.painted.site import Site, Trait
 from tileloom.art.painted.style import Coats, Style
+from tileloom.art.painted.styles.masonry import FLAME
 
 # In a house's front, in a wall that runs across, and in a wall that runs up the map.
 _DOORS = """
@@ -106,7 +107,6 @@ _NUGGETS = """
     ...sss...s.  ....oos...  .sssssss.  .....oos
 """
 _MOSS = Ramp((104, 146, 76))
-_FLAME = Ramp((252, 190, 80))
 
 
 def _masonry(stone: Ramp, dark: Ramp | None = None) -> Inks:
@@ -122,7 +122,7 @@ class Door(Style):
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         wood = {"W": ramp(3), "w": ramp(1.4), "j": ramp(-0.6), "k": ramp(-4.5)}
-        inks = {**_masonry(STONE), **wood, "i": STONE(-4), "y": _FLAME(0)}
+        inks = {**_masonry(STONE), **wood, "i": STONE(-4), "y": FLAME(0)}
         self._cells = atlas.add(np.stack([placed(door) for door in sprites(_DOORS, inks)]))
 
     def coats(self, site: Site) -> Coats:
@@ -161,7 +161,7 @@ class Entrance(Style):
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         inks = {**_masonry(ramp), "m": _MOSS(1.5), "M": _MOSS(-1)}
-        inks |= {"y": _FLAME(0), "Y": _FLAME(6), "r": _FLAME(-3)}
+        inks |= {"y": FLAME(0), "Y": FLAME(6), "r": FLAME(-3)}
         arch = figures.blank()
         stamp(arch, sprites(_ENTRANCE, inks)[0], 0, 0)
         self._arch = atlas.add_crowd([arch])

@@ -53,7 +53,7 @@ _HANGINGS = """
     ...o...  .rR...rR.
 """
 _MOSS, _BONE = (96, 132, 78), Ramp((226, 218, 198))
-_FLAME, _CLOTH = Ramp((252, 190, 80)), Ramp((172, 62, 66))
+FLAME, _CLOTH = Ramp((252, 190, 80)), Ramp((172, 62, 66))
 _NEIGHBOURS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
 _CAP_HEIGHT = 5
 _WALL_VARIANTS = 3
@@ -170,10 +170,10 @@ class DungeonWall(Wall):
 
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         super().__init__(ramp, atlas)
-        inks = {"y": _FLAME(0), "Y": _FLAME(7), "f": _FLAME(-3), "r": _CLOTH(0), "R": _CLOTH(-2)}
-        torch, banner = sprites(_HANGINGS, inks | {"o": ramp(-7), "k": _FLAME(-6)})
+        inks = {"y": FLAME(0), "Y": FLAME(7), "f": FLAME(-3), "r": _CLOTH(0), "R": _CLOTH(-2)}
+        torch, banner = sprites(_HANGINGS, inks | {"o": ramp(-7), "k": FLAME(-6)})
         x, y = X[WITHIN[1]] - 7.5, Y[WITHIN[1]] - 8.5
-        glow = np.where(x * x + y * y < 22, _FLAME(0, 0.3), _FLAME(0, 0.14) * (x * x + y * y < 56))
+        glow = np.where(x * x + y * y < 22, FLAME(0, 0.3), FLAME(0, 0.14) * (x * x + y * y < 56))
         lit = np.where(placed(torch, y=4) > 0, placed(torch, y=4), glow)
         self._hangings = atlas.add(np.stack([lit, lit, lit, placed(banner, y=6)]))
 

@@ -4,7 +4,17 @@ import numpy as np
 
 from tileloom.art.dual_grid import ALL_CORNERS
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import SHAPES, Pixels, X, Y, painted, placed, sprites, strewn
+from tileloom.art.painted.canvas import (
+    TEXTURE_OF_SHAPE,
+    TEXTURES,
+    Pixels,
+    X,
+    Y,
+    painted,
+    placed,
+    sprites,
+    strewn,
+)
 from tileloom.art.painted.chance import luck
 from tileloom.art.painted.masks import facing, grown, rim, shrunk, spread, swept
 from tileloom.art.painted.outlines import outlines
@@ -41,20 +51,19 @@ _WEAR = """
 _WEED = Ramp((122, 156, 88))
 _SPRAY = Ramp((240, 250, 250))
 _TERRACOTTA = (184, 124, 96)
-_VARIANTS = 16
 
 
 def _slabs(ramp: Ramp) -> Pixels:
     """Padded cells of square slabs in running bond, in tones too close to catch the eye."""
     along = X + Y // 8 % 2 * 4
     slab = (along // 8 + Y // 8 * 4) % 16
-    tones = luck("slabs", Rect(0, 0, 16, _VARIANTS)) % 5
+    tones = luck("slabs", Rect(0, 0, 16, TEXTURES)) % 5
     tones[:, [4, 6]] = 0  # These are the halves of slabs that two cells share.
     shades = np.array([ramp(step) for step in (0, 0, 0.35, -0.3, 0.6)])
     variants = shades[tones[:, slab]]
     variants[:, (along % 8 == 7) | (Y % 8 == 7)] = ramp(-0.9)
     variants[:, (along % 8 < 7) & (Y % 8 == 0)] = ramp(0.7)
-    slabs: Pixels = variants[(SHAPES + SHAPES // 16) % _VARIANTS]
+    slabs: Pixels = variants[TEXTURE_OF_SHAPE]
     return slabs
 
 

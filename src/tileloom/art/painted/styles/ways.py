@@ -5,7 +5,18 @@ from functools import cache
 import numpy as np
 
 from tileloom.art.painted.atlas import Atlas
-from tileloom.art.painted.canvas import CELL, SHAPES, X, Y, flecked, grain, painted, placed, sprites
+from tileloom.art.painted.canvas import (
+    CELL,
+    TEXTURE_OF_SHAPE,
+    TEXTURES,
+    X,
+    Y,
+    flecked,
+    grain,
+    painted,
+    placed,
+    sprites,
+)
 from tileloom.art.painted.chance import luck
 from tileloom.art.painted.masks import crowding, facing, grown, moved, shrunk, spread
 from tileloom.art.painted.outlines import outlines
@@ -60,7 +71,6 @@ _LAMP = """
 """
 _IRON, _LIGHT = Ramp((84, 84, 104)), Ramp((252, 208, 112))
 _EARTH = (150, 122, 88)
-_VARIANTS = 16
 _LAMP_GAP = 7
 
 
@@ -97,7 +107,7 @@ def _cobbles() -> tuple[Ints, Ints]:
     """Padded variants of the pattern, in tones from 1 with 0 between, and the stones' numbers."""
     letters = np.array([list(row.encode()) for row in _COBBLES.split()])
     stone = np.where(letters == ord("."), 0, letters & 31)
-    tones = luck("cobbles", Rect(0, 0, 32, _VARIANTS)).astype(np.int64) % 3
+    tones = luck("cobbles", Rect(0, 0, 32, TEXTURES)).astype(np.int64) % 3
     # A stone that runs on into the next cell must be of one tone in both.
     tones[:, [ord(letter) & 31 for letter in "dj"]] = 1
     toned = np.where(stone > 0, tones[:, stone] + np.where(letters < ord("a"), 3, 1), 0)
@@ -112,7 +122,7 @@ class Cobbles(Style):
     def __init__(self, ramp: Ramp, atlas: Atlas) -> None:
         steps = -1.7, -0.4, 0, 0.45, 0.9, 1.4
         variants = np.array([ramp(step) for step in steps]).take(_cobbles()[0])
-        stones = variants[(SHAPES + SHAPES // 16) % _VARIANTS]
+        stones = variants[TEXTURE_OF_SHAPE]
         earth = ramp.towards(_EARTH, 0.75)
         depth = outlines().depth + grain("verge", 2, 2) * 1.1
         laid = depth + grain("setts", 4, 4) * 1.5 > 1.2
