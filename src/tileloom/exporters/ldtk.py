@@ -15,7 +15,7 @@ from tileloom.art.scene import EMPTY, TileLayer
 from tileloom.engine.kinds import OFF_MAP, Kind
 from tileloom.exporters.ldtk_defs import COLOUR, Definitions, filled
 from tileloom.exporters.ldtk_entities import Entities, field_value, for_editor
-from tileloom.exporters.level import Level
+from tileloom.exporters.level import BLOCKED, Level
 from tileloom.exporters.text import (
     Chunks,
     Json,
@@ -30,7 +30,6 @@ from tileloom.exporters.text import (
 SIGNATURE = b'"exportedBy":"Tileloom"'
 
 _BACKGROUND = "#40465b"
-_BLOCKED = Kind(name="blocked", colour="#e03040")
 
 
 def encode(level: Level) -> Chunks:
@@ -124,7 +123,7 @@ class _Project:
             "ground_kinds", np.where(ground == OFF_MAP, 0, ground + 1), level.kinds
         )
         yield self._int_grid("surface_kinds", level.facts.layer("surface"), [*level.surfaces][1:])
-        yield self._int_grid("collision", (~level.facts.walkable).view(np.uint8), [_BLOCKED])
+        yield self._int_grid("collision", (~level.facts.walkable).view(np.uint8), [BLOCKED])
         footprints = self._defs.layer("footprints", "Entities")
         yield self._layer(footprints, entityInstances=entities.footprints(), visible=False)
         markers = self._defs.layer("markers", "Entities")

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
 from tileloom.core.seed import Seed
-from tileloom.engine.kinds import OFF_MAP
+from tileloom.engine.kinds import OFF_MAP, Kind
 from tileloom.exporters.folder import Folder, Picture
 from tileloom.exporters.props import placed_props
 from tileloom.exporters.text import legible, texts
 
 MAX_TEXTURE_SIDE = 4096  # What any graphics card takes.
-_BLOCKED_COLOUR = 224, 48, 64, 255
+BLOCKED = Kind(name="blocked", colour="#e03040")
 
 
 class Markers(NamedTuple):
@@ -89,8 +89,8 @@ class Level:
     @cached_property
     def swatches(self) -> Picture:
         """A cell of plain colour for each entry of the `legend`."""
-        colours = [(*kind.rgb, 255) for kind in (*self.kinds, *self.surfaces)]
-        pixels = np.array([*colours, _BLOCKED_COLOUR], dtype=np.uint8).reshape(-1, 1, 1, 4)
+        colours = [(*kind.rgb, 255) for kind in (*self.kinds, *self.surfaces, BLOCKED)]
+        pixels = np.array(colours, dtype=np.uint8).reshape(-1, 1, 1, 4)
         return self.picture("kinds", Sheet(pixels, min(len(pixels), 16)).resized(self.tile_size))
 
     @cached_property
