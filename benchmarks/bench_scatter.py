@@ -37,7 +37,7 @@ def _packing() -> Iterator[Row]:
 
 
 def _stages() -> Iterator[Row]:
-    density = tl.Density(field="growth", low=0.4, high=0.7)
+    density = tl.DensityRamp(field="growth", low=0.4, high=0.7)
     woods = tl.Planting(plate="conifers", on=["land"], density=density, wood=True)
     fields, fresh = {"growth": tl.NoiseField(scale=0.02)}, itertools.count(8192, 8192)
     for stage in tl.Scatter(**dict(woods)), tl.Sprinkle(plantings=[woods]):

@@ -15,9 +15,8 @@ SIZES = {
     "1,000 sizes": np.random.default_rng(1).integers(4, 40, (1000, 2)).tolist(),
     "sizes 100 times apart": [(300, 300), (30, 30), (3, 3)],
     "crossing planks, 20:1": [(60, 3), (3, 60)],
-    "crossing planks, 100:1": [(200, 2), (2, 200)],
 }
-RAGGED = tl.Density(field="speckle", low=0.5, high=0.51)
+RAGGED = tl.DensityRamp(field="speckle", low=0.5, high=0.51)
 STAGES = {
     "`scatter`, full": tl.Scatter(plate="broadleaf"),
     "`scatter`, sparse decoration": tl.Scatter(plate="flowers", density=0.2, decoration=True),
@@ -43,6 +42,8 @@ def _packing() -> Iterator[Sized]:
 
     for name, sizes in SIZES.items():
         yield Sized(f"`fill_region`, {name}", fill(sizes))
+    # At 1024², too few of their blocks would be whole.
+    yield Sized("`fill_region`, crossing planks, 64:1", fill([(64, 1), (1, 64)]), 2048)
     small = [(9, 7), (3, 4)]
     yield Sized("`fill_region`, 32 high", fill(small, "32 tiles high"))
     yield Sized("`fill_region`, wrapped and spaced", fill(small, wrap=True, spacing=2))
@@ -54,7 +55,7 @@ def _stages() -> Iterator[Sized | Call]:
         world = tl.World([stage], seed="sweep", kinds=["grass"], fields=fields, threads=1)
         yield Sized(name, partial(fresh_read, world, WINDOWS["far away"]), 512)
     spawns = tl.Spawns(on=["grass"], density=0.25, weights={"rat": 1, "bat": 1, "elf": 1})
-    world = tl.World([spawns, tl.MarkerProps(plate="dungeon")], seed="sweep", threads=1)
+    world = tl.World([spawns, tl.MarkerProps(plate="dungeon")], "sweep", kinds=["grass"], threads=1)
     yield Sized("`spawns` and `marker_props`", partial(fresh_read, world, WINDOWS["square"]), 512)
     world = tl.load("mushrooms", seed="sweep", threads=1)
 

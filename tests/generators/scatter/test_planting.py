@@ -80,7 +80,7 @@ def test_full_stages_leave_no_spot_and_respect_each_other(corner, spacing):
 
 
 def several_stages():
-    ramp = tl.Density(field="growth", low=0.2, high=0.8)
+    ramp = tl.DensityRamp(field="growth", low=0.2, high=0.8)
     return (
         sprinkle("peaks", footprints={"peak": (70, 30)}, density=0.02),
         scatter("copses", density=0.3, spacing=0.5),

@@ -5,7 +5,7 @@ bytes -> markup -> sanitise -> layers -> matching -> Plate -> outlines -> raster
 """
 
 from tileloom.art.plates.geometry import Box as Box
-from tileloom.art.plates.matching import Clip
+from tileloom.art.plates.matching import PlateClip
 from tileloom.art.plates.plate import Plate, load_plate, plate_names
 
-__all__ = ["Clip", "Plate", "load_plate", "plate_names"]
+__all__ = ["Plate", "PlateClip", "load_plate", "plate_names"]

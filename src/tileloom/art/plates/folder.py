@@ -9,7 +9,7 @@ from tileloom.art.plates.bitmaps import embedded, find_inside, opacity_of
 from tileloom.art.plates.geometry import Box
 from tileloom.art.plates.layers import MAX_CLIPS
 from tileloom.art.plates.markup import MAX_BYTES, Node
-from tileloom.art.plates.matching import Clip
+from tileloom.art.plates.matching import PlateClip
 from tileloom.art.plates.measure import base, extent
 from tileloom.art.plates.page import LINK, Page
 from tileloom.core.errors import TileloomError, about, quote
@@ -39,7 +39,9 @@ def read_folder(folder: Path) -> dict[str, bytes]:
     return files
 
 
-def sprite_clips(files: Mapping[str, bytes], notes: list[str]) -> tuple[list[Clip], Box | None]:
+def sprite_clips(
+    files: Mapping[str, bytes], notes: list[str]
+) -> tuple[list[PlateClip], Box | None]:
     """A clip for each PNG, and the box of `unit.png` if there is one."""
     clips, unit = [], None
     for file in sorted(files, key=_natural):
@@ -55,7 +57,7 @@ def sprite_clips(files: Mapping[str, bytes], notes: list[str]) -> tuple[list[Cli
             drawing.attributes["style"] = "image-rendering:pixelated"
         alpha = opacity_of(files[file])
         if alpha.any():
-            clips.append(Clip(name, extent(alpha > 0), base(alpha), drawing))
+            clips.append(PlateClip(name, extent(alpha > 0), base(alpha), drawing))
         else:
             notes.append(f"ignored {quote(file)}, which is blank or damaged")
     notes += ["took each sprite's crop and footprint from its pixels"] * bool(clips)

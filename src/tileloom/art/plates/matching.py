@@ -22,7 +22,7 @@ _HELD = 0.5
 
 
 @dataclass(frozen=True)
-class Clip:
+class PlateClip:
     """One drawing of a plate. Both boxes are in the plate's units."""
 
     name: str
@@ -56,7 +56,7 @@ class _Frames:
         return [self.drafts[index] for index in np.flatnonzero(near)]
 
 
-def find_clips(layers: Layers, notes: list[str]) -> list[Clip]:
+def find_clips(layers: Layers, notes: list[str]) -> list[PlateClip]:
     framed = _Frames(layers.crops)
     unframed = _place_named(layers.named, framed, notes)
     strays = [stray for piece in layers.loose for stray in _place_loose(piece, framed, notes)]
@@ -197,8 +197,8 @@ def _place_footprints(guides: list[Guide], drafts: list[_Draft], notes: list[str
     notes += (f"ignored {guide.title}, the footprint of no art" for guide in spare)
 
 
-def _finish(drafts: list[_Draft], notes: list[str]) -> list[Clip]:
-    clips: dict[str, Clip] = {}
+def _finish(drafts: list[_Draft], notes: list[str]) -> list[PlateClip]:
+    clips: dict[str, PlateClip] = {}
     derived = defaultdict(list)
     for draft in drafts:
         name, copy = draft.name, 1
@@ -214,7 +214,7 @@ def _finish(drafts: list[_Draft], notes: list[str]) -> list[Clip]:
             lacking = "footprint" if crop else "crop" if footprint else "crop and footprint"
             derived[lacking].append(quote(name))
             crop, footprint = measured[0], footprint or measured[1]
-        clips[name] = Clip(name, crop, footprint, draft.art[0].page.drawing(draft.art))
+        clips[name] = PlateClip(name, crop, footprint, draft.art[0].page.drawing(draft.art))
     for what, names in derived.items():
         others = f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
         notes.append(f"took the {what} of {', '.join(names[:_LISTED])}{others} from the art")

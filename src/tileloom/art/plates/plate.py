@@ -11,7 +11,7 @@ from tileloom.art.plates.bitmaps import embedded, find_inside
 from tileloom.art.plates.geometry import Box, spaced
 from tileloom.art.plates.layers import sort_layers
 from tileloom.art.plates.markup import MAX_BYTES, Node, parse
-from tileloom.art.plates.matching import Clip, find_clips
+from tileloom.art.plates.matching import PlateClip, find_clips
 from tileloom.art.plates.outlines import restyled
 from tileloom.art.plates.page import Page
 from tileloom.art.plates.raster import rasterise
@@ -37,7 +37,7 @@ class Plate:
     """
 
     name: str
-    clips: tuple[Clip, ...] = field(repr=False)
+    clips: tuple[PlateClip, ...] = field(repr=False)
     unit: Box | None
     """The rectangle whose width sets the scale, if the artist drew one."""
     notes: tuple[str, ...]
@@ -142,7 +142,7 @@ def _from_svg(name: str, data: bytes, read_link: Callable[[str], bytes]) -> Plat
 
 def _checked(
     name: str,
-    clips: list[Clip],
+    clips: list[PlateClip],
     unit: Box | None,
     notes: list[str],
     files: dict[str, bytes],

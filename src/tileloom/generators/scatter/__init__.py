@@ -2,8 +2,8 @@
 
 from tileloom.generators.scatter.fill import fill_region
 from tileloom.generators.scatter.marker_props import MarkerProps
-from tileloom.generators.scatter.planting import Density, Planting
+from tileloom.generators.scatter.planting import DensityRamp, Planting
 from tileloom.generators.scatter.sprinkle import Sprinkle
 from tileloom.generators.scatter.stage import Scatter
 
-__all__ = ["Density", "MarkerProps", "Planting", "Scatter", "Sprinkle", "fill_region"]
+__all__ = ["DensityRamp", "MarkerProps", "Planting", "Scatter", "Sprinkle", "fill_region"]

@@ -21,7 +21,7 @@ TILE_SHIFT = SIXTEENTHS.bit_length() - 1
 _Weight = Annotated[float, pydantic.Field(ge=0, le=MAX_WEIGHT)]
 
 
-class Density(Model):
+class DensityRamp(Model):
     """A density that follows a field: none at `low` and beyond, rising to `peak` at `high`."""
 
     field: Name
@@ -37,10 +37,10 @@ class Density(Model):
         return self
 
 
-def _as_density(given: Any) -> float | Density:
+def _as_density(given: Any) -> float | DensityRamp:
     if isinstance(given, Mapping):
-        return Density(**given)
-    return given if isinstance(given, Density) else real("it", given, 0, 1)
+        return DensityRamp(**given)
+    return given if isinstance(given, DensityRamp) else real("it", given, 0, 1)
 
 
 class Planting(PlateUse):
@@ -52,8 +52,8 @@ class Planting(PlateUse):
     """The biomes that a whole footprint must lie in; by default, any."""
     weights: Mapping[str, _Weight] = {}
     """How often each clip is chosen, by name. Those left out have 1."""
-    density: Annotated[Share | Density, pydantic.BeforeValidator(_as_density)] = 1.0
-    """From 0 to 1, or a `Density` that follows a field."""
+    density: Annotated[Share | DensityRamp, pydantic.BeforeValidator(_as_density)] = 1.0
+    """From 0 to 1, or a `DensityRamp` that follows a field."""
     spacing: float = pydantic.Field(default=0, ge=0, le=16)
     """The least gap between a footprint and any other so far, in tiles."""
 
@@ -75,11 +75,11 @@ class Planting(PlateUse):
 
     @property
     def peak(self) -> float:
-        return self.density.peak if isinstance(self.density, Density) else self.density
+        return self.density.peak if isinstance(self.density, DensityRamp) else self.density
 
     def suits(self, context: Context) -> tuple[Mask, Mask]:
         """Whether a footprint may cover each kind of ground, and each biome."""
-        if isinstance(self.density, Density):
+        if isinstance(self.density, DensityRamp):
             context.field(self.density.field)  # A misspelt name fails on loading.
         kinds = context.kinds.walkable[: len(context.kinds)]
         if self.on:

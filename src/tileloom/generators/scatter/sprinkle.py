@@ -17,7 +17,7 @@ from tileloom.generators.landscape.probe import Probe
 from tileloom.generators.scatter import darts
 from tileloom.generators.scatter.darts import Numbers, Tables
 from tileloom.generators.scatter.neighbours import clear_of
-from tileloom.generators.scatter.planting import Density, Planting, earlier_boxes, tiles_spanned
+from tileloom.generators.scatter.planting import DensityRamp, Planting, earlier_boxes, tiles_spanned
 
 MAX_PLANTINGS = 64
 
@@ -73,7 +73,9 @@ class Sprinkle(Stage):
         for row, suited in zip(members, suits, strict=True):
             row[: suited.sum()] = np.flatnonzero(suited)
         peaks = [each.peak for each in plantings]
-        ramps = [each.density if isinstance(each.density, Density) else None for each in plantings]
+        ramps = [
+            each.density if isinstance(each.density, DensityRamp) else None for each in plantings
+        ]
         fields = list(dict.fromkeys(ramp.field for ramp in ramps if ramp))
         slopes = [(ramp.low, 1 / (ramp.high - ramp.low)) if ramp else (0, 0) for ramp in ramps]
         clips = [(*size, p.gap, n) for n, p in enumerate(plantings) for size in p.clip_sizes]

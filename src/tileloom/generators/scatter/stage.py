@@ -18,7 +18,7 @@ from tileloom.generators.scatter.neighbours import clear_of
 from tileloom.generators.scatter.packer import Packer
 from tileloom.generators.scatter.planting import (
     TILE_SHIFT,
-    Density,
+    DensityRamp,
     Planting,
     earlier_boxes,
     tiles_spanned,
@@ -92,7 +92,7 @@ class Scatter(Planting, Stage):
     def _densities(self, area: Area, open_ground: Mask) -> Bytes:
         """Each tile's density as a part of the peak, from 0 to `FULL`."""
         levels: Bytes | np.uint8 = np.uint8(FULL)
-        if isinstance(ramp := self.density, Density):
+        if isinstance(ramp := self.density, DensityRamp):
             values = area.field(ramp.field) - np.float32(ramp.low)
             values *= np.float32(FULL / (ramp.high - ramp.low))
             levels = np.minimum(np.fmax(values, 0), FULL).astype(np.uint8)  # NaN counts as 0.
