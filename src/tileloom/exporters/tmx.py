@@ -91,9 +91,8 @@ def _tileset(tileset: Json) -> Iterator[str]:
 
 def _wang_set(wang_set: Json) -> Iterator[str]:
     children = [line for colour in wang_set["colors"] for line in _element("wangcolor", colour)]
-    # The built-in art has thousands, and `_element` would take longer than a small map's layers.
-    wang_tile = '<wangtile tileid="{}" wangid="{},{},{},{},{},{},{},{}"/>'
-    children += (wang_tile.format(one["tileid"], *one["wangid"]) for one in wang_set["wangtiles"])
+    for tile in wang_set["wangtiles"]:
+        children += _element("wangtile", tile | {"wangid": ",".join(map(str, tile["wangid"]))})
     return _element("wangset", wang_set, children)
 
 
