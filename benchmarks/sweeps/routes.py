@@ -49,16 +49,19 @@ class Client:
 
     def fresh(self, urls: Iterable[str], *, gzip: bool = False) -> Job:
         """Ask for all of these, of a world that has nothing cached."""
-        self.world.clear_cache()
-        self._connection.close()  # The server drops one that has lain idle.
+        self._start_afresh()
         return lambda: [len(self.ask(url, gzip=gzip)) for url in urls]
 
     def walk(self, url: Url, step: int, *, gzip: bool = False) -> Job:
         """Each call asks about the next place to the east, or the same place of a bounded map."""
-        self.fresh([])
+        self._start_afresh()
         bounds = self.world.bounds
         columns = itertools.repeat(bounds.centre[0]) if bounds else itertools.count(0, step)
         return lambda: self.ask(url(next(columns), bounds.centre[1] if bounds else 0), gzip=gzip)
+
+    def _start_afresh(self) -> None:
+        self.world.clear_cache()
+        self._connection.close()  # The server drops one that has lain idle.
 
 
 @contextmanager
