@@ -25,6 +25,18 @@ _NOT_RECIPES = {
     ".svg": "fill a picture from a plate with `tileloom scatter`",
 }
 
+# What word processors, web pages and Windows do to a line, and the way out.
+_SLIPS = {
+    "[\u2018\u2019\u201c\u201d\u201e]": 'use straight "quotes"',
+    "\xa0": "replace the no-break space with a plain one",
+    "\r": "save it with LF or CRLF line endings",
+    r"\\": "write paths with /",
+}
+# "art\tiles.png" is valid TOML, for a name with a tab in it.
+_ESCAPE_IN_PATH = re.compile(
+    r'^[^#\n]*\b(?:file|plate|tileset) *= *"(?:[^"\\\n]|\\.)*?\\[btnfr]', re.MULTILINE
+)
+
 _Part = TypeVar("_Part", bound=Model)
 
 
@@ -34,12 +46,17 @@ def read_recipe(source: PathLike, types: Own = ()) -> Recipe:
     if way_out := _NOT_RECIPES.get(path.suffix.lower()):
         raise TileloomError(f"{source}: it is not a recipe; {way_out}")
     text = read_text(path, MAX_RECIPE_BYTES)
+    if escape := _ESCAPE_IN_PATH.search(text):
+        number = text.count("\n", 0, escape.start()) + 1
+        raise TileloomError(
+            f"{source}: line {number}: a backslash is an escape{_hint(text, number)}"
+        )
     try:
         return recipe_from_data(tomllib.loads(text), types, path.parent)
     except tomllib.TOMLDecodeError as error:
-        raise TileloomError(
-            f"{source}: it is not valid TOML: {error}{_hint(text, error)}"
-        ) from None
+        line = re.search(r"at line (\d+)", str(error))
+        hint = _hint(text, int(line[1])) if line else ""
+        raise TileloomError(f"{source}: it is not valid TOML: {error}{hint}") from None
     except RecursionError:
         raise TileloomError(f"{source}: its lists or tables are nested too deeply") from None
     except ValueError as error:
@@ -73,14 +90,11 @@ def recipe_from_data(data: Mapping[str, Any], types: Own = (), folder: Path = Pa
     return recipe.model_copy(update={"tileset": recipe.tileset.beside(folder)})
 
 
-def _hint(text: str, error: tomllib.TOMLDecodeError) -> str:
-    """The line at fault, and the way out of what word processors and Windows do to one."""
-    if not (number := re.search(r"at line (\d+)", str(error))):
-        return ""
-    line = text.split("\n")[int(number[1]) - 1].strip()
-    if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
-        return f' in {quote(line)}; use straight "quotes"'
-    return f" in {quote(line)}" + "; write paths with /" * ("\\" in line)
+def _hint(text: str, number: int) -> str:
+    """The line at fault, and the way out if it shows a common slip."""
+    line = text.split("\n")[number - 1].strip(" \t\r")
+    way_out = next((f"; {_SLIPS[slip]}" for slip in _SLIPS if re.search(slip, line)), "")
+    return f" in {quote(line)}{way_out}"
 
 
 def _revived(value: Any, functions: Mapping[str, Callable[..., Any]]) -> Any:

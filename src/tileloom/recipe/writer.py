@@ -23,8 +23,7 @@ from tileloom.recipe.recipe import Recipe
 
 def recipe_to_data(recipe: Recipe, *, defaults: bool = True) -> dict[str, Any]:
     """Tables that JSON can hold. With `defaults`, no later change of a default alters them."""
-    tables: dict[str, Any] = _plain(recipe, "", defaults)
-    return tables
+    return _table(recipe, "", defaults)
 
 
 def recipe_to_toml(recipe: Recipe, folder: PathLike | None = None) -> str:
@@ -92,7 +91,8 @@ def _plain(value: Any, place: str, defaults: bool) -> Any:
 
 def _table(model: pydantic.BaseModel, place: str, defaults: bool) -> dict[str, Any]:
     table = {"type": part_name(type(model))} if isinstance(model, Stage | Field) else {}
-    for name, field in type(model).model_fields.items():
+    # A save's recipe holds its plates' files as well, which no recipe file can.
+    for name, field in (Recipe if isinstance(model, Recipe) else type(model)).model_fields.items():
         value = _plain(getattr(model, name), f"{place}.{name}", defaults)
         implied = name == "name" and value == table.get("type")
         # A model may fill in what is left out, as a kind does from its name, so what was set stays.

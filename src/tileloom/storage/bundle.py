@@ -78,9 +78,7 @@ class Bundle(Recipe):
 
     def to_json(self) -> str:
         """Everything but the plates' files."""
-        data = recipe_to_data(self.model_copy(update={"plates": {}}))
-        del data["plates"]
-        return json.dumps(data, separators=(",", ":"))
+        return json.dumps(recipe_to_data(self), separators=(",", ":"))
 
     def identity(self) -> str:
         """A SHA-256 of `to_json` in which 1.0 counts as 1, since a default of 1 is read as 1.0."""
