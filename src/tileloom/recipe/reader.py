@@ -1,6 +1,7 @@
 """From TOML to a `Recipe`. A recipe is data: it can name types, but never import or run code."""
 
 import base64
+import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
@@ -8,10 +9,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tileloom.core.errors import TileloomError, quote, unknown
-from tileloom.core.files import PathLike, read_text
+from tileloom.core.files import PathLike, as_on_disk, read_text
 from tileloom.engine.field import Field
 from tileloom.engine.model import Model, ParameterError
 from tileloom.engine.stage import Stage
+from tileloom.generators.handmade import Map
 from tileloom.recipe.maps import map_beside
 from tileloom.recipe.parts import BYTES_KEY, FUNCTION_KEY, Own, part_types
 from tileloom.recipe.plates import plate_beside
@@ -73,9 +75,7 @@ def recipe_from_data(data: Mapping[str, Any], types: Own = (), folder: Path = Pa
             raise ParameterError("stages", "start each stage with [[stages]], in double brackets")
         stage_types = part_types(Stage, own)
         given["stages"] = [
-            map_beside(
-                folder, plate_beside(folder, _build(f"stages[{number}]", table, stage_types))
-            )
+            _beside(folder, _build(f"stages[{number}]", table, stage_types))
             for number, table in enumerate(given["stages"], start=1)
         ]
     if isinstance(given.get("fields"), Mapping):
@@ -88,6 +88,14 @@ def recipe_from_data(data: Mapping[str, Any], types: Own = (), folder: Path = Pa
     if isinstance(recipe.tileset, str):
         return recipe
     return recipe.model_copy(update={"tileset": recipe.tileset.beside(folder)})
+
+
+def _beside(folder: Path, stage: Stage) -> Stage:
+    """`stage` with its files taken from `folder`, even if their paths were written on Windows."""
+    if isinstance(stage, Map) and stage.file:
+        file = as_on_disk(folder, str(stage.file).replace("\\", "/"))
+        return map_beside(folder, stage.model_copy(update={"file": file}))
+    return plate_beside(folder, stage)
 
 
 def _hint(text: str, number: int) -> str:
@@ -118,8 +126,8 @@ def _locate(source: PathLike) -> Path:
     # A bare word is a preset, so that a stray file or folder of that name changes nothing.
     if isinstance(source, str) and source.lower() in preset_names():
         return preset_path(source)
-    if path.name == source and not path.suffix and not path.is_file():
-        if Path(f"{source}.toml").is_file():
+    if path.name == source and not path.suffix and not os.path.isfile(path):  # noqa: PTH113
+        if os.path.isfile(f"{source}.toml"):  # noqa: PTH113 - Path raises for a name too long.
             raise TileloomError(f"unknown preset {quote(source)}; did you mean '{source}.toml'?")
         return preset_path(path.name)
     return path

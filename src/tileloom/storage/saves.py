@@ -102,8 +102,9 @@ class Saver:
         self, path: Path, bundle: Bundle, data: Mapping[str, Any], probes: str, *, overwrite: bool
     ) -> None:
         contents = bundle, game_data.encoded(data), probes
-        if not path.exists() or not path.stat().st_size:
-            self._create(path, *contents, replace=path.exists())
+        exists = os.path.lexists(path)
+        if not (exists and path.stat().st_size):
+            self._create(path, *contents, replace=exists)
             return
         try:
             with writing(path) as database:

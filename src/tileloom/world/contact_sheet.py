@@ -1,11 +1,12 @@
 """Many pictures on one labelled sheet, for choosing a seed."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from tileloom.art.draw import checked_picture
+from tileloom.art.pixels import as_picture
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, whole
 from tileloom.core.rect import Rect
@@ -16,7 +17,7 @@ _GAP, _CAPTION, _TYPE_SIZE = 8, 26, 16
 _PAPER, _INK = (27, 32, 44, 255), (244, 238, 220, 255)
 
 
-def contact_sheet(pictures: Iterable[Bytes], labels: list[str]) -> Bytes:
+def contact_sheet(pictures: Iterable[Bytes], labels: Sequence[object]) -> Bytes:
     """Lay out pictures of one size in a near square, each over its label.
 
     `pictures` may be a generator: only one is held at a time.
@@ -25,9 +26,11 @@ def contact_sheet(pictures: Iterable[Bytes], labels: list[str]) -> Bytes:
 
     columns = math.isqrt(whole("the number of pictures", len(labels), 1, MAX_PICTURES) - 1) + 1
     rows, font = -(-len(labels) // columns), ImageFont.load_default(_TYPE_SIZE)
-    sheet, size = None, (0, 0)
-    for number, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
-        image = Image.fromarray(picture)
+    sheet, size, pictures = None, (0, 0), iter(pictures)
+    for number, label in enumerate(labels):
+        if (picture := next(pictures, None)) is None:
+            raise TileloomError(f"give a picture for each of {len(labels)} labels, got {number}")
+        image = Image.fromarray(as_picture("each picture", picture))
         w, h = image.width + _GAP, image.height + _CAPTION + _GAP
         if sheet is None:
             frame = Rect(0, 0, columns * w + _GAP, rows * h + _GAP)
@@ -38,6 +41,8 @@ def contact_sheet(pictures: Iterable[Bytes], labels: list[str]) -> Bytes:
         sheet.alpha_composite(image, (x, y))
         # On a strip of its own, so that a long label stops at the edge of its picture.
         strip = Image.new("RGBA", (image.width, _CAPTION), _PAPER)
-        ImageDraw.Draw(strip).text((2, _CAPTION // 2), label, _INK, font, anchor="lm")
+        ImageDraw.Draw(strip).text((2, _CAPTION // 2), str(label), _INK, font, anchor="lm")
         sheet.paste(strip, (x, y + image.height))
+    if next(pictures, None) is not None:
+        raise TileloomError(f"give a label for each picture, got only {len(labels)}")
     return np.array(sheet)

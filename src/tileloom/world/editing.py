@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MAX_EDIT_TILES = 2**24
 
 Legend = Mapping[str, str | tuple[str, str]]
-PropLike = str | PropClip | np.void
+PropLike = str | PropClip | Features | np.void
 
 
 class Editor:
@@ -47,9 +47,9 @@ class Editor:
 
     def build(self, x: int, y: int, pattern: str | Sequence[str], legend: Legend) -> Rect:
         if isinstance(pattern, str):
-            pattern = textwrap.dedent(pattern).strip("\n").splitlines()
+            pattern = textwrap.dedent(pattern.replace("\r\n", "\n")).strip("\n").splitlines()
         with about("pattern"):
-            if not all(isinstance(row, Sized) for row in pattern):
+            if not (isinstance(pattern, Sized) and all(isinstance(row, Sized) for row in pattern)):
                 raise TileloomError(f"give text, or a list of rows, got {quote(pattern)}")
             frame = _modest(checked_rect(x, y, max(map(len, pattern), default=0), len(pattern)))
         rect, brush = self._on_map(frame), self._brush(frame, pattern, legend)
@@ -64,9 +64,11 @@ class Editor:
         return redraw
 
     def place_prop(self, x: float, y: float, like: PropLike) -> Rect:
-        prop = self._checked(like).copy() if isinstance(like, np.void) else self._named(like)
-        for name, value in ("x", x), ("y", y):
-            prop[name] = math.floor(real(name, value, -MAX_COORDINATE, MAX_COORDINATE) * SIXTEENTHS)
+        is_prop = isinstance(like, np.ndarray | np.void)
+        prop = self._checked(like).copy() if is_prop else self._named(like)
+        if len(prop) != 1:
+            raise TileloomError(f"give one prop to copy, got {len(prop):,}")
+        prop["x"], prop["y"] = in_sixteenths(x, y)
         sort = prop["clip"].astype(np.int64) << 32 ^ prop["w"] << 16 ^ prop["h"]
         prop["id"] = self._ids.at(prop["x"], prop["y"], sort)
         rect = footprints_rect(prop)
@@ -115,7 +117,7 @@ class Editor:
                 return self._palette.sorted_out(*names)
             raise TileloomError(f"give a name or (ground, surface), got {quote(names)}")
 
-    def _named(self, name: str | PropClip) -> Features:
+    def _named(self, name: object) -> Features:
         """A prop as the first stage that has a clip of this name would plant it."""
         clips = self._world.clips
         number = next((n for n, clip in enumerate(clips) if name in (clip, clip.name)), None)
@@ -180,6 +182,16 @@ class Editor:
     def _tile_reach(self) -> int:
         """A tile's edit shows in its neighbours' cells, and in the sprite of a prop it clears."""
         return max(self._palette.tileset.reach, self._prop_reach)
+
+
+def in_sixteenths(x: float, y: float) -> tuple[int, int]:
+    """A checked point, in the units of props.
+
+    >>> in_sixteenths(2.5, -0.01)
+    (40, -1)
+    """
+    x, y = (real(name, v, -MAX_COORDINATE, MAX_COORDINATE) for name, v in (("x", x), ("y", y)))
+    return math.floor(x * SIXTEENTHS), math.floor(y * SIXTEENTHS)
 
 
 def _modest(rect: Rect) -> Rect:

@@ -1,6 +1,7 @@
 """A game: a world, the floors under it, the edits of them all, and the player's own data."""
 
 import json
+import os
 import re
 import threading
 from collections import deque
@@ -95,7 +96,8 @@ class Game:
 
     def save(self, path: PathLike, *, overwrite: bool) -> None:
         target = check_writable(path)
-        if not is_save(target):  # The save that it was loaded from is a source too.
+        # The save that it was loaded from is a source too.
+        if os.path.lexists(target) and not is_save(target):
             check_not_source(path, self.top.sources)
         with self._saving, about(path):
             self._add_probes()

@@ -100,6 +100,10 @@ def load(
 
 
 def read_source(source: PathLike, types: Own = ()) -> Source:
+    if not isinstance(source, str | os.PathLike):
+        raise TileloomError(
+            f"give a preset's name or a path, got {quote(source)}; `World` takes a recipe or stages"
+        )
     if isinstance(source, str) and source.lower() in preset_names():
         return Source(source, read_recipe(source, types), None)
     path = Path(source).absolute()

@@ -1,5 +1,8 @@
 """Check that a world keeps its promise."""
 
+import numpy as np
+
+from tileloom.core.errors import TileloomError, quote
 from tileloom.core.rect import Rect, checked_window
 from tileloom.engine.evaluator import Progress
 from tileloom.engine.seams import Seam, find_seam
@@ -20,6 +23,8 @@ def verify(
     `None` means that every piece agreed. The default window lies around the origin, or in the
     top-left corner of a bounded map, where the rim is.
     """
+    if window is not None and np.shape(window) != (4,):
+        raise TileloomError(f"window must be (x, y, w, h), got {quote(window)}")
     rect = default_window(world) if window is None else on_map(world, checked_window(*window))
     return find_seam(world._pipeline, rect, progress)
 

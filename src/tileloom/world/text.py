@@ -50,7 +50,7 @@ _GLYPHS = {
 }
 
 
-def render_text(world: World, x: int, y: int, w: int, h: int, until: str | None = None) -> str:
+def render_text(world: World, x: int, y: int, w: int, h: int, *, until: str | None = None) -> str:
     """Draw a window of up to `MAX_TEXT_TILES` tiles as `h` lines, a blank one and a legend.
 
     A tile shows its marker, or else a prop that blocks it, its surface or its ground. Off the

@@ -1,6 +1,5 @@
 """`World`: the public face of stages, art, edits, saves and travel."""
 
-import math
 import weakref
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
@@ -11,10 +10,10 @@ import numpy as np
 
 from tileloom.art.sprites import SpriteAtlas
 from tileloom.art.tileset import Tileset
-from tileloom.core.errors import TileloomError, real, whole
+from tileloom.core.errors import TileloomError, whole
 from tileloom.core.extras import needs_extra
 from tileloom.core.files import PathLike
-from tileloom.core.rect import MAX_COORDINATE, Rect, checked_rect, checked_window
+from tileloom.core.rect import Rect, checked_rect, checked_window
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.engine.edits.ledger import TOP
 from tileloom.engine.evaluator import Evaluator, Progress, default_threads
@@ -31,7 +30,7 @@ from tileloom.recipe.tileset_file import TilesetFile
 from tileloom.recipe.tilesets import tileset_notes
 from tileloom.storage.bundle import Bundle
 from tileloom.world import travel
-from tileloom.world.editing import Editor, Legend, PropLike
+from tileloom.world.editing import Editor, Legend, PropLike, in_sixteenths
 from tileloom.world.game import Game
 from tileloom.world.palette import Palette
 from tileloom.world.probes import fingerprint
@@ -88,6 +87,7 @@ class World:
             fields=recipe.fields,
             cache_bytes=whole("cache_bytes", cache_bytes, 0, 2**62),
         )
+        self._stages = [step.stage for step in self._pipeline.steps]
         self._palette = Palette(recipe, self._pipeline, art)
         self.clips: tuple[PropClip, ...] = tuple(self._pipeline.clips)
         """The stage and name behind each prop's `clip` number."""
@@ -112,13 +112,13 @@ class World:
     @property
     def sources(self) -> tuple[Path, ...]:
         """The user's recipe or save, plates, tileset and maps, which no output may overwrite."""
-        stages = [step.stage for step in self._pipeline.steps]
-        return source_files([*self._game.sources, *self.tileset.sources], stages, self._plates)
+        others = [*self._game.sources, *self.tileset.sources]
+        return source_files(others, self._stages, self._plates)
 
     @property
     def notes(self) -> list[str]:
         """Where its tileset falls short, and what was inferred or left out of its plates."""
-        plates = self._plates.from_disk(step.stage for step in self._pipeline.steps)
+        plates = self._plates.from_disk(self._stages)
         notes = [f"{Path(name).name}: {note}" for name in plates for note in plates[name].notes]
         return [*tileset_notes(self.recipe), *notes]
 
@@ -151,10 +151,7 @@ class World:
 
     def props_at(self, x: float, y: float) -> Features:
         """The props whose footprints hold a point. `(2.5, 0.5)` is the middle of tile `(2, 0)`."""
-        x, y = (
-            math.floor(real(name, value, -MAX_COORDINATE, MAX_COORDINATE) * SIXTEENTHS)
-            for name, value in (("x", x), ("y", y))
-        )
+        x, y = in_sixteenths(x, y)
         props = self.props_in(x // SIXTEENTHS, y // SIXTEENTHS, 1, 1)
         across, down = x - props["x"], y - props["y"]
         holds = (across >= 0) & (across < props["w"]) & (down >= 0) & (down < props["h"])
@@ -213,8 +210,7 @@ class World:
 
     def bundle(self) -> Bundle:
         """The resolved recipe with every file that it needs."""
-        files = self._plates.files(step.stage for step in self._pipeline.steps)
-        return Bundle.of(self.recipe, files)
+        return Bundle.of(self.recipe, self._plates.files(self._stages))
 
     def snapshot(self, *, threads: int | None = None) -> "World":
         """This world with its own edits so far. Later edits to either leave the other alone."""
@@ -267,7 +263,7 @@ class World:
     @cached_property
     def _atlas(self) -> SpriteAtlas:
         """What `render` draws the props with."""
-        return self._plates.atlas(step.stage for step in self._pipeline.steps)
+        return self._plates.atlas(self._stages)
 
     def _read_around(self, window: Rect, margin: int, *, until: str | None = None) -> Patch:
         """A checked window with a margin, which may lie past the last coordinate."""
