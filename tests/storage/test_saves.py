@@ -191,6 +191,10 @@ def test_a_prop_given_twice_is_removed_once():
     placed = props[~np.isin(props["id"], tl.load("mushrooms", seed=1).props_in(*WINDOW)["id"])]
     world.remove_prop(np.concatenate([placed, placed]))
     assert (len(placed), world.fingerprint()) == (1, unedited)
+    other, props = world.snapshot(), world.props_in(*WINDOW)
+    world.remove_prop(np.concatenate([props, props]))
+    other.remove_prop(props)
+    assert world.fingerprint() == other.fingerprint()
 
 
 def test_no_save_replaces_a_source(home):

@@ -44,7 +44,7 @@ def test_a_parameter_called_step_keeps_its_meaning_in_a_users_field():
             return x // self.step % 2
 
     world = tl.World([tl.Terrain()], seed=1, fields={"temperature": Terraces()})
-    sampled = preview_layers(world.pipeline, tl.Rect(0, 0, 9, 9), 40)["biome"]
+    sampled = preview_layers(world._pipeline, tl.Rect(0, 0, 9, 9), 40)["biome"]
     assert_array_equal(sampled, world.read(0, 0, 360, 360).layers["biome"][::40, ::40])
 
 

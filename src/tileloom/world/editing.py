@@ -13,7 +13,7 @@ from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import EVERYWHERE, MAX_COORDINATE, Rect, checked_rect
 from tileloom.engine.edits.chunks import MAX_PROP_TILES, PROP, UNTOUCHED, Brush, strange_props
 from tileloom.engine.edits.overlay import Overlay, footprints_rect
-from tileloom.engine.features import SIXTEENTHS, Features, PropClip, merged
+from tileloom.engine.features import SIXTEENTHS, Features, PropClip
 from tileloom.generators.scatter.planting import tiles_spanned
 from tileloom.recipe.plates import plantings_of
 from tileloom.world.palette import Names, Palette
@@ -84,7 +84,6 @@ class Editor:
         props = self._checked(given)
         if not len(props):
             return Rect(0, 0, 0, 0)
-        props = merged("props", [props])  # Overlapping patches give a prop twice.
         reach = max(self._sprite_reach[clip] for clip in np.unique(props["clip"]))
         redraw = self._redraw(self._on_map(footprints_rect(props)), reach)
         self._overlay.remove_props(props, redraw)

@@ -102,7 +102,9 @@ class Overlay:
                 if len(kept := _except(placed, near)) < len(placed):
                     changed[PLACED, col, row] = kept.tobytes()
                 if len(generated := _except(near, placed)):
-                    changed[REMOVED, col, row] = _with_props(removed, generated)
+                    # Overlapping patches give a prop twice.
+                    _, once = np.unique(generated["id"], return_index=True)
+                    changed[REMOVED, col, row] = _with_props(removed, generated.take(once))
             self._write(changed, redraw)
 
     def lay_over(self, layers: Layers) -> None:
