@@ -102,8 +102,8 @@ class CellView(Cell):
 
     def coordinates(self) -> tuple[Ints, Ints]:
         """The world x of each column and y of each row, shaped to broadcast over the arrays."""
-        y, x = np.ogrid[self.rect.y : self.rect.bottom, self.rect.x : self.rect.right]
-        return x[0], y
+        x, y, w, h = self.rect
+        return np.arange(x, x + w), np.arange(y, y + h)[:, np.newaxis]
 
     def random(self, draw: int = 0) -> NDArray[np.float64]:
         """A number from 0 up to 1 for each tile. Another `draw` gives unrelated numbers."""

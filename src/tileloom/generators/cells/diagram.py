@@ -47,7 +47,9 @@ def voronoi_diagram(sites: Sites) -> Diagram:
     room = 7 * count + 4  # Euler's formula: under 6 shared edges a cell, and the rim's.
     first, across = np.zeros(count + 1, np.int64), np.empty(room, np.int64)
     diagram = Diagram(first, across, np.empty((room, 2)), np.zeros((count, 4), np.int64))
-    _outline(*sites, *diagram, np.empty((2, _MOST_EDGES, 8), np.int64))
+    _outline(
+        *sites, *diagram, np.empty((2, _MOST_EDGES, 8), np.int64), np.empty(count + 1, np.int64)
+    )
     return diagram
 
 
@@ -88,7 +90,7 @@ def _put(edges: Ints, now: int, edge: int, a: int, b: int, c: int, who: int) -> 
 
 
 @inner
-def _join(edges: Ints, now: int, count: int) -> float:
+def _join(edges: Ints, now: int, count: int) -> int:
     """Work out the corners, and return the squared distance within which a site can still cut."""
     furthest = 0.0
     for edge in range(count):
@@ -99,7 +101,7 @@ def _join(edges: Ints, now: int, count: int) -> float:
         edges[now, edge, _X], edges[now, edge, _Y], edges[now, edge, _W] = x, y, w
         squared = (float(x) * x + float(y) * y) / (float(w) * w)
         furthest = squared if squared > furthest else furthest
-    return furthest + 1
+    return int(furthest) + 1
 
 
 @inner
@@ -115,15 +117,24 @@ def _cut(edges: Ints, now: int, count: int, a: int, b: int, who: int) -> int:
     kept, starts_inside = 0, edges[now, count - 1, _SIDE] < 0
     for edge in range(count):
         ends_inside = edges[now, edge, _SIDE] < 0
-        if starts_inside or ends_inside:
-            for part in range(_X):
-                edges[1 - now, kept, part] = edges[now, edge, part]
-            kept += 1
-        if starts_inside and not ends_inside:
-            _put(edges, 1 - now, np.int64(kept), a, b, c, who)  # type: ignore[arg-type]
-            kept += 1
+        for part in range(_X):
+            edges[1 - now, kept, part] = edges[now, edge, part]
+        kept += starts_inside | ends_inside
+        _put(edges, 1 - now, np.int64(kept), a, b, c, who)  # type: ignore[arg-type]
+        kept += starts_inside & ~ends_inside
         starts_inside = ends_inside
     return kept
+
+
+@inner
+def _around(lines: Ints, square: int, at: int, squared: int) -> tuple[int, int]:
+    """The range of columns, or rows, with a tile within a squared distance of `at`."""
+    start, stop = square, square + 1
+    while start and (at + 1 - lines[start]) ** 2 <= squared:
+        start -= 1
+    while stop < len(lines) - 1 and (lines[stop] - at) ** 2 <= squared:
+        stop += 1
+    return start, stop
 
 
 @kernel
@@ -138,6 +149,7 @@ def _outline(
     corners: NDArray[np.float64],
     extents: Ints,
     edges: Ints,
+    ring: Ints,
 ) -> None:
     cols, square = len(columns) - 1, 0
     for cell in range(len(xs)):
@@ -152,28 +164,25 @@ def _outline(
             _put(edges, now, edge, sign * (1 - edge % 2), sign * (edge % 2), c, now + RIM)
         within = _join(edges, now, count)
 
-        # Rings of squares, outwards, until one is too far away to cut anything.
-        ring, near = 0, True
-        while near:
-            near = False
-            for r in range(max(row - ring, 0), min(row + ring + 1, len(rows) - 1)):
-                stride = 1 if abs(r - row) == ring else 2 * ring
-                for c in range(col - ring, col + ring + 1, stride):
-                    if not 0 <= c < cols:
-                        continue
-                    dx = max(max(columns[c] - x, x + 1 - columns[c + 1]), 0)
-                    dy = max(max(rows[r] - y, y + 1 - rows[r + 1]), 0)
-                    if dx * dx + dy * dy > within:
-                        continue
-                    near = True
-                    for other in range(first_site[r * cols + c], first_site[r * cols + c + 1]):
-                        dx, dy = xs[other] - x, ys[other] - y
-                        if 0 < dx * dx + dy * dy < within:
-                            kept = _cut(edges, now, count, dx, dy, other)
-                            if kept:
-                                now, count = 1 - now, kept
-                                within = _join(edges, now, count)
-            ring += 1
+        # Widening rings of sites, by squared distance, until one is too far away to cut anything.
+        low, high = 0, (columns[col + 1] - columns[col]) * (rows[row + 1] - rows[row]) // 2 + 1
+        while low < within:
+            high = min(high, within)
+            left, right = _around(columns, col, x, high)
+            top, bottom = _around(rows, row, y, high)
+            found = 0
+            for r in range(top, bottom):
+                for other in range(first_site[r * cols + left], first_site[r * cols + right]):
+                    dx, dy = xs[np.uint64(other)] - x, ys[np.uint64(other)] - y
+                    ring[np.uint64(found)] = other  # Always write, and only sometimes keep.
+                    found += (low < dx * dx + dy * dy) & (dx * dx + dy * dy <= high)
+            for index in range(found):
+                other = ring[index]
+                kept = _cut(edges, now, count, xs[other] - x, ys[other] - y, other)
+                if kept:
+                    now, count = 1 - now, kept
+                    within = _join(edges, now, count)
+            low, high = high, 4 * high
 
         first[cell + 1] = first[cell] + count
         for edge in range(count):
