@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from tileloom.core.arrays import Mask, as_grid
 from tileloom.core.errors import TileloomError, real, whole
 from tileloom.core.groups import find_groups, root_of
-from tileloom.core.hashing import absorb, below, fraction
+from tileloom.core.hashing import absorb, fraction
 from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import MAX_WINDOW_TILES
 from tileloom.core.seed import Seed, SeedLike
@@ -26,6 +26,7 @@ from tileloom.generators.dungeon.caves import CaveStage
 _Indices = NDArray[np.int32]
 
 _ROCK, _FENCE = -1, -2
+_MISSED_TURNS = 0.3
 
 
 def join_pockets(
@@ -114,6 +115,12 @@ def _neighbour(at: int, direction: int, w: int) -> int:
     return at + step if direction & 2 else at - step
 
 
+@inner
+def _after(place: int, length: int) -> int:
+    """The next place in a queue that runs in a circle."""
+    return place + 1 if place + 1 < length else 0
+
+
 @kernel
 def _dig_tunnels(
     dug: Mask, owners: _Indices, w: int, pockets: int, key: np.uint64, widen: float
@@ -130,17 +137,19 @@ def _dig_tunnels(
             queue[tail] = at
             tail += 1
 
-    for head in range(len(queue)):
-        if head == tail:
-            break
-        # Taking turns a little out of order roughens the floods, so that tunnels wander.
-        turn = head + below(absorb(key, head), (tail - head + 1) // 2)
-        at, queue[turn] = queue[turn], queue[head]
+    head, turn = 0, 0
+    while head != tail:
+        at, head, turn = queue[head], _after(head, len(queue)), turn + 1
+        # Missed turns roughen the floods, so that tunnels wander. Shuffling the queue would too,
+        # but would then leap about in memory.
+        if fraction(absorb(key, turn)) < _MISSED_TURNS:
+            queue[tail], tail = at, _after(tail, len(queue))
+            continue
         for direction in range(4):
             beside = _neighbour(at, direction, w)
             if owners[beside] == _ROCK:
                 owners[beside], came_from[beside], queue[tail] = owners[at], at, beside
-                tail += 1
+                tail = _after(tail, len(queue))
             elif owners[beside] != _FENCE and owners[beside] != owners[at]:
                 ours = root_of(joined, np.uint32(owners[at]))
                 theirs = root_of(joined, np.uint32(owners[beside]))

@@ -129,7 +129,8 @@ class Dungeon(DungeonConfig, Stage):
         return DungeonRegion(rect, dungeon, room._replace(x=rect.x + room.x, y=rect.y + room.y))
 
     def _add_stairs(self, area: Area, marker: str, kind: str, regions: list[DungeonRegion]) -> None:
-        places = np.array([np.add(rect[:2], getattr(dug, marker)) for rect, dug, _ in regions])
+        places = np.array([getattr(region.map, marker) for region in regions])
+        places += [region.rect[:2] for region in regions]
         area.add_markers(marker, places[:, 0], places[:, 1])
         for x, y in places.tolist():
             if area.rect.contains(x, y):
