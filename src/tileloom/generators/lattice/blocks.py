@@ -6,10 +6,9 @@
 ....|..|.....
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from tileloom.core.arrays import Ints
 from tileloom.core.errors import whole
 from tileloom.core.rect import Rect, checked_window
 from tileloom.core.seed import SeedLike
@@ -40,6 +39,13 @@ def cut_blocks(
     whole("rect's longer side", max(rect.shape), 1, MAX_SIDE)
     street_width = whole("street_width", street_width, 1, MAX_STREET_WIDTH)
     lines = GridLines(seed, whole("min_span", min_span, 2 * street_width + 2, 2**16), max_span)
+    return list(map(Rect._make, fitted_blocks(seed, lines, rect, thin, street_width).tolist()))
+
+
+def fitted_blocks(
+    seed: SeedLike, lines: GridLines, rect: Rect, thin: float, street_width: int
+) -> Ints:
+    """The blocks of `cut_blocks`, as rows of x, y, w and h."""
     w, h = rect.w + street_width, rect.h + street_width
     cols, rows = (max(round(span / lines.mean_span), 1) + 1 for span in (w, h))
     xs = _stretched(lines.xs(0, cols), rect.x - street_width, w)
@@ -49,28 +55,19 @@ def cut_blocks(
     return blocks_between(xs, ys, links, street_width)
 
 
-def blocks_between(
-    xs: Sequence[int], ys: Sequence[int], links: Links, street_width: int
-) -> list[Rect]:
+def blocks_between(xs: Ints, ys: Ints, links: Links, street_width: int) -> Ints:
     """The blocks between streets that start at `xs` and `ys`, but for those open to the outside."""
-    east, south = links.east.tolist(), links.south.tolist()
-    blocks = []
-    for col, row in Rect(0, 0, len(xs) - 1, len(ys) - 1).points():
-        right, bottom = (
-            col + (1 if south[row][col + 1] else 2),
-            row + (1 if east[row + 1][col] else 2),
-        )
-        if east[row][col] and south[row][col] and right < len(xs) and bottom < len(ys):
-            x, y = xs[col] + street_width, ys[row] + street_width
-            blocks.append(Rect(x, y, xs[right] - x, ys[bottom] - y))
-    return [block for block in blocks if block.w > 0 and block.h > 0]
+    row, col = np.nonzero((links.east & links.south)[:-1, :-1])
+    right, bottom = col + 2 - links.south[row, col + 1], row + 2 - links.east[row + 1, col]
+    x, y = xs[col] + street_width, ys[row] + street_width
+    w, h = xs.take(right, mode="clip") - x, ys.take(bottom, mode="clip") - y
+    is_block = (right < len(xs)) & (bottom < len(ys)) & (np.minimum(w, h) > 0)
+    return np.array([x, y, w, h]).T.compress(is_block, axis=0)
 
 
-def on_tiles(positions: Positions) -> list[int]:
-    tiles: list[int] = np.floor(positions + 0.5).astype(np.int64).tolist()
-    return tiles
+def on_tiles(positions: Positions) -> Ints:
+    return np.floor(positions + 0.5).astype(np.int64)
 
 
-def _stretched(positions: Positions, start: int, length: int) -> list[int]:
-    shares = (positions - positions[0]) / (positions[-1] - positions[0])
-    return [start + offset for offset in on_tiles(shares * length)]
+def _stretched(positions: Positions, start: int, length: int) -> Ints:
+    return start + on_tiles((positions - positions[0]) / (positions[-1] - positions[0]) * length)

@@ -23,7 +23,7 @@ from tileloom.engine.field import Field, NoiseField
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Share
 from tileloom.engine.stage import Stage
-from tileloom.generators.lattice.blocks import blocks_between, cut_blocks, on_tiles
+from tileloom.generators.lattice.blocks import blocks_between, fitted_blocks, on_tiles
 from tileloom.generators.lattice.lines import GridLines
 from tileloom.generators.lattice.lots import GARDENS, PARK, ROWS, SQUARE, Lot, lay_blocks
 from tileloom.generators.lattice.thinning import Links, thinned_links
@@ -136,8 +136,8 @@ class City(Stage):
         (x, y), (left, top, w, h), stride = area.coordinates(), area.rect, area.stride
         xs, ys, links = self._main_lattice(area.context, Rect(left, top, w * stride, h * stride))
         # The last line that starts before the next sample.
-        col, row = np.searchsorted(xs, x + stride) - 1, np.searchsorted(ys, y + stride) - 1
-        on_column, on_row = np.take(xs, col) >= x, np.take(ys, row) >= y
+        col, row = xs.searchsorted(x + stride) - 1, ys.searchsorted(y + stride) - 1
+        on_column, on_row = xs[col] >= x, ys[row] >= y
         roads: Mask = on_column & (links.south[row, col] | on_row) | on_row & links.east[row, col]
         return roads
 
@@ -156,7 +156,7 @@ class City(Stage):
         lay_blocks(lots, blocks, styles, states)
         return lots
 
-    def _main_lattice(self, context: Context, rect: Rect) -> tuple[list[int], list[int], Links]:
+    def _main_lattice(self, context: Context, rect: Rect) -> tuple[Ints, Ints, Links]:
         """Where the main roads around `rect` start, and which stretches of them are there."""
         lines = GridLines(context.seed, self.main_min_span, self.main_max_span)
         (left, top), (right, bottom) = lines.cell(*rect[:2]), lines.cell(rect.right, rect.bottom)
@@ -166,25 +166,17 @@ class City(Stage):
         return xs, ys, thinned_links(context.seed, cells, self.main_thin)
 
     def _districts(self, context: Context, rect: Rect) -> Iterator[Rect]:
-        for district in blocks_between(*self._main_lattice(context, rect), self.main_width):
+        districts = blocks_between(*self._main_lattice(context, rect), self.main_width)
+        for district in map(Rect._make, districts.tolist()):
             if context.bounds:  # A ring road, so that the rim cuts no house and no street.
                 district &= context.bounds.grown(-self.main_width)
             if (district & rect).area:
                 yield district
 
     def _blocks(self, context: Context, district: Rect) -> Ints:
-        # Cut at the origin, since a district may reach past the last coordinate.
-        blocks = cut_blocks(
-            context.seed.derive(f"district {district.x},{district.y}"),
-            Rect(0, 0, district.w, district.h),
-            min_span=self.min_span,
-            max_span=self.max_span,
-            thin=self.thin,
-            street_width=self.street_width,
-        )
-        placed = np.array(blocks, dtype=np.int64).reshape(-1, 4)
-        placed[:, :2] += district.x, district.y
-        return placed
+        seed = context.seed.derive(f"district {district.x},{district.y}")
+        lines = GridLines(seed, self.min_span, self.max_span)
+        return fitted_blocks(seed, lines, district, self.thin, self.street_width)
 
     def _styles(self, context: Context, x: Ints, y: Ints, w: Ints | int, h: Ints | int) -> Ints:
         dice = DiscreteNoise(context.seed.derive("styles"))

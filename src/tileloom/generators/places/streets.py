@@ -65,7 +65,8 @@ def lay_streets(
     cells = Rect(0, 0, 2 * cols + 1, 2 * rows + 1)
     across = GridLines(seed, *_COLUMN_SPANS).xs(0, cells.w)
     down = GridLines(seed, *_ROW_SPANS).ys(0, cells.h)
-    xs, ys = on_tiles(across - across[cols] + middle), on_tiles(down - down[rows] + middle)
+    xs = on_tiles(across - across[cols] + middle).tolist()
+    ys = on_tiles(down - down[rows] + middle).tolist()
     # The streets north of the square stand back, to leave room for the hall.
     ys[:rows] = [y - (ys[rows - 1] - middle + _HALL_ROOM[radius >= PAVED_FROM]) for y in ys[:rows]]
     east, south = (links.tolist() for links in thinned_links(seed, cells, thin))
