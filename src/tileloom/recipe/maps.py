@@ -6,7 +6,7 @@ import re
 import struct
 import textwrap
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from tileloom.art.pixels import load_picture, packed
 from tileloom.core.arrays import Bytes
 from tileloom.core.errors import TileloomError, about, quote, unknown, whole
-from tileloom.core.files import folded, read_bytes, read_text
+from tileloom.core.files import as_on_disk, folded, read_bytes, read_text
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind
 from tileloom.engine.stage import Stage
@@ -27,7 +27,11 @@ MAX_MAP_LINES = 2**16
 
 BUILT_IN_SURFACES = [name for name in CATALOGUE if CATALOGUE[name].order > CATALOGUE["wall"].order]
 
+_SNIFFED = 2**20
 _UNTOUCHED = MapTile.model_construct()
+_OTHER_FORMATS = (".bmp", ".gif", ".jpeg", ".jpg", ".webp", ".ods", ".xls", ".xlsx", ".tmj", ".tmx")
+# Python's `splitlines` also breaks at form feeds and the like, which no editor shows as lines.
+_LINE_END = re.compile(r"\r?\r?\n|\r")
 
 _Grid = tuple[list[MapTile], Bytes]
 """A palette, and each tile's place in it."""
@@ -37,7 +41,8 @@ def map_beside(folder: Path, stage: Stage) -> Stage:
     """`stage`, with the path of its map taken from `folder`."""
     if not isinstance(stage, Map) or stage.file is None:
         return stage
-    return stage.model_copy(update={"file": (folder / stage.file).absolute()})
+    file = folder / as_on_disk(folder, str(stage.file).replace("\\", "/"))
+    return stage.model_copy(update={"file": file.absolute()})
 
 
 def with_maps_read(recipe: Recipe) -> Recipe:
@@ -60,7 +65,10 @@ def _read(stage: Map, recipe: Recipe) -> Map:
                 for symbol, entry in stage.legend.items()
             }
         if file is None:
-            palette, grid = _from_text(textwrap.dedent(stage.text or "").lstrip("\n"), legend)
+            text = textwrap.dedent(_LINE_END.sub("\n", stage.text or "")).lstrip("\n")
+            palette, grid = _from_text(text, legend)
+        elif file.suffix.lower() in _OTHER_FORMATS:
+            raise TileloomError(f"{file}: cannot read that format; save it as a PNG, a CSV or text")
         elif file.suffix.lower() == ".png":
             data = read_bytes(file, MAX_MAP_BYTES)
             if size := re.match(rb"\x89PNG.{8}IHDR(.{8})", data, re.DOTALL):
@@ -97,45 +105,60 @@ def _from_text(text: str, legend: Mapping[str, MapTile]) -> _Grid:
     if long := [symbol for symbol in tiles if len(symbol) != 1]:
         raise TileloomError(f"legend: a text map's symbols are one character, got {quote(long[0])}")
     tiles.setdefault(" ", _UNTOUCHED)
-    lines = unicodedata.normalize("NFC", text).splitlines()
+    lines = _LINE_END.split(unicodedata.normalize("NFC", text))
     if tiles[" "] is _UNTOUCHED:
         lines = [line.rstrip() for line in lines]
-    return _from_rows(lines, " ", lambda symbol: _looked_up(tiles, symbol, "symbol"))
+    return _from_rows(
+        list(enumerate(lines, 1)), " ", lambda symbol: _looked_up(tiles, symbol, "symbol")
+    )
 
 
 def _from_csv(text: str, legend: Mapping[str, MapTile], named: Mapping[str, MapTile]) -> _Grid:
     """Each value is a tile: a key of the legend, the name of a kind, or empty."""
     tiles = {folded(name): tile for name, tile in named.items()}
     tiles |= {folded(symbol): tile for symbol, tile in legend.items()} | dict(legend)
+    note = re.match(r"sep=([,;\t|])(?=[\r\n])", text)  # Excel's.
+    delimiter = note[1] if note else _delimiter(text, legend)
+    values = whole("the number of values", text.count(delimiter), 0, MAX_MAP_TILES)
     lines = io.StringIO(text, newline="")
-    if text.startswith("sep="):  # Excel's note of the delimiter.
-        lines.readline()
-    delimiter = max(",;\t", key=text.count)
-    whole("the number of values", text.count(delimiter), 0, MAX_MAP_TILES)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        rows = [[value.strip() for value in row] for row in reader]
+        # An empty row has its delimiters. A blank line is none, unless the map is one column.
+        rows = [(reader.line_num, row) for row in reader if not values or row[1:] or any(row)]
     except csv.Error as error:
         raise TileloomError(f"line {reader.line_num}: it is not valid CSV: {error}") from None
-    for row in rows:
-        while row and not row[-1] and "" not in legend:
+    for _, row in rows:
+        while row and not row[-1].strip() and "" not in legend:
             row.pop()
-    return _from_rows(
-        rows, "", lambda value: tiles.get(value) or _looked_up(tiles, folded(value), "kind")
-    )
+
+    def tile_of(value: str) -> MapTile:
+        return tiles.get(value.strip()) or _looked_up(tiles, folded(value.strip()), "kind")
+
+    return _from_rows(rows[1:] if note else rows, "", tile_of)
+
+
+def _delimiter(text: str, symbols: Collection[str]) -> str:
+    """The commonest outside quotes, but one that is also a symbol only if no other is there."""
+    bare = "".join(text[:_SNIFFED].split('"')[::2])
+    return max(",;\t", key=lambda sign: (sign in bare and sign not in symbols, bare.count(sign)))
 
 
 def _from_rows(
-    rows: Sequence[Sequence[str]], blank: str, tile_of: Callable[[str], MapTile]
+    rows: Sequence[tuple[int, Sequence[str]]], blank: str, tile_of: Callable[[str], MapTile]
 ) -> _Grid:
-    height = max((y + 1 for y, row in enumerate(rows) if row), default=0)
-    grid = np.zeros(_checked_shape(height, max(map(len, rows), default=0)), dtype=np.uint8)
+    """Each row comes with the number of its line."""
+    height = max((y + 1 for y, (_, row) in enumerate(rows) if row), default=0)
+    width = max((len(row) for _, row in rows), default=0)
+    grid = np.zeros(_checked_shape(height, width), dtype=np.uint8)
     palette, places = [tile_of(blank)], {blank: 0}
-    for y, row in enumerate(rows[:height]):
+    for y, (line, row) in enumerate(rows[:height]):
         for symbol in dict.fromkeys(row):
             if symbol not in places:
-                with about(f"line {y + 1}, column {row.index(symbol) + 1}"):
+                try:
                     places[symbol] = place_in(palette, tile_of(symbol))
+                except TileloomError as error:  # Only now, as finding the column takes a while.
+                    place = f"line {line}, column {row.index(symbol) + 1}"
+                    raise TileloomError(f"{place}: {error}") from None
         grid[y, : len(row)] = list(map(places.__getitem__, row))
     return palette, grid
 

@@ -52,10 +52,37 @@ def test_text_maps_as_editors_save_them(text):
         CSV.replace(",", " , ").title(),
         CSV.replace("sand", '"sand"').replace("\n", ",,\n") + ",,,,,\n",
         CSV.replace("water", "-1"),
+        CSV.replace("\n", "\r\r\n"),
+        CSV.replace("\n", "\n  \n"),
+        "sep=|\r\n" + CSV.replace(",", "|"),
     ],
 )
 def test_csv_maps_as_spreadsheets_save_them(text):
     assert_is_the_level(level("level.CSV", text, {"-1": "water"}))
+
+
+@pytest.mark.parametrize("row", [",\t,\t,", ",;,;,", '",";",";","', '",",",",","'])
+def test_a_comma_in_the_legend_is_not_taken_for_the_delimiter(row):
+    world = level("level.csv", row, {",": "grass"})
+    assert world.read(*world.bounds).layers["ground"].tolist() == [[2, 2, 2]]
+
+
+@pytest.mark.parametrize("text", ["sand,sand\n,\n\nsand", "sand\n\nsand"])
+def test_an_empty_row_of_a_spreadsheet_is_a_row(text):
+    assert level("a.csv", text).bounds.h == 3
+
+
+def test_text_written_out_may_have_any_line_ends():
+    text = "\r\n  ~~.é\r\n  ~.éé\r\n"
+    assert_is_the_level(tl.World([tl.Map(text=text, legend=SYMBOLS)], kinds=KINDS))
+
+
+def test_a_recipe_may_spell_its_maps_path_as_on_windows():
+    Path("my game/Cartes é").mkdir(parents=True)
+    Path("my game/Cartes é/level.csv").write_text(CSV)
+    stage = "[[stages]]\ntype = 'map'\nfile = 'cartes e\u0301\\Level.CSV'"
+    Path("my game/a.toml").write_text(f"kinds = {KINDS}\n{stage}", "utf-8")
+    assert_is_the_level(tl.load("my game/a.toml"))
 
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "L", "LA", "I;16"])
@@ -112,6 +139,9 @@ def png_header(w, h):
         ("a.txt", "~" * 5000 + "\n~" * 5000, SYMBOLS, "16,777,216 tiles, got 5000x5001"),
         ("a.txt", "\n" * 70_000, SYMBOLS, "number of lines"),
         ("a.txt", None, SYMBOLS, "cannot read it"),
+        ("a.txt", "~\f~", SYMBOLS, "line 1, column 2: unknown symbol"),
+        ("a.XLSX", b"PK\3\4\xff", None, "save it as a PNG, a CSV or text"),
+        ("a.csv", "sep=;\nsand;watr", None, "line 2, column 2"),
         ("a.csv", "sand,watr", None, "line 1, column 2: .*did you mean 'water'"),
         ("a.csv", 'sand\n"sand', None, "line 2: it is not valid CSV"),
         ("a.png", png_header(9000, 2000), GREYS, "got 9000x2000"),
@@ -123,6 +153,11 @@ def png_header(w, h):
 def test_a_bad_map_is_named_with_its_fault(name, contents, legend, message):
     with pytest.raises(tl.TileloomError, match=f"{name}.*{message}"):
         level(name, contents, legend)
+
+
+def test_a_backslash_that_became_an_escape_is_named():
+    with pytest.raises(tl.TileloomError, match="holds an escape; part folders with /"):
+        tl.Map(file="maps\town.csv")
 
 
 @pytest.mark.parametrize("rows", [["00", "0000"], ["01"], ["zz"]])

@@ -1,5 +1,6 @@
 """Stamp a hand-made map into a world."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -65,6 +66,13 @@ class Map(Stage):
     """Filled in on loading: two hex digits a tile, its place in `palette`."""
 
     writes = ("ground", "surface", "reserved")
+
+    @pydantic.field_validator("file")
+    @classmethod
+    def _has_no_escape(cls, file: Path | None) -> Path | None:
+        if re.search(r"[\0-\x1f\ud800-\udbff]", str(file)):  # As from "maps\town.csv".
+            raise TileloomError(f"{quote(str(file))} holds an escape; part folders with /")
+        return file
 
     @pydantic.model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -6,6 +6,7 @@ import numpy as np
 
 from tileloom.core.arrays import Bytes, Ints
 from tileloom.core.errors import TileloomError
+from tileloom.core.jit import kernel
 from tileloom.engine.catalogue import CATALOGUE, Entry
 from tileloom.engine.kinds import Kind
 from tileloom.generators.handmade.maps import MAX_SYMBOLS, MapTile
@@ -52,11 +53,25 @@ def place_in(palette: list[MapTile], tile: MapTile) -> int:
     return palette.index(tile)
 
 
-def _nearest(grid: Bytes, values: list[int]) -> Ints:
+def _nearest(grid: Bytes, values: list[int]) -> Bytes:
     """For each tile, which of `values` is the fewest side steps away; of equals, the least."""
     # A value rides in the low byte of its distance, so a running minimum carries both along.
-    best = np.where(np.isin(grid, values), grid.astype(np.int64), _FAR)
-    for _ in range(4):
-        steps = np.arange(best.shape[1]) * _STEP
-        best = np.rot90(np.minimum.accumulate(best - steps, axis=1) + steps)
-    return best % _STEP
+    starts = np.full(_STEP, _FAR)
+    starts[values] = values
+    best = starts.take(grid)
+    _sweep(best)
+    return best.astype(np.uint8)
+
+
+@kernel
+def _sweep(best: Ints) -> None:
+    """Spread down and to the right, and then up and to the left."""
+    h, w = best.shape
+    for step in 1, -1:
+        for row in range(h):
+            y, behind = row if step > 0 else h - 1 - row, _FAR
+            for col in range(w):
+                x = col if step > 0 else w - 1 - col
+                if row:
+                    behind = min(behind, best[y - step, x])
+                behind = best[y, x] = min(best[y, x], behind + _STEP)
