@@ -17,7 +17,7 @@ from sweeps import FAR, Call, Job, Sized
 SEED = "--seed sweep"
 # At the art's own scale, ten times 1024² would pass the limit on a picture's pixels.
 FOR_EVERY_PRESET = {"render": "--scale 1", "export": "", "stats": "", "bake": ""}
-# At ten times 1024², these hold up to three million props, and take half a minute each.
+# At ten times 1024², their props make these two take most of a minute together.
 SMALLER_SIDES = {("export", "overworld"): 256, ("export", "mushrooms"): 256}
 ONE_OFFS = [
     "--help",
