@@ -8,9 +8,9 @@ from scipy import sparse
 
 import tileloom as tl
 from support import drawn
+from tileloom.core.floods import strips
 from tileloom.core.floods.moves import allowed_moves
 from tileloom.core.floods.search import search
-from tileloom.core.floods.steps import _LONG_RING
 
 MAZE = drawn(
     "..#..",
@@ -177,7 +177,8 @@ def test_costed_paths_are_walks_as_cheap_as_tcods():
 
 @pytest.mark.parametrize("shape", [(60, 70), (257, 271)], ids=["in rows", "in strips"])
 @pytest.mark.parametrize("powers", [0, 1, 200])
-def test_long_diagonal_searches_equal_scipys_whatever_the_range_of_costs(shape, powers):
+def test_diagonal_searches_equal_scipys_for_any_range_of_costs(shape, powers, monkeypatch):
+    monkeypatch.setattr(strips, "_SMALL_BYTES", 0)
     rng, (h, w) = np.random.default_rng(powers), shape
     costs, numbers = 10 ** rng.uniform(-powers, powers, shape), np.arange(h * w).reshape(shape)
     graph = sparse.lil_array((h * w, h * w))
@@ -270,12 +271,12 @@ def test_sources_of_a_small_type_are_numbered_without_overflow():
 
 
 @pytest.mark.parametrize("shape", [(254, 300), (271, 256), (400, 257)])
-def test_long_rings_which_go_on_in_strips_equal_the_cheapest_costs(shape):
+def test_floods_that_go_on_in_strips_equal_the_cheapest_costs_in_rows(shape, monkeypatch):
     rng = np.random.default_rng(shape)
     solid, height = rng.random(shape) < 0.15, rng.integers(0, 3, shape)
-    sources = rng.integers(0, shape[::-1], (500, 2))  # Their third ring is a long one.
+    sources = rng.integers(0, shape[::-1], (500, 2))
     full = tl.flood_cost(solid, sources, height=height)
-    assert np.bincount(full[full >= 0].astype(int))[:5].max() > _LONG_RING
+    monkeypatch.setattr(strips, "_SMALL_BYTES", 0)
     assert_array_equal(tl.flood_dist(solid, sources, height=height), full)
     for limit in range(int(full.max())):
         expected, goal = np.where(full <= limit, full, -1), np.argwhere(full == limit)[-1, ::-1]

@@ -15,9 +15,9 @@ from tileloom.core.floods.moves import NO_GOAL, NO_LIMIT, Moves
 from tileloom.core.floods.radix import BATCH, new_queue, pop, push
 from tileloom.core.floods.strips import (
     STRIP_BITS,
-    THINNEST_IN_STRIPS,
     in_rows,
     in_strips,
+    patience_for,
     renumbered,
 )
 from tileloom.core.jit import inner, kernel
@@ -31,8 +31,7 @@ _DY = (0, 1, 0, -1, 1, 1, -1, -1)
 _STEPS = np.column_stack([_DX, _DY])
 # A tile's mark is 0 until it is seen, and then one more than the way it was entered, or `_START`.
 _START, _SETTLED = 9, 16
-# Settling one tile in this many takes about as long as moving them all to strips.
-_SHORT_SEARCH = 24
+_BYTES_A_TILE = 18
 
 
 class Search(NamedTuple):
@@ -61,11 +60,11 @@ class Search(NamedTuple):
 
 def search(moves: Moves, costs: Costs, least: float, *, diagonal: bool) -> Search:
     """`costs` are shaped like the entries, or empty if all are 1. None is below `least`."""
-    (h, w), least = moves.entries.shape, 0.0 if moves.goal == NO_GOAL else least
-    patience = h * w // _SHORT_SEARCH if min(h, w) >= THINNEST_IN_STRIPS else NO_LIMIT
+    shape, least = moves.entries.shape, 0.0 if moves.goal == NO_GOAL else least
+    patience = patience_for(shape, _BYTES_A_TILE)
     found, has_ended = _attempt(moves, costs, least, diagonal, 0, patience)
     if not has_ended:
-        moves = Moves(in_strips(moves.entries), *renumbered(moves.starts, moves.goal, w))
+        moves = Moves(in_strips(moves.entries), *renumbered(moves.starts, moves.goal, shape[1]))
         found, _ = _attempt(moves, in_strips(costs), least, diagonal, STRIP_BITS, NO_LIMIT)
     return found
 

@@ -17,12 +17,12 @@ from tileloom.core.floods.moves import (
     allowed_moves,
     checked_goal,
 )
-from tileloom.core.floods.strips import STRIP, THINNEST_IN_STRIPS, in_rows, in_strips, renumbered
+from tileloom.core.floods.strips import STRIP, in_rows, in_strips, patience_for, renumbered
 from tileloom.core.jit import kernel
 
 Distances = NDArray[np.int32]
 
-_LONG_RING = 2048
+_BYTES_A_TILE = 5
 
 
 def flood_dist(
@@ -66,8 +66,8 @@ def _distances(moves: Moves, max_steps: int) -> Distances:
     entries, starts, goal = moves
     h, w = entries.shape
     dist = np.full((h, w), -1, dtype=np.int32)
-    longest = _LONG_RING if min(h, w) >= THINNEST_IN_STRIPS else NO_LIMIT
-    ring, steps = _spread(dist, entries, w, 1, starts, goal, (0, max_steps, longest))
+    patience = patience_for((h, w), _BYTES_A_TILE)
+    ring, steps = _spread(dist, entries, w, 1, starts, goal, (0, max_steps, patience))
     if len(ring):
         strips = in_strips(entries)
         rest = np.full(strips.shape, -1, dtype=np.int32)
@@ -85,9 +85,9 @@ def _spread(
     goal: int,
     limits: tuple[int, int, int],
 ) -> tuple[Ints, int]:
-    """Flood, given the starts' distance, the greatest distance and the longest ring.
+    """Flood, given the starts' distance, the greatest distance and the most tiles to take.
 
-    Return the ring that was too long, empty if none was, and its distance.
+    Return the ring that would be too many, empty if none would, and its distance.
     """
     if not len(starts):
         return starts, 0
@@ -109,7 +109,7 @@ def _flood(
     rings: NDArray[np.uint32],
 ) -> tuple[int, int]:
     """Spread one ring of equal distance at a time. Entering a tile clears its entries."""
-    steps, max_steps, longest = limits
+    steps, max_steps, patience = limits
     one, across, last = np.uint64(1), np.uint64(strip), np.uint64(strip - 1)
     to_next_strip = np.uint64(width * strip) - last
     ring, next_ring, size = rings[0], rings[1], len(starts)
@@ -117,7 +117,8 @@ def _flood(
         ring[index] = starts[index]
         entries[starts[index]] = 0
     while size and steps <= max_steps and dist[goal] < 0:
-        if size > longest:
+        patience -= size
+        if patience < 0:
             return size, steps
         found = np.uint64(0)
         for index in range(size):

@@ -12,12 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.core.arrays import Ints
+from tileloom.core.floods.moves import NO_LIMIT
 
 _Grid = TypeVar("_Grid", bound=NDArray[Any])
 
 STRIP_BITS = 4
 STRIP = 1 << STRIP_BITS
-THINNEST_IN_STRIPS = 256
+
+_THINNEST = 256
+# Up to here, the processor remembers where all the pages are.
+_SMALL_BYTES = 2**23
+# Searching one tile in this many takes about as long as moving them all to strips.
+_SHORT_SEARCH = 16
+
+
+def patience_for(shape: tuple[int, ...], bytes_a_tile: int) -> int:
+    """How many tiles a search should take in rows before it moves to strips."""
+    h, w = shape
+    is_small = min(h, w) < _THINNEST or h * w * bytes_a_tile <= _SMALL_BYTES
+    return NO_LIMIT if is_small else h * w // _SHORT_SEARCH
 
 
 def in_strips(grid: _Grid) -> _Grid:
