@@ -68,3 +68,9 @@ def test_a_pinned_landmark_of_python_keeps_to_its_ground():
     world = tl.World([*stages, tl.Cells(size=8, infections=[lake])], 1, kinds=KINDS)
     row = sketched(world, (-160, 0, 20, 1), 16)[0]
     assert "".join(KINDS[value][0] for value in row[[0, 3, 6, 9, 10, 19]]) == "ggwwss"
+
+
+def test_one_vast_cell_is_sketched_from_a_part_of_it():
+    stage = tl.Cells(count=1, infections=[tl.Infection(biomes=[FILLS[1]])])
+    world = tl.World([stage], bounds=(0, 0, 2**20, 2**20), kinds=KINDS)
+    assert (sketched(world, (0, 0, 16, 16), 2**16) == 1).all()

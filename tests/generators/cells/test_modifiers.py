@@ -200,3 +200,9 @@ def test_built_ins_dump_to_plain_data_and_load_again():
 def test_bad_modifiers_are_refused_on_loading(modifier, message):
     with pytest.raises(tl.TileloomError, match=message):
         painted(modifier)
+
+
+def test_a_cell_too_large_to_hand_to_a_function_is_refused():
+    infection = tl.Infection(biomes=[tl.modifier(reach=0)(print)])
+    with pytest.raises(tl.TileloomError, match="1,048,576 tiles, too many to hand to a function"):
+        tl.World([tl.Cells(count=1, infections=[infection])], bounds=(0, 0, 2**20, 2**20))

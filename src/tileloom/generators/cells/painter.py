@@ -53,10 +53,8 @@ class Painter:
         """Some cells that all have one biome of one infection, painted over ground of one kind."""
 
         def painted() -> Bytes:
-            cells, side = (
-                CellMap(context, self.name),
-                min(_SWATCH_CELLS * self.size, _LARGEST_SWATCH),
-            )
+            cells = CellMap(context, self.name)
+            side = min(_SWATCH_CELLS * self.size, _LARGEST_SWATCH)
             x, y = context.bounds[:2] if context.bounds else (0, 0)
             (piece,) = cells.pieces(Rect(x, y, side, side))
             alone = tuple(
@@ -66,7 +64,7 @@ class Painter:
             chart = cells.chart(piece)
             biomes = np.zeros_like(chart.biomes)
             biomes[number] = biome
-            rect = chart.around(chart.near(piece))
+            rect = piece.grown(self.reach)
             earlier = np.full(rect.shape, under, np.uint8)
             area = Area(context, rect, piece, {"ground": earlier.copy()}, ())
             chart = replace(chart, biomes=tuple(biomes))

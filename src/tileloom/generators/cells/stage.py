@@ -9,7 +9,7 @@ import pydantic
 
 from tileloom.core.arrays import Ints
 from tileloom.core.errors import TileloomError, about, unknown
-from tileloom.core.rect import Rect
+from tileloom.core.rect import MAX_WINDOW_TILES, Rect
 from tileloom.engine.area import Area
 from tileloom.engine.cache import Cache
 from tileloom.engine.context import Context
@@ -90,6 +90,11 @@ class Cells(Stage):
                 f"ground; use smaller cells, or declare @tl.modifier(reach=...)"
             )
         built_in = [each for each in self._modifiers() if isinstance(each, BuiltIn)]
+        whole_cells = len(built_in) < len(list(self._modifiers()))
+        if whole_cells and widest * widest > MAX_WINDOW_TILES:
+            raise TileloomError(
+                f"a cell may span {widest:,} tiles, too many to hand to a function; raise `count`"
+            )
         return Painter(
             self.name,
             self.infections,
@@ -98,7 +103,7 @@ class Cells(Stage):
             [context.seed.derive(f"biomes {number}") for number in range(len(self.infections))],
             [infection.radius(size, self.warp) for infection in self.infections],
             self.reach,
-            whole_cells=len(built_in) < len(list(self._modifiers())),
+            whole_cells=whole_cells,
             borders=sum(each.reach for each in built_in),
             swatches=Cache(_SWATCH_BYTES),
         )
