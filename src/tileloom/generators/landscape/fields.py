@@ -27,7 +27,9 @@ class PerlinField(ProbedField):
 
     def compute(self, context: Context, probe: Probe) -> Floats:
         values = probe.noise(context.key, self.scale, self.octaves, self.persistence)
-        return 1 - abs(values) if self.ridged else values
+        if self.ridged:
+            np.subtract(1, np.abs(values, out=values), out=values)
+        return values
 
 
 class WarpField(ProbedField):

@@ -1,7 +1,7 @@
 """Formulas: arithmetic on fields, such as `max(hills, 0) * 2 > 0.3 and elevation > 0`.
 
-Python's parser reads the text, but nothing of it is ever run: the few forms listed here become
-NumPy calls, all in float32 and all exactly rounded, and any other form is refused.
+Python's parser reads the text, but nothing of it is ever run: the few forms listed here are
+worked out in float32, exactly rounded, and any other form is refused.
 """
 
 import ast
@@ -13,8 +13,9 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from tileloom.core.arrays import read_only
+from tileloom.core.arrays import Floats, read_only
 from tileloom.core.errors import TileloomError, quote, real, unknown
+from tileloom.generators.landscape.arithmetic import MAX_INPUTS, Operation, Program
 
 MAX_FORMULA_LENGTH = 1000
 
@@ -24,12 +25,11 @@ Lookup = Callable[[str], NDArray[Any]]
 _MAX_DEPTH = 64
 _LARGEST_NUMBER = 1e30
 
-
-_ARITHMETIC: dict[type[ast.AST], np.ufunc] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
+_ARITHMETIC: dict[type[ast.AST], Operation] = {
+    ast.Add: Operation.ADD,
+    ast.Sub: Operation.SUBTRACT,
+    ast.Mult: Operation.MULTIPLY,
+    ast.Div: Operation.DIVIDE,
 }
 _COMPARISONS: dict[type[ast.AST], np.ufunc] = {
     ast.Lt: np.less,
@@ -40,33 +40,36 @@ _COMPARISONS: dict[type[ast.AST], np.ufunc] = {
 }
 _JOINS: dict[type[ast.AST], np.ufunc] = {ast.And: np.logical_and, ast.Or: np.logical_or}
 
-# With more than two arguments, each further one takes the next function.
-_FUNCTIONS: dict[str, tuple[np.ufunc, ...]] = {
-    "abs": (np.absolute,),
-    "sqrt": (np.sqrt,),
-    "floor": (np.floor,),
-    "min": (np.minimum,),
-    "max": (np.maximum,),
-    "clamp": (np.maximum, np.minimum),
+# The first argument takes one operation for each further argument, or else the only one.
+_FUNCTIONS: dict[str, tuple[int, tuple[Operation, ...]]] = {
+    "abs": (1, (Operation.ABS,)),
+    "sqrt": (1, (Operation.SQRT,)),
+    "floor": (1, (Operation.FLOOR,)),
+    "min": (2, (Operation.MIN,)),
+    "max": (2, (Operation.MAX,)),
+    "clamp": (3, (Operation.MAX, Operation.MIN)),
 }
 
+_Work = Callable[[Lookup], NDArray[Any]]
 
-class _Term(NamedTuple):
-    work_out: Callable[[Lookup], Any]
-    truth: bool = False
-    """Whether it gives booleans instead of floats."""
-    spare: bool = False
-    """Whether it gives floats that nothing else holds, which the next step may overwrite."""
+
+class _Sum(NamedTuple):
+    """Arithmetic that is still being gathered, to be worked out in one pass."""
+
+    operation: Operation
+    operands: tuple["_Term", ...]
+    inputs: tuple[str | _Work, ...]
+    """The fields and other work that all of it reads."""
+
+
+_Term = _Sum | _Work | str | float
+"""A text is the name of a field."""
 
 
 class Parsed(NamedTuple):
     names: tuple[str, ...]
     """The fields that it reads."""
-    term: _Term
-
-    def evaluate(self, lookup: Lookup) -> NDArray[Any]:
-        with np.errstate(all="ignore"):
-            return np.asarray(self.term.work_out(lookup))
+    evaluate: _Work
 
 
 @lru_cache(maxsize=1024)
@@ -88,8 +91,8 @@ def parse(text: str) -> Parsed:
             f'a formula looks like "2 * hills + 1" or "a == 1 and b < 0", got {quote(text)}'
         ) from None
     names: list[str] = []
-    term = _term(tree.body, names, 0)
-    return Parsed(tuple(dict.fromkeys(names)), term)
+    work = _work(_term(tree.body, names, 0))
+    return Parsed(tuple(dict.fromkeys(names)), work)
 
 
 def _checked(text: str) -> str:
@@ -109,18 +112,17 @@ def _term(node: ast.expr, names: list[str], depth: int) -> _Term:
 
     match node:
         case ast.Constant(value=int() | float() as value):
-            number = read_only(np.array(real("a number", value, 0, _LARGEST_NUMBER), np.float32))
-            return _Term(lambda _: number)
+            return float(real("a number", value, 0, _LARGEST_NUMBER))
         case ast.Name(id=name):
             names.append(name)
-            return _Term(lambda lookup: np.asarray(lookup(name), np.float32))
+            return name
         case ast.UnaryOp(op=ast.USub()):
-            return _calculation(np.negative, part(node.operand))
+            term = part(node.operand)
+            return -term if isinstance(term, float) else _sum(Operation.MULTIPLY, term, -1.0)
         case ast.UnaryOp(op=ast.Not()):
-            operand = part(node.operand).work_out
-            return _Term(lambda lookup: np.logical_not(operand(lookup)), truth=True)
+            return _test(np.equal, part(node.operand), 0.0)
         case ast.BinOp(op=op) if type(op) in _ARITHMETIC:
-            return _calculation(_ARITHMETIC[type(op)], part(node.left), part(node.right))
+            return _sum(_ARITHMETIC[type(op)], part(node.left), part(node.right))
         case ast.Compare(ops=[op], comparators=[right]) if type(op) in _COMPARISONS:
             return _test(_COMPARISONS[type(op)], part(node.left), part(right))
         case ast.BoolOp(op=op):
@@ -128,12 +130,12 @@ def _term(node: ast.expr, names: list[str], depth: int) -> _Term:
         case ast.Call(func=ast.Name(id=name), keywords=[]):
             if name not in _FUNCTIONS:
                 raise unknown("function", name, _FUNCTIONS)
-            first, *others = _FUNCTIONS[name]
-            if len(node.args) != (count := first.nin + len(others)):
+            count, operations = _FUNCTIONS[name]
+            if len(node.args) != count:
                 raise TileloomError(f"{name} takes {count} in its brackets, got {len(node.args)}")
-            term = _calculation(first, *map(part, node.args[: first.nin]))
-            for function, argument in zip(others, node.args[first.nin :], strict=True):
-                term = _calculation(function, term, part(argument))
+            term, *others = map(part, node.args)
+            for index, operation in enumerate(operations):
+                term = _sum(operation, term, *others[index : index + 1])
             return term
     raise TileloomError(
         f"cannot work out {quote(ast.unparse(node))}; use numbers, fields, + - * /, "
@@ -141,35 +143,59 @@ def _term(node: ast.expr, names: list[str], depth: int) -> _Term:
     )
 
 
-def _calculation(function: np.ufunc, *terms: _Term) -> _Term:
-    """It works in place where it can: on a large grid, fresh memory costs more than arithmetic."""
-    operands = [_floats(term) for term in terms]
-    if len(terms) == 1:
-        return _Term(lambda lookup: function(operands[0](lookup)), spare=True)
-    (left, right), (left_spare, right_spare) = operands, (term.spare for term in terms)
+def _sum(operation: Operation, *operands: _Term) -> _Sum:
+    def inputs_of(term: _Term) -> tuple[str | _Work, ...]:
+        return term.inputs if isinstance(term, _Sum) else () if isinstance(term, float) else (term,)
 
-    def work_out(lookup: Lookup) -> Any:
-        a, b = left(lookup), right(lookup)
-        if left_spare and a.ndim:
-            return function(a, b, out=a)
-        return function(a, b, out=b) if right_spare and b.ndim else function(a, b)
-
-    return _Term(work_out, spare=True)
+    inputs = tuple(dict.fromkeys(each for term in operands for each in inputs_of(term)))
+    if len(inputs) <= MAX_INPUTS:
+        return _Sum(operation, operands, inputs)
+    larger = max(operands, key=lambda term: len(inputs_of(term)))
+    return _sum(operation, *(_work(term) if term is larger else term for term in operands))
 
 
-def _floats(term: _Term) -> Callable[[Lookup], Any]:
-    """A comparison counts as 0 or 1."""
-    work_out = term.work_out
-    return (lambda lookup: work_out(lookup).astype(np.float32)) if term.truth else work_out
+def _work(term: _Term) -> _Work:
+    if isinstance(term, float):
+        number = read_only(np.array(term, dtype=np.float32))
+        return lambda _: number
+    if isinstance(term, str):
+        return lambda lookup: np.asarray(lookup(term), np.float32)
+    if not isinstance(term, _Sum):
+        return term
+    program, inputs = _program(term), term.inputs or (_work(0.0),)
+
+    def work(lookup: Lookup) -> Floats:
+        found = (lookup(each) if isinstance(each, str) else each(lookup) for each in inputs)
+        return program.run([np.asarray(values, np.float32) for values in found])  # True is 1.
+
+    return work
+
+
+def _program(whole: _Sum) -> Program:
+    rows: dict[tuple[Operation, int, int, float], int] = {}
+
+    def row_of(term: _Term) -> int:
+        if isinstance(term, _Sum):
+            operands = [row_of(operand) for operand in term.operands]
+            step = term.operation, operands[0], operands[-1], 0.0
+        elif isinstance(term, float):
+            step = Operation.NUMBER, len(rows), 0, term
+        else:
+            step = Operation.INPUT, whole.inputs.index(term), 0, 0.0
+        return rows.setdefault(step, len(rows))
+
+    row_of(whole)
+    steps = np.array([step[:3] for step in rows], dtype=np.int64)
+    return Program(steps, np.array([step[3] for step in rows], dtype=np.float32))
 
 
 def _test(function: np.ufunc, first: _Term, second: _Term) -> _Term:
-    left, right = first.work_out, second.work_out
+    left, right = _work(first), _work(second)
 
     def both(lookup: Lookup) -> Any:
         holds = left(lookup)  # If that is nowhere, the other's fields need not be worked out.
         return function(holds, right(lookup) if np.count_nonzero(holds) else holds)
 
     if function is np.logical_and:
-        return _Term(both, truth=True)
-    return _Term(lambda lookup: function(left(lookup), right(lookup)), truth=True)
+        return both
+    return lambda lookup: function(left(lookup), right(lookup))

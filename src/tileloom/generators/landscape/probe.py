@@ -7,9 +7,10 @@ A field with a `step` is worked out on a coarse lattice and blended in between:
     o-------o      so they give the same bits.
 """
 
+from collections import deque
 from collections.abc import Callable
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, cast
 
 import numpy as np
 import pydantic
@@ -28,39 +29,42 @@ _Blend = Callable[[Floats], Floats]
 
 # Stages and warps look past the last tile.
 _FURTHEST = 2 * MAX_COORDINATE
+_KEPT_GRIDS, _LARGEST_KEPT = 16, 160 * 160
 
 
 class Probe:
     """Some positions, and the values there of every field that has been asked for."""
 
-    def __init__(
-        self, x: NDArray[Any], y: NDArray[Any], grid: tuple[Rect, int] | None = None
-    ) -> None:
-        self.x, self.y, self.grid = x, y, grid
-        self.step = 1
-        """The step of the lattice that these positions are the points of, if they are."""
-        self.shape = np.broadcast(x, y).shape
+    grid: tuple[Rect, int] | None = None
+    """The samples and their stride, if the positions are a grid."""
+    step = 1
+    """The step of the lattice that these positions are the points of, if they are."""
+
+    def __init__(self, x: NDArray[Any], y: NDArray[Any]) -> None:
+        self.x, self.y, self.shape = x, y, np.broadcast(x, y).shape
         self._values: dict[Sampler, Floats] = {}
         self._lattices: dict[int, tuple[Probe, _Blend]] = {}
 
     @classmethod
     def on_grid(cls, samples: Rect, stride: int) -> "Probe":
-        w, h = samples.w, samples.h
+        _, _, w, h = samples
         x = whole("x", samples.x, -_FURTHEST, _FURTHEST - (w - 1) * stride)
         y = whole("y", samples.y, -_FURTHEST, _FURTHEST - (h - 1) * stride)
-        rows = y + stride * np.arange(h)[:, np.newaxis]
-        return cls(x + stride * np.arange(w), rows, (Rect(x, y, w, h), stride))
+        rows = np.arange(y, y + h * stride, stride)[:, np.newaxis]
+        probe = cls(np.arange(x, x + w * stride, stride), rows)
+        probe.grid = Rect(x, y, w, h), stride
+        return probe
 
     def read(self, sampler: Sampler) -> Floats:
-        if sampler not in self._values:
-            if isinstance(sampler.field, ProbedField):
-                values = sampler.field.sample(sampler.context, self)
+        if (values := self._values.get(sampler)) is None:
+            if _is_probed(type(field := sampler.field)):
+                values = cast(ProbedField, field).sample(sampler.context, self)
             elif self.grid:
                 values = sampler.grid(*self.grid[0], stride=self.grid[1])
             else:
                 values = sampler.at(self.x, self.y)
             self._values[sampler] = values
-        return self._values[sampler]
+        return values
 
     def noise(self, key: np.uint64, scale: float, octaves: int, persistence: float) -> Floats:
         """What `PerlinNoise` gives here. On a chunk, its checks would cost more than the noise."""
@@ -114,9 +118,9 @@ class Probe:
         (cols, across), (rows, down) = _locate(x, step), _locate(y, step)
 
         def blend(values: Floats) -> Floats:
-            return _mix(
-                _mix(values[0], values[1], across), _mix(values[2], values[3], across), down
-            )
+            with np.errstate(all="ignore"):  # A formula may have divided by zero.
+                upper, lower = _mix(values[0::2], values[1::2], across)
+                return _mix(upper, lower, down)
 
         corner_cols = np.array([cols, cols + 1, cols, cols + 1])
         corner_rows = np.array([rows, rows, rows + 1, rows + 1])
@@ -130,9 +134,8 @@ class ProbedField(Field):
     """Work it out only every `step` tiles, and blend in between."""
 
     @cached_property
-    def _last(self) -> list[tuple[Context | None, Rect, Floats]]:
-        """One entry, which threads replace whole."""
-        return [(None, Rect(0, 0, 0, 0), np.empty((0, 0), dtype=np.float32))]
+    def _recent(self) -> deque[tuple[Context, Rect, Floats]]:
+        return deque(maxlen=_KEPT_GRIDS)
 
     def compute(self, context: Context, probe: Probe) -> Floats:
         raise NotImplementedError
@@ -141,21 +144,20 @@ class ProbedField(Field):
         if self.step in (1, probe.step):
             return self.compute(context, probe)
         lattice, blend = probe.lattice(self.step)
-        values = self._on_lattice(context, lattice)
-        with np.errstate(all="ignore"):  # A formula may have divided by zero.
-            return blend(values)
+        return blend(self._on_lattice(context, lattice))
 
     def _on_lattice(self, context: Context, lattice: Probe) -> Floats:
-        """Later stages ask for a part of what the first one did, so the last grid is kept."""
+        """A stage often asks for a part of what a plan or a stage just did, so grids are kept."""
         if lattice.grid is None:
             return self.compute(context, lattice)
         (x, y, w, h), step = lattice.grid
-        wanted = Rect(x // step, y // step, w, h)
-        owner, kept, values = self._last[0]
-        if owner is context and kept & wanted == wanted:
-            return values[wanted.within(kept)]
+        col, row = x // step, y // step
+        for owner, (left, top, cols, rows), values in tuple(self._recent):
+            if left <= col <= left + cols - w and top <= row <= top + rows - h and owner is context:
+                return values[row - top : row - top + h, col - left : col - left + w]
         values = self.compute(context, lattice)
-        self._last[0] = context, wanted, values
+        if values.size <= _LARGEST_KEPT:
+            self._recent.appendleft((context, Rect(col, row, w, h), values))
         return values
 
     def at(self, context: Context, x: NDArray[Any], y: NDArray[Any]) -> Floats:
@@ -167,6 +169,12 @@ class ProbedField(Field):
     def for_preview(self, stride: int) -> Field:
         # Once samples are a step apart, blending four lattice points for each only costs time.
         return self.model_copy(update={"step": 1}) if 1 < self.step <= stride else self
+
+
+@cache
+def _is_probed(sort: type[Field]) -> bool:
+    """`isinstance` is slow on models, and a chunk would ask it dozens of times."""
+    return issubclass(sort, ProbedField)
 
 
 def check_fields(context: Context, *formulas: str | None) -> None:

@@ -88,8 +88,8 @@ class Rivers(Stage):
     def apply(self, area: Area) -> None:
         plan, bank = area.context.plan(self.name), self.bank_width if self.banks else 0
         wetness = wetness_grid(plan, *area.rect, stride=area.stride, bank=bank)
-        wet = wetness != 0
-        area["ground"][wet] = area.context.prepared[wetness[wet], area["ground"][wet]]
+        ground, wet = area["ground"], np.flatnonzero(wetness != 0)
+        ground.put(wet, area.context.prepared[wetness.take(wet), ground.take(wet)])
 
     def preview(self, area: Area) -> None:
         if area.stride > _FURTHEST_PREVIEW:

@@ -22,6 +22,7 @@ LAKE = np.dtype([("x", "i8"), ("y", "i8"), ("radius", "f8"), ("flow", "i8")])
 
 # How far in from its shore a lake turns deep, in tiles.
 _SHALLOWS = 4
+_MOST_LOBES = 6
 
 
 class Waters(NamedTuple):
@@ -93,6 +94,8 @@ def _span(low: int, high: int, count: int, stride: int) -> tuple[int, int]:
     """The first sample from tile `low`, and the first past tile `high`."""
     if high < 0 or low > (count - 1) * stride:
         return 0, 0
+    if stride == 1:  # Dividing would take longer than a short segment's tiles.
+        return max(low, 0), min(high + 1, count)
     return max(-(-low // stride), 0), min(high // stride + 1, count)
 
 
@@ -115,17 +118,16 @@ def _river_wetness(x: int, y: int, dx: int, dy: int, width: float, bank: int) ->
 
 
 @inner
-def _lake_wetness(x: int, y: int, radius: float, key: np.uint64, bank: int) -> int:
+def _lake_wetness(x: int, y: int, radius: float, waves: NDArray[np.float64], bank: int) -> int:
     """At `(x, y)` from the middle of a lake, whose shore is a few waves around a circle."""
     distance = np.sqrt(float(x * x + y * y))
     if distance > radius + bank:
         return 0
     east, south = x / max(distance, 1.0), y / max(distance, 1.0)
     cos, sin, swell = east, south, 0.0
-    for lobes in range(2, 7):
+    for lobes in range(2, len(waves)):
         cos, sin = cos * east - sin * south, cos * south + sin * east
-        a, b = fraction(absorb(key, lobes)) - 0.5, fraction(absorb(key, -lobes)) - 0.5
-        swell += (a * cos + b * sin) * 7 / (lobes * lobes)
+        swell += waves[lobes, 0] * cos + waves[lobes, 1] * sin
     shore = radius * (0.64 + 0.36 * swell / np.sqrt(1 + swell * swell))
     if distance <= shore:
         return _DEEP_LAKE if distance <= shore - _SHALLOWS and radius > 3 * _SHALLOWS else _LAKE
@@ -137,6 +139,7 @@ def _stamp(
     grids: Bytes, corners: Ints, stride: int, segments: NDArray[Any], lakes: NDArray[Any], bank: int
 ) -> None:
     count, h, w = grids.shape
+    waves = np.empty((_MOST_LOBES + 1, 2))
     for grid in range(count):
         left, top = corners[grid, 0], corners[grid, 1]
         for index in range(len(segments)):
@@ -156,11 +159,14 @@ def _stamp(
             lake = lakes[index]
             x, y, pad = lake["x"] - left, lake["y"] - top, int(lake["radius"]) + bank
             key = hash_at(np.uint64(lake["flow"]), lake["x"], lake["y"])
+            for lobes in range(2, len(waves)):
+                waves[lobes, 0] = (fraction(absorb(key, lobes)) - 0.5) * 7 / (lobes * lobes)
+                waves[lobes, 1] = (fraction(absorb(key, -lobes)) - 0.5) * 7 / (lobes * lobes)
             first_row, last_row = _span(y - pad, y + pad, h, stride)
             first_col, last_col = _span(x - pad, x + pad, w, stride)
             for row in range(first_row, last_row):
                 for col in range(first_col, last_col):
                     wetness = _lake_wetness(
-                        col * stride - x, row * stride - y, lake["radius"], key, bank
+                        col * stride - x, row * stride - y, lake["radius"], waves, bank
                     )
                     grids[grid, row, col] = max(grids[grid, row, col], wetness)
