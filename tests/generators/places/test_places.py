@@ -1,5 +1,7 @@
 """Towns, roads and entrances, on the overworld and on plain fields."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -109,10 +111,10 @@ def test_roads_are_unbroken_and_each_leads_to_a_town_or_an_entrance(country):
             assert abs(np.diff(road.points, axis=0)).max(initial=0) <= 1
 
 
-def test_on_open_land_all_links_join_every_town_and_entrance():
+def test_on_open_land_the_fewest_roads_join_every_town_and_entrance():
     stages = [
         tl.Towns(land="1", chance=1, spacing=128, max_radius=20),
-        tl.Roads(links=1),
+        tl.Roads(shortcuts=0),
         tl.Entrances(chance=1, path_length=16),
     ]
     patch = tl.World(stages, seed=5, kinds=["grass"], bounds=(-32, -32, 640, 640)).read(
@@ -195,11 +197,38 @@ def test_replace_leaves_what_is_reserved():
     assert (after.walkable == (before.walkable & before.layers["reserved"])).all()
 
 
-def test_few_towns_are_without_a_road():
-    network = tl.load("overworld", seed=1).plan("roads network")
-    shires = [shire for shire in network.near(tl.Rect(-1200, -1200, 2400, 2400)) if shire.towns]
-    assert len(shires) > 50
-    assert sum(not shire.roads for shire in shires) < len(shires) / 30
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_towns_that_share_wide_land_are_joined_by_road(seed):
+    world = lakeland(
+        seed, towns={"land": "elevation >= -0.05", "chance": 1}, bounds=(-32, -32, 1280, 1280)
+    )
+    patch = world.read(*world.bounds)
+    wide = ndimage.minimum_filter(world.field("elevation").grid(*world.bounds) >= -0.05, 15)
+    lands, roads = parts(patch, wide, "town"), parts(patch, ways(patch), "town")
+    neighbourly = [road for land, road in zip(lands, roads, strict=True) if lands.count(land) > 1]
+    assert len(neighbourly) > 40
+    assert sum(roads.count(road) == 1 for road in neighbourly) <= 1
+
+
+def test_shortcuts_add_roads():
+    worlds = (lakeland(roads={"shortcuts": share}) for share in (0, 1))
+    fewest, most = (laid(world.read(0, 0, 600, 600), "road").sum() for world in worlds)
+    assert most > 1.2 * fewest
+
+
+def test_roads_seldom_run_dead_straight(country):
+    world, patch = country
+    roads = [road.points for roads in world.plan("roads").near(patch.rect) for road in roads]
+    spans = np.vstack([points[40:] - points[:-40] for points in roads if len(points) > 40])
+    assert (abs(spans).max(axis=1) == abs(spans).sum(axis=1)).mean() < 0.04
+
+
+def test_an_entrance_with_a_path_stands_back_from_the_road(country):
+    world, patch = country
+    shires = (world.plan(name).near(patch.rect) for name in ("roads", "entrances"))
+    for roads, entrances in zip(*shires, strict=True):
+        for road, entrance in product(roads, entrances):
+            assert not entrance.path or abs(road.points - entrance[:2]).max(axis=1).min() > 8
 
 
 def test_a_preview_shows_towns_and_roads():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tileloom as tl
+from support import assert_pieces_match
 from tileloom.recipe.preset_files import preset_path
 
 
@@ -25,20 +26,22 @@ def test_no_house_stands_in_water_that_the_stage_was_not_told_of(tmp_path):
     assert np.all(world.kinds.walkable[after["ground"][roofs]])
 
 
-@pytest.mark.parametrize("seed", [2, 5, 6])
-def test_the_presets_advice_puts_its_pins_on_one_mainland(tmp_path, seed):
-    raised = "abroad + 0.04 + 0.6 * max(1 - from_home / 700, 0)"
-    lowered = "ranges + 0.8 * grain - 6 * max(1 - from_home / 160, 0)"
-    world = changed(
-        tmp_path,
-        seed,
-        ("# pins =", "pins ="),
-        ("abroad + 0.04", raised),
-        ("ranges + 0.8 * grain", lowered),
-    )
+@pytest.mark.parametrize("seed", [1, 2, 5, 6, 21])
+def test_a_town_pinned_at_sea_or_in_a_range_has_a_road_to_another(tmp_path, seed):
+    world = changed(tmp_path, seed, ("# pins = [{ x = 0", "pins = [{ x = 0"))
     assert world.spawn() == (0, 0)
-    assert world.field("elevation").grid(-100, -100, 200, 200).min() > 0
-    assert world.path((0, 0), (90, -40))
+    patch = world.read(-600, -600, 1200, 1200, until="roads")
+    paved = patch.layers["ground"] == world.kinds.value("pavement")
+    steps = tl.flood_dist(~(patch.walkable & (paved | (patch.laid_surface != 0))), (600, 600))
+    assert any(m.kind == "town" and steps[m.y + 600, m.x + 600] > 0 for m in patch.markers)
+    window = tl.Rect(-70, -70, 140, 140)
+    assert_pieces_match(world, window, window.pieces(90, 80))
+
+
+def test_an_isolated_pin_stays_an_island(tmp_path):
+    world = changed(tmp_path, 2, ("# pins = [{ x = 0", "pins = [{ isolated = true, x = 0"))
+    steps = tl.flood_dist(~world.read(-100, -100, 200, 200).walkable, (100, 100))
+    assert abs(np.argwhere(steps >= 0) - 100).max() < 60
 
 
 @pytest.mark.parametrize("seed", [2, 6, 9])

@@ -7,14 +7,13 @@ import numpy as np
 
 from tileloom.core.arrays import Ints
 from tileloom.core.groups import find_groups
-from tileloom.core.noise import PerlinNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.plan import Regions
 from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.layout import Town
 from tileloom.generators.places.network import UNREACHED, Network
 from tileloom.generators.places.paving import RoadStretch
-from tileloom.generators.places.roads import WINDING, ShireRoads, empty_network
+from tileloom.generators.places.roads import ShireRoads
 from tileloom.generators.places.shires import MARGIN, Survey, inside, size_of
 from tileloom.generators.places.streets import TownPlot
 
@@ -32,13 +31,11 @@ class DungeonEntrance(NamedTuple):
     """The houses and fences that stood in the way of a pin."""
 
 
-def joined(shire: ShireRoads, network: Network, block: int, x: int, y: int) -> DungeonEntrance:
+def joined(shire: ShireRoads, block: int, x: int, y: int) -> DungeonEntrance:
     """The entrance at `(x, y)`, with a path from in front of it by way of a reached block."""
-    rect = shire.rect
-    points, bridge = network.road_to(block, (x - rect.x, y + 1 - rect.y))
-    owner = network.owners.item(block)
+    owner = shire.network.owners.item(block)
     town = shire.towns[owner][:2] if owner < len(shire.towns) else None
-    return DungeonEntrance(x, y, RoadStretch(points + rect[:2], bridge), town)
+    return DungeonEntrance(x, y, RoadStretch(*shire.network.road_to(block, (x, y + 1))), town)
 
 
 def surroundings(x: int, y: int, size: int) -> Rect:
@@ -46,19 +43,16 @@ def surroundings(x: int, y: int, size: int) -> Rect:
     return Rect(x - x % BLOCK, y - y % BLOCK, 0, 0).grown(size + size // 2 + MARGIN)
 
 
-def pinned(
-    plan: Regions[ShireRoads], shire: ShireRoads, pin_x: int, pin_y: int, noise: PerlinNoise
-) -> DungeonEntrance:
+def pinned(plan: Regions[ShireRoads], shire: ShireRoads, pin_x: int, pin_y: int) -> DungeonEntrance:
     """A pin's path makes straight for the nearest block that a road can reach, over anything."""
-    if not _reaches(shire.network, shire.rect, pin_x, pin_y):
-        shire = _joined_up(plan, surroundings(pin_x, pin_y, size_of(plan)), noise)
+    if shire.network.costs[shire.network.block_at(pin_x, pin_y)] == UNREACHED:
+        shire = _joined_up(plan, surroundings(pin_x, pin_y, size_of(plan)))
     network = shire.network
-    assert network is not None
     if not len(reached := np.flatnonzero(network.costs < UNREACHED)):
         return DungeonEntrance(pin_x, pin_y, None, None)
     rows, cols = np.divmod(reached, network.side)
-    x, y = cols * BLOCK + 1 + shire.rect.x - pin_x, rows * BLOCK + shire.rect.y - pin_y
-    entrance = joined(shire, network, int(reached[(x * x + y * y).argmin()]), pin_x, pin_y)
+    x, y = cols * BLOCK + 1 + network.rect.x - pin_x, rows * BLOCK + network.rect.y - pin_y
+    entrance = joined(shire, int(reached[(x * x + y * y).argmin()]), pin_x, pin_y)
     assert entrance.path is not None
     way = np.vstack([entrance.path.points, (pin_x, pin_y)])
     return entrance._replace(
@@ -66,26 +60,19 @@ def pinned(
     )
 
 
-def _reaches(network: Network | None, rect: Rect, x: int, y: int) -> bool:
-    """Whether a road can come to a tile."""
-    point = np.array([[x - rect.x, y - rect.y]])
-    return network is not None and network.costs[network.blocks_of(point)].item() < UNREACHED
-
-
-def _joined_up(plan: Regions[ShireRoads], rect: Rect, noise: PerlinNoise) -> ShireRoads:
+def _joined_up(plan: Regions[ShireRoads], rect: Rect) -> ShireRoads:
     """The shires in a square as if they were one, with every road and street to start from."""
     going, shires = np.zeros(rect.shape, dtype=np.uint8), plan.near(rect)
-    for shire in shires:
-        own = shire.rect.grown(-MARGIN) & rect
-        going[own.within(rect)] = shire.going[own.within(shire.rect)]
+    for network in (shire.network for shire in shires):
+        own = network.rect.grown(-MARGIN) & rect
+        going[own.within(rect)] = network.going[own.within(network.rect)]
     towns = list({(town.x, town.y): town for shire in shires for town in shire.towns}.values())
-    network = empty_network(Survey(rect, going), towns, noise, WINDING)
+    network = Network.over(Survey(rect, going), network.winding, towns)
     ways = [town.corners[:, :2] for town in towns]
     ways += [road.points for shire in shires for road in shire.roads]
     if ways:
-        points = np.concatenate(ways) - rect[:2]
-        network.extend(points[network.usable(points)], len(towns))
-    return ShireRoads(rect, [], [], towns, going, network)
+        network.extend(np.concatenate(ways), len(towns))
+    return ShireRoads([], [], towns, network)
 
 
 def _in_the_way(town: Town, points: Ints) -> Iterator[Rect]:

@@ -8,53 +8,105 @@ o--o                  ...
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.core.arrays import Ints, Mask, read_only
-from tileloom.core.jit import kernel
+from tileloom.core.arrays import Bytes, Ints, Mask
+from tileloom.core.hashing import absorb, fraction, hash_at
+from tileloom.core.jit import inner, kernel
+from tileloom.generators.places.shires import Going
 
 BLOCK = 4
 """The side of the blocks that roads are routed over. A longer leg is a leap, and stays straight."""
 
 # A corner is rounded over about the square root of this many tiles.
 _ROUNDS = 36
+# The cheapest way over blocks runs dead straight along their rows, so it is swayed from side to
+# side: by at most so many tiles, and once in so many blocks.
+_SWAY, _SWAY_BLOCKS = 11, 8
+_RIVER = Going.RIVER.value
 
 
-def smooth_course(corners: Ints, wet: Mask, roomy: Mask) -> tuple[Ints, Mask]:
+def smooth_course(
+    corners: Ints, going: Bytes, efforts: Ints, key: np.uint64, winding: float
+) -> tuple[Ints, Mask]:
     """The points along legs between `corners`, and which of them are on a bridge.
 
-    A point moves only to places that are `roomy[y - 1, x - 1]`.
+    `going` is by tile. `efforts` is by block, and above 0 where the block is dry.
     """
-    lengths = abs(corners[1:] - corners[:-1]).max(axis=1)
-    count = int(lengths.sum()) + 1
+    legs = np.empty((len(corners), 4), dtype=np.int64)
+    count = _sway(legs, corners, efforts, key, winding * _SWAY)
     course, bridge = np.empty((count, 2)), np.zeros(count, dtype=np.bool_)
-    slack = np.empty(count, dtype=np.int64)
-    _smooth(corners, lengths, read_only(wet), read_only(roomy), course, bridge, slack)
+    _smooth(legs, going, course, bridge, np.empty(count, dtype=np.int64))
     points: Ints = (course + 0.5).astype(np.int64)
     return points, bridge
 
 
+@inner
+def is_roomy(going: Bytes, x: int, y: int) -> bool:
+    """Whether a road's point has dry tiles all around its own four."""
+    if min(x, y) < 1 or max(x, y) + 3 > len(going):
+        return False
+    for row in range(y - 1, y + 3):
+        for col in range(x - 1, x + 3):
+            if going[row, col] <= _RIVER:
+                return False
+    return True
+
+
+@inner
+def _leeway(efforts: Ints, col: int, row: int) -> int:
+    """How far a corner may move from the middle of its block, so that its legs stay dry."""
+    for ring in range(1, _SWAY // BLOCK + 2):
+        for j in range(row - ring, row + ring + 1):
+            for i in range(col - ring, col + ring + 1):
+                if efforts[j, i] <= 0:  # As the outermost all are, so no ring leaves the array.
+                    return max((ring - 1) * BLOCK - 1, 0)
+    return _SWAY
+
+
+@kernel
+def _sway(legs: Ints, corners: Ints, efforts: Ints, key: np.uint64, reach: float) -> int:
+    """Give each corner's `x` and `y`, the steps to it, and whether they leap. Count the points."""
+    last, count = len(corners) - 1, 1
+    key = hash_at(key, corners[0, 0], corners[0, 1])
+    for index in range(last + 1):
+        x, y = corners[index, 0], corners[index, 1]
+        # Not at all at the ends, which must meet other roads.
+        ease = min(index - 1, last - 1 - index, 4) / 4
+        if ease > 0:
+            bend, along = index // _SWAY_BLOCKS, index % _SWAY_BLOCKS / _SWAY_BLOCKS
+            swing = (1 - 2 * (bend % 2)) * 4 * along * (1 - along)
+            furthest = reach * (0.3 + 0.7 * fraction(absorb(key, bend)))
+            aside = ease * swing * min(furthest, _leeway(efforts, x // BLOCK, y // BLOCK))
+            dx = corners[index + 2, 0] - corners[index - 2, 0]
+            dy = corners[index + 2, 1] - corners[index - 2, 1]
+            aside /= max(np.sqrt(dx * dx + dy * dy), 1.0)
+            x, y = int(x - aside * dy + 0.5), int(y + aside * dx + 0.5)
+        before = max(index - 1, 0)
+        leap = abs(corners[index, 0] - corners[before, 0]) > BLOCK
+        leap |= abs(corners[index, 1] - corners[before, 1]) > BLOCK
+        legs[index, 0], legs[index, 1], legs[index, 3] = x, y, leap
+        legs[index, 2] = max(abs(x - legs[before, 0]), abs(y - legs[before, 1]))
+        count += legs[index, 2]
+    return count
+
+
 @kernel
 def _smooth(
-    corners: Ints,
-    lengths: Ints,
-    wet: Mask,
-    roomy: Mask,
-    course: NDArray[np.float64],
-    bridge: Mask,
-    slack: Ints,
+    legs: Ints, going: Bytes, course: NDArray[np.float64], bridge: Mask, slack: Ints
 ) -> None:
     last, point = len(course) - 1, 0
-    course[0, 0], course[0, 1], slack[0] = corners[0, 0], corners[0, 1], 0
-    for leg in range(len(lengths)):
-        length, first_wet, last_wet = lengths[leg], last, 0
+    course[0, 0], course[0, 1], slack[0] = legs[0, 0], legs[0, 1], 0
+    for leg in range(1, len(legs)):
+        length, first_wet, last_wet = legs[leg, 2], last, 0
         for step in range(1, length + 1):
             point += 1
             for axis in range(2):
-                start = corners[leg, axis]
-                course[point, axis] = start + (corners[leg + 1, axis] - start) * step / length
-            slack[point] = 0 if length > BLOCK and step < length else slack[point - 1] + 1
+                start = legs[leg - 1, axis]
+                course[point, axis] = start + (legs[leg, axis] - start) * step / length
+            slack[point] = 0 if legs[leg, 3] and step < length else slack[point - 1] + 1
             col, row = int(course[point, 0] + 0.5), int(course[point, 1] + 0.5)
-            if wet[row, col] | wet[row + 1, col] | wet[row, col + 1] | wet[row + 1, col + 1]:
-                first_wet, last_wet = min(first_wet, point), point
+            for tile in range(4):
+                if going[row + tile // 2, col + tile % 2] == _RIVER:
+                    first_wet, last_wet = min(first_wet, point), point
         # The first and last have one row ashore, but a brook a tile wide needs a bridge too.
         for over in range(first_wet + 1, last_wet + (last_wet == first_wet + 1)):
             bridge[over] = True
@@ -69,5 +121,7 @@ def _smooth(
             if done < 2 * slack[point] * slack[point]:
                 x = (course[point - 1, 0] + course[point + 1, 0]) / 2
                 y = (course[point - 1, 1] + course[point + 1, 1]) / 2
-                if roomy[int(y + 0.5) - 1, int(x + 0.5) - 1]:
+                col, row = int(x + 0.5), int(y + 0.5)
+                stays = col == int(course[point, 0] + 0.5) and row == int(course[point, 1] + 0.5)
+                if stays or is_roomy(going, col, row):
                     course[point, 0], course[point, 1] = x, y

@@ -8,7 +8,7 @@ import pydantic
 
 from tileloom.core.arrays import Mask
 from tileloom.core.errors import about
-from tileloom.core.noise import DiscreteNoise, PerlinNoise
+from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
@@ -23,17 +23,15 @@ from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, check_fields
 from tileloom.generators.places.approaches import DungeonEntrance, joined, pinned, surroundings
 from tileloom.generators.places.courses import BLOCK
-from tileloom.generators.places.network import Network
+from tileloom.generators.places.network import BORDER, TILE_COST
 from tileloom.generators.places.paving import sketch_roads, stamp_roads
 from tileloom.generators.places.pins import MAX_PINS, EntrancePin, MarkerKind, check_pins
 from tileloom.generators.places.roads import (
-    TILE_COST,
     ShireRoads,
     check_stage,
 )
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
-    MARGIN,
     covered,
     inside,
     shire_at,
@@ -134,24 +132,21 @@ class Entrances(Stage):
     def _entrances(self, context: Context, col: int, row: int) -> list[DungeonEntrance]:
         plan: Regions[ShireRoads] = context.plan(f"{self.roads} network")
         shire, own = plan.region(col, row), shire_rect(col, row, size_of(plan))
-        if pins := [pin for pin in self.pins if own.contains(pin.x, pin.y)]:
-            return [pinned(plan, shire, pin.x, pin.y, PerlinNoise(context.seed)) for pin in pins]
-        if shire.network is None or not self.chance:
-            return []
         found = [
             DungeonEntrance(x, y - 1, None, None)
-            for x, y in shire.loose_ends
+            for x, y in (shire.loose_ends if self.chance else ())
             if not self.where or Probe(np.array(x), np.array(y - 1)).holds(context, self.where)
         ]
-        if context.rng(col, row).chance(self.chance):
-            found += self._off_road(context, shire, shire.network)
+        if pins := [pin for pin in self.pins if own.contains(pin.x, pin.y)]:
+            return [*(pinned(plan, shire, pin.x, pin.y) for pin in pins), *found]
+        if (shire.towns or shire.roads) and context.rng(col, row).chance(self.chance):
+            found += self._off_road(context, shire)
         return found
 
-    def _off_road(
-        self, context: Context, shire: ShireRoads, network: Network
-    ) -> list[DungeonEntrance]:
+    def _off_road(self, context: Context, shire: ShireRoads) -> list[DungeonEntrance]:
         """One entrance, away from the towns, and for choice with something solid behind it."""
-        side, rect = network.side, shire.rect
+        network = shire.network
+        side, rect = network.side, network.rect
         lengths = network.costs / TILE_COST
         blocks = np.flatnonzero(
             (lengths > self.path_length / 2)
@@ -160,7 +155,7 @@ class Entrances(Stage):
         )
         rows, cols = np.divmod(blocks, side)
         x, y = rect.x + cols * BLOCK + 1, rect.y + rows * BLOCK
-        edge = MARGIN // BLOCK + 1
+        edge = BORDER + 1
         fits: Mask = (np.minimum(rows, cols) > edge) & (np.maximum(rows, cols) < side - 1 - edge)
         for town in shire.towns:
             fits &= np.maximum(abs(x - town.x), abs(y - town.y)) > town.rect.w // 2 + BLOCK
@@ -169,9 +164,12 @@ class Entrances(Stage):
         blocks, x, y = blocks[fits], x[fits], y[fits]
         merit = DiscreteNoise(context.seed).fractions(x, y) + (network.efforts[blocks - side] == 0)
         best = np.argsort(-merit, kind="stable")[:_TRIED]
+        # A few steep blocks cost as much as a long path, but would leave it at the roadside.
+        for road in shire.roads:
+            dx, dy = road.points[::BLOCK, :1] - x[best], road.points[::BLOCK, 1:] - y[best]
+            best = best[np.maximum(abs(dx), abs(dy)).min(axis=0) > self.path_length // 3]
         if self.where and len(best):
             best = best[Probe(x[best], y[best]).holds(context, self.where)]
         return [
-            joined(shire, network, int(blocks[index]), int(x[index]), int(y[index]))
-            for index in best[:1]
+            joined(shire, int(blocks[index]), int(x[index]), int(y[index])) for index in best[:1]
         ]

@@ -14,6 +14,19 @@ from tileloom.generators.places.streets import OUTSKIRTS, TownPlot, lay_streets
 _YARD = 2
 
 
+class Site(NamedTuple):
+    """Where a town is to stand."""
+
+    x: int
+    y: int
+    radius: int
+
+    @property
+    def rect(self) -> Rect:
+        """All that its streets, houses and fields can cover."""
+        return Rect(self.x, self.y, 1, 1).grown(self.radius + OUTSKIRTS)
+
+
 class Town(NamedTuple):
     """What the plan of a `Towns` stage holds."""
 
@@ -29,15 +42,9 @@ class Town(NamedTuple):
     """Where streets meet or end: rows of `x`, `y`, and 1 if it is on a main street."""
 
 
-def town_rect(x: int, y: int, radius: int) -> Rect:
-    return Rect(x, y, 1, 1).grown(radius + OUTSKIRTS)
-
-
-def lay_town(
-    survey: Survey, x: int, y: int, radius: int, seed: Seed, *, thin: float, fields: float
-) -> Town:
+def lay_town(survey: Survey, site: Site, seed: Seed, *, thin: float, fields: float) -> Town:
     """Lay a town around a dry tile. It uses no tile outside the survey."""
-    rect = town_rect(x, y, radius)
+    (x, y, radius), rect = site, site.rect
     plots, going = np.zeros((2, *rect.shape), dtype=np.uint8)
     known = rect & survey.rect
     going[known.within(rect)] = survey.going[known.within(survey.rect)]

@@ -6,70 +6,93 @@ o--o  ~~           A road goes from one dry block to any of the eight around it,
       ~~           side by side.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tileloom.core.arrays import Bytes, Ints, Mask
+from tileloom.core.arrays import Bytes, Floats, Ints, Mask, read_only
 from tileloom.core.jit import kernel
-from tileloom.generators.places.courses import BLOCK, smooth_course
-from tileloom.generators.places.shires import MARGIN, Going, in_blocks, over_squares
+from tileloom.core.noise import PerlinNoise
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.generators.places.courses import BLOCK, is_roomy, smooth_course
+from tileloom.generators.places.layout import Town
+from tileloom.generators.places.shires import MARGIN, Going, Survey
+from tileloom.generators.places.streets import TownPlot
 
-STEP_COST = 5
-"""What a straight step from block to block costs for each unit of effort."""
+BORDER = MARGIN // BLOCK
+"""How many blocks at each edge lie outside the shire."""
 UNREACHED = 2**40
 
-_DIAGONAL_COST = 7
+_EFFORT = 6  # Of a block of ordinary land.
+_STEP_COST, _DIAGONAL_COST = 5, 7  # For each unit of effort.
+TILE_COST = _EFFORT * _STEP_COST / BLOCK
+"""About what a tile of road costs."""
+
 _LONGEST_LEAP = 4
 _BRIDGE_COST, _WET_TILE_COST = 150, 8
+_SHY_BLOCKS = 5
 _DX, _DY = (1, 0, -1, 0, 1, -1, -1, 1), (0, 1, 0, -1, 1, 1, -1, -1)
 _NOWHERE = -1
+_RIVER, _OPEN = Going.RIVER.value, Going.OPEN.value
+
+
+class Winding:
+    """How a stage's roads wind."""
+
+    def __init__(self, seed: Seed, amount: float) -> None:
+        self.noise, self.key, self.amount = PerlinNoise(seed), seed.key, float(amount)
 
 
 class Network(NamedTuple):
     """Blocks are numbered in reading order. The outermost are closed, to keep searches inside."""
 
-    wet: Mask
-    """`[y, x]`, by tile."""
-    roomy: Mask
-    """`[y - 1, x - 1]`: whether a road's point there has dry tiles all around it."""
+    rect: Rect
+    going: Bytes
+    """The `Going` of each tile of `rect`, once the towns stand."""
+    winding: Winding
     efforts: Ints
     """Above 0 for a dry block. Otherwise minus its wet tiles, or 0 if no bridge can cross it."""
     costs: Ints
     """Of the cheapest way from the network to each block."""
     previous: Ints
     """The block before on that way; -1 on the network."""
-    anchors: Ints
-    """For a block on the network, a point of road in it."""
     owners: Ints
     """The number of the connected part of the network that each block is reached from."""
+    anchors: Ints
+    """For a block on the network, a point of road in it, from the corner of `rect`."""
 
     @classmethod
-    def over(cls, going: Bytes, efforts: Ints) -> "Network":
-        """An empty network on a square of `Going`, closed within `MARGIN` of its edge."""
-        wet, worst = going == Going.RIVER.value, over_squares(np.minimum, going, BLOCK)
-        wet_tiles = in_blocks(np.add, wet.view(np.uint8), BLOCK)
-        border = MARGIN // BLOCK
-        blocks, inner = worst[::BLOCK, ::BLOCK], np.s_[border:-border, border:-border]
-        closed = np.zeros(blocks.shape, dtype=np.int64)
-        closed[inner] = np.where(blocks > 1, efforts, -(blocks * wet_tiles).astype(np.int64))[inner]
-        costs, previous, owners = np.full((3, blocks.size), UNREACHED)
-        anchors = np.zeros((blocks.size, 2), dtype=np.int64)
-        return cls(wet, worst > 1, closed.ravel(), costs, previous, anchors, owners)
+    def over(cls, survey: Survey, winding: Winding, towns: Sequence[Town] = ()) -> "Network":
+        """An empty network on a square of land, closed within `MARGIN` of its edge."""
+        rect, side = survey.rect, survey.rect.w // BLOCK
+        going = read_only(_built_on(survey, towns) if towns else survey.going)
+        bumps = winding.noise.grid(rect.x, rect.y, side, side, stride=BLOCK, scale=0.026, octaves=1)
+        efforts, blocks = np.zeros((side, side), dtype=np.int64), rect.coarse(BLOCK)
+        _grade(efforts, going, bumps, winding.amount)
+        for town in towns:  # Through a town, the streets serve.
+            streets = Rect(town.x, town.y, 1, 1).grown(town.radius * 2 // 3).coarse(BLOCK)
+            under = efforts[(streets & blocks).within(blocks)]
+            under[under > 0] += 3 * _EFFORT
+        costs, previous, owners = (np.full(side * side, UNREACHED) for _ in range(3))
+        anchors = np.zeros((side * side, 2), dtype=np.int64)
+        return cls(rect, going, winding, efforts.ravel(), costs, previous, owners, anchors)
 
     @property
     def side(self) -> int:
         """In blocks."""
-        return len(self.wet) // BLOCK
+        return self.rect.w // BLOCK
 
-    def blocks_of(self, points: Ints) -> Ints:
-        cols, rows = ((points + 1) // BLOCK).T
-        blocks: Ints = rows * self.side + cols
-        return blocks
+    def block_at(self, x: int, y: int) -> int:
+        """The block of a tile in the shire, or else the nearest one."""
+        last = self.side - 1 - BORDER
+        col = min(max((x - self.rect.x) // BLOCK, BORDER), last)
+        return min(max((y - self.rect.y) // BLOCK, BORDER), last) * self.side + col
 
     def middle_of(self, block: int) -> tuple[int, int]:
         row, col = divmod(block, self.side)
-        return col * BLOCK + 1, row * BLOCK + 1
+        return self.rect.x + col * BLOCK + 1, self.rect.y + row * BLOCK + 1
 
     def gateway(self, x: int, y: int) -> int:
         """The block inside a point on the border. Those beside it close, so a road crosses square.
@@ -79,41 +102,69 @@ class Network(NamedTuple):
         . o-o-|-o-o .
         . . x | x . .
         """
-        last = len(self.wet) - MARGIN - 2
-        col, row = ((min(max(each, MARGIN), last) + 1) // BLOCK for each in (x, y))
-        block, along = row * self.side + col, 1 if MARGIN <= x <= last else self.side
+        block = self.block_at(x, y)
+        along = 1 if self.middle_of(block)[0] == x else self.side
         self.efforts[block - along] = self.efforts[block + along] = 0
         return block
 
-    def usable(self, points: Ints) -> Mask:
-        """Whether a road can start at each point, which may lie anywhere."""
-        x, y = np.minimum(np.maximum(points, 1), len(self.roomy)).T
-        usable: Mask = self.roomy[y - 1, x - 1]
-        return usable & (self.efforts[self.blocks_of(np.column_stack((x, y)))] > 0)
-
     def extend(self, points: Ints, owner: int, costs: Ints | int = 0) -> None:
-        """Let later roads start from `points`, at a cost. Those in no dry block are left out."""
-        starts = np.empty((len(points), 4), dtype=np.int64)
-        starts[:, 0], starts[:, 1], starts[:, 2:] = self.blocks_of(points), costs, points
+        """Let later roads start from `points`, at a cost. Those without room are left out."""
+        starts = np.empty((len(points), 3), dtype=np.int64)
+        starts[:, :2], starts[:, 2] = points - self.rect[:2], costs
         found = self.costs, self.previous, self.owners
-        _spread(self.efforts, self.side, starts, owner, self.anchors, *found)
+        _spread(self.going, self.efforts, starts, owner, self.anchors, *found)
 
     def road_to(self, block: int, end: tuple[int, int]) -> tuple[Ints, Mask]:
         """The points from `end`, by a reached block, to the network; and which are bridge."""
-        blocks = [block]
+        origin, blocks = np.array(self.rect[:2]), [block]
         while (block := self.previous.item(block)) != _NOWHERE:
             blocks.append(block)
         corners = np.empty((len(blocks) + 2, 2), dtype=np.int64)
         corners[1:-1, 1], corners[1:-1, 0] = np.divmod(blocks, self.side)
         corners[1:-1] = corners[1:-1] * BLOCK + 1
-        corners[0], corners[-1] = end, self.anchors[blocks[-1]]
-        return smooth_course(corners, self.wet, self.roomy)
+        corners[0], corners[-1] = end - origin, self.anchors[blocks[-1]]
+        efforts = self.efforts.reshape(self.side, self.side)
+        points, bridge = smooth_course(
+            corners, self.going, efforts, self.winding.key, self.winding.amount
+        )
+        return points + origin, bridge
+
+
+def _built_on(survey: Survey, towns: Sequence[Town]) -> Bytes:
+    going = survey.going.copy()
+    for town in towns:
+        seen = town.rect & survey.rect
+        plots, under = town.plots[seen.within(town.rect)], going[seen.within(survey.rect)]
+        np.minimum(under, _OPEN, out=under, where=plots != 0)
+        under[plots > TownPlot.SQUARE.value] = Going.BLOCKED
+    return going
+
+
+@kernel
+def _grade(efforts: Ints, going: Bytes, bumps: Floats, winding: float) -> None:
+    """Give each block inside the border its effort."""
+    last = len(efforts) - 1 - BORDER
+    for row in range(BORDER, last + 1):
+        for col in range(BORDER, last + 1):
+            worst, wet = _OPEN + 1, 0
+            for y in range(BLOCK):
+                for x in range(BLOCK):
+                    tile = going[np.uint64(row * BLOCK + y), np.uint64(col * BLOCK + x)] + 0
+                    worst, wet = min(worst, tile), wet + (tile == _RIVER)
+            if worst <= _RIVER:
+                efforts[row, col] = -wet * worst
+                continue
+            effort = max(int(_EFFORT * (1 + 5 * winding * np.float64(bumps[row, col]))), 2)
+            # Or roads would run along the border.
+            shy = max(_SHY_BLOCKS - min(row - BORDER, last - row), 0)
+            shy += max(_SHY_BLOCKS - min(col - BORDER, last - col), 0)
+            efforts[row, col] = effort + _EFFORT * (worst == _OPEN) + 2 * shy
 
 
 @kernel
 def _spread(
+    going: Bytes,
     efforts: Ints,
-    side: int,
     starts: Ints,
     owner: int,
     anchors: Ints,
@@ -121,42 +172,46 @@ def _spread(
     previous: Ints,
     owners: Ints,
 ) -> None:
-    """Lower the costs from `starts`, which are rows of block, cost, x and y.
+    """Lower the costs from `starts`, which are rows of x, y and cost.
 
     A plain queue revisits some blocks, but at this size it beats a heap.
     """
-    count = len(efforts)
+    count, side = len(efforts), len(going) // BLOCK
     queue, waiting = np.empty(count, dtype=np.int64), np.empty(count, dtype=np.int64)
     for block in range(count):
         waiting[block] = 0
     head = size = 0
     for index in range(len(starts)):
-        block = starts[index, 0]
-        if efforts[block] > 0 and starts[index, 1] < costs[block]:
-            costs[block], previous[block], owners[block] = starts[index, 1], _NOWHERE, owner
-            anchors[block, 0], anchors[block, 1] = starts[index, 2], starts[index, 3]
+        x, y = starts[index, 0], starts[index, 1]
+        block = (y + 1) // BLOCK * side + (x + 1) // BLOCK
+        if not is_roomy(going, x, y):
+            continue
+        if efforts[block] > 0 and starts[index, 2] < costs[block]:
+            costs[block], previous[block], owners[block] = starts[index, 2], _NOWHERE, owner
+            anchors[block, 0], anchors[block, 1] = x, y
             if not waiting[block]:
                 queue[size], waiting[block] = block, 1
                 size += 1
     while size:
-        block = queue[head]
-        head, size, waiting[block] = head + 1 if head + 1 < count else 0, size - 1, 0
+        block = queue[np.uint64(head)]
+        head, size = head + 1 if head + 1 < count else 0, size - 1
+        so_far, waiting[np.uint64(block)] = costs[np.uint64(block)], 0
         for way in range(8):
             step = _DY[way] * side + _DX[way]
-            there, cost = block + step, costs[block]
-            if way >= 4:
-                if efforts[block + _DX[way]] <= 0 or efforts[there - _DX[way]] <= 0:
-                    continue
-            elif efforts[there] < 0:
+            there, cost = np.uint64(block + step), so_far
+            if way < 4 and efforts[there] < 0:
                 cost += _BRIDGE_COST
                 for _ in range(_LONGEST_LEAP):
                     if efforts[there] < 0:
-                        cost += STEP_COST * efforts[block] - _WET_TILE_COST * efforts[there]
-                        there += step
-            cost += efforts[there] * (STEP_COST if way < 4 else _DIAGONAL_COST)
-            if efforts[there] > 0 and cost < costs[there]:
-                costs[there], previous[there], owners[there] = cost, block, owner
-                if not waiting[there]:
-                    tail = head + size
-                    queue[tail if tail < count else tail - count], waiting[there] = there, 1
-                    size += 1
+                        cost += _STEP_COST * efforts[block] - _WET_TILE_COST * efforts[there]
+                        there = np.uint64(np.int64(there) + step)
+            cost += efforts[there] * (_STEP_COST if way < 4 else _DIAGONAL_COST)
+            if (efforts[there] <= 0) | (cost >= costs[there]):
+                continue
+            if way >= 4 and min(efforts[block + _DX[way]], efforts[block + _DY[way] * side]) <= 0:
+                continue
+            costs[there], previous[there], owners[there] = cost, block, owner
+            if not waiting[there]:
+                tail = head + size
+                queue[tail if tail < count else tail - count], waiting[there] = there, 1
+                size += 1

@@ -5,56 +5,44 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from tileloom.core.arrays import Bytes, Ints
+from tileloom.core.arrays import Ints
 from tileloom.core.errors import TileloomError, quote
-from tileloom.core.noise import DiscreteNoise, PerlinNoise
-from tileloom.core.rect import Rect
 from tileloom.engine.area import Area
 from tileloom.engine.context import Context
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Share
 from tileloom.engine.plan import Plan
 from tileloom.engine.stage import Stage
-from tileloom.generators.places.courses import BLOCK
-from tileloom.generators.places.gates import gates_of
+from tileloom.generators.places.gates import Frontier, frontier_of, gates_of
 from tileloom.generators.places.layout import Town
-from tileloom.generators.places.network import STEP_COST, UNREACHED, Network
+from tileloom.generators.places.network import TILE_COST, UNREACHED, Network, Winding
 from tileloom.generators.places.paving import RoadStretch, sketch_roads, stamp_roads
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
     Going,
+    Prospect,
     Survey,
     shire_plan,
     size_of,
 )
-from tileloom.generators.places.streets import TownPlot
-
-WINDING = 0.7
-EFFORT = 6
-"""Of a block of ordinary land."""
-TILE_COST = EFFORT * STEP_COST / BLOCK
-"""About what a tile of road costs."""
 
 # In tiles of road: roads leave by a main street unless another saves this much.
 _SIDE_STREET = 24
 _LOOSE_END = 48
-_SHY_BLOCKS = 5
+# What a tile along a road counts for against a new one. At 0, every fork would be a right angle.
+_FORK = 0.3
 
 
 class ShireRoads(NamedTuple):
     """A shire's roads, and what a later stage needs to add to them."""
 
-    rect: Rect
-    """What the network's positions count from."""
     roads: list[RoadStretch]
     loose_ends: list[tuple[int, int]]
     """Where roads that came in from a neighbour end, having found no town."""
     towns: list[Town]
-    going: Bytes
-    """The `Going` of each tile of `rect`, once the towns stand."""
-    network: Network | None
-    """Its first owners are `towns`. There is none if the shire has no town and no gate."""
+    network: Network
+    """Its first owners are `towns`."""
 
 
 class Roads(Stage):
@@ -62,9 +50,9 @@ class Roads(Stage):
 
     towns: Name = "towns"
     """The name of that stage. Roads keep to its `land`, and bridge its `rivers`."""
-    links: Share = 0.8
-    """About the share of neighbouring towns to join, the nearest first."""
-    winding: Share = WINDING
+    shortcuts: Share = 0.1
+    """The share of roads to build between neighbours that are already joined by way of a third."""
+    winding: Share = 0.7
     kind: Name = "road"
     bridge_kind: Name = "bridge"
 
@@ -74,13 +62,15 @@ class Roads(Stage):
     def surfaces(self) -> Sequence[str]:
         return self.kind, self.bridge_kind
 
-    def prepare(self, context: Context) -> PerlinNoise:
+    def prepare(self, context: Context) -> Winding:
         check_stage(context, "towns", self.towns, "survey")
-        return PerlinNoise(context.seed)
+        return Winding(context.seed, self.winding)
 
     def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
         size = size_of(context.plan(self.towns))
         return {
+            # A shire's roads depend on its neighbours' frontiers.
+            f"{self.name} frontier": shire_plan(self._frontier, size, extent=size),
             f"{self.name} network": shire_plan(self._roads, size),
             self.name: shire_plan(self._stretches, size),
         }
@@ -98,68 +88,60 @@ class Roads(Stage):
         shire: ShireRoads = context.plan(f"{self.name} network").region(col, row)
         return shire.roads
 
+    def _frontier(self, context: Context, col: int, row: int) -> Frontier | None:
+        prospect: Prospect = context.plan(f"{self.towns} prospect").region(col, row)
+        if prospect.on_pins_land:  # A pinned town may lie across the border, and must have a road.
+            towns, network = self._towns_and_land(context, col, row)
+            return frontier_of(network, prospect, towns)
+        if prospect.land.going.max() < Going.FLAT.value:  # A wilderness, with no town to find.
+            return None
+        return frontier_of(Network.over(prospect.land, context.prepared), prospect, [])
+
     def _roads(self, context: Context, col: int, row: int) -> ShireRoads:
+        shire = ShireRoads([], [], *self._towns_and_land(context, col, row))
+        frontiers = context.plan(f"{self.name} frontier").region
+        land = Survey(shire.network.rect, shire.network.going)
+        gates = gates_of(
+            col, row, frontiers, land, lambda x, y: context.rng(x, y).chance(self.shortcuts)
+        )
+        _connect(shire, list(gates))
+        return shire
+
+    def _towns_and_land(self, context: Context, col: int, row: int) -> tuple[list[Town], Network]:
         towns: list[Town] = context.plan(self.towns).region(col, row)
-        rect, going = context.plan(f"{self.towns} survey").region(col, row)
-        going = going.copy() if towns else going
-        for town in towns:
-            seen = town.rect & rect
-            plots, under = town.plots[seen.within(town.rect)], going[seen.within(rect)]
-            np.minimum(under, Going.OPEN.value, out=under, where=plots != 0)
-            under[plots > TownPlot.SQUARE.value] = Going.BLOCKED
-        hopes, dice = context.plan(f"{self.towns} hopes").region, DiscreteNoise(context.seed)
-        gates = list(gates_of(col, row, Survey(rect, going), hopes, dice, self.links))
-        if not (towns or gates):
-            return ShireRoads(rect, [], [], towns, going, None)
-
-        network = empty_network(Survey(rect, going), towns, context.prepared, self.winding)
-        roads, ends = _connect(network, towns, gates, np.array(rect[:2]))
-        return ShireRoads(rect, roads, ends, towns, going, network)
+        survey: Survey = context.plan(f"{self.towns} survey").region(col, row)
+        return towns, Network.over(survey, context.prepared, towns)
 
 
-def empty_network(survey: Survey, towns: list[Town], noise: PerlinNoise, winding: float) -> Network:
-    """A square of land as roads see it, up to `MARGIN` from its edge."""
-    rect, going = survey
-    side = rect.w // BLOCK
-    bumps = noise.grid(rect.x, rect.y, side, side, stride=BLOCK, scale=0.026, octaves=1)
-    efforts = np.maximum(EFFORT * (1 + 5 * winding * bumps), 2).astype(np.int64)
-    efforts += EFFORT * (going[1::BLOCK, 1::BLOCK] == Going.OPEN.value)
-    # Or roads would run along the border.
-    from_edge = np.minimum(np.arange(side), np.arange(side)[::-1]) - MARGIN // BLOCK
-    shyness = 2 * np.maximum(_SHY_BLOCKS - from_edge, 0)
-    efforts += shyness + shyness[:, np.newaxis]
-    for town in towns:  # Through a town, the streets serve.
-        streets = Rect(town.x - rect.x, town.y - rect.y, 1, 1).grown(town.radius * 2 // 3)
-        blocks = Rect(0, 0, side, side)
-        efforts[(streets.coarse(BLOCK) & blocks).within(blocks)] += 3 * EFFORT
-    return Network.over(going, efforts)
-
-
-def _connect(
-    network: Network, towns: list[Town], crossings: list[tuple[int, int]], origin: Ints
-) -> tuple[list[RoadStretch], list[tuple[int, int]]]:
-    """Join every gate and town to the nearest road that it can reach, cheapest first."""
-    roads, loose_ends = [], []
-    left, top = origin.tolist()
-    gates = [(network.gateway(x - left, y - top), x - left, y - top) for x, y in crossings]
+def _connect(shire: ShireRoads, crossings: list[tuple[int, int]]) -> None:
+    """Join every town and gate to the nearest road that it can reach, cheapest first."""
+    network = shire.network
+    gates = [(network.gateway(x, y), x, y) for x, y in crossings]
+    laid: dict[int, list[Ints]] = {}
 
     def build(block: int, end: tuple[int, int]) -> None:
-        points, bridge = network.road_to(block, end)
-        roads.append(RoadStretch(points + origin, bridge))
-        network.extend(points[network.usable(points)], network.owners.item(block))
+        road, owner = RoadStretch(*network.road_to(block, end)), network.owners.item(block)
+        shire.roads.append(road)
+        laid.setdefault(owner, []).append(road.points)
+        if gates:
+            so_far = network.costs.item(network.block_at(*road.points[-1].tolist()))
+            further = np.arange(len(road.points))[::-1] * int(_FORK * TILE_COST)
+            network.extend(road.points, owner, so_far + further)
 
-    for owner, town in enumerate(towns):
-        corners = town.corners[:, :2] - origin
-        usable = network.usable(corners)
-        corners, main = corners[usable], town.corners[usable, 2]
-        blocks = network.blocks_of(corners)
-        if len(blocks) and network.costs[blocks].min() < UNREACHED:
-            nearest = network.costs[blocks].argmin()
-            owner = network.owners.item(blocks[nearest])
-            build(int(blocks[nearest]), tuple(corners[nearest]))
+    for owner, town in enumerate(shire.towns):
+        corners, main = town.corners[:, :2], town.corners[:, 2]
+        ways = [
+            (network.costs.item(block := network.block_at(x + 1, y + 1)), block, x, y)
+            for x, y in (corners.tolist() if owner else ())
+            if network.rect.grown(-MARGIN).contains(x + 1, y + 1)
+        ]
+        if ways and min(ways)[0] < UNREACHED:
+            _, block, x, y = min(ways)
+            owner = network.owners.item(block)
+            build(block, (x, y))
         network.extend(corners, owner, (1 - main) * int(_SIDE_STREET * TILE_COST))
 
-    owner = len(towns)
+    owner = len(shire.towns)
     while gates:
         gate = min(gates, key=lambda gate: network.costs.item(gate[0]))
         gates.remove(gate)
@@ -169,14 +151,15 @@ def _connect(
             continue
         owner += 1
         network.extend(np.array([network.middle_of(block)]), owner)
-        network.anchors[block] = x, y
+        network.anchors[block] = x - network.rect.x, y - network.rect.y
         if all(network.costs[other] == UNREACHED for other, _, _ in gates):
             astray = abs(network.costs - int(_LOOSE_END * TILE_COST))
             block = int(np.where(network.owners == owner, astray, UNREACHED).argmin())
             build(block, network.middle_of(block))
-            x, y = roads[-1].points[0].tolist()
-            loose_ends.append((x, y))
-    return roads, loose_ends
+            shire.loose_ends.append(network.middle_of(block))
+
+    for owner, points in laid.items():  # Later stages ask how far each block is from a road.
+        network.extend(np.concatenate(points), owner)
 
 
 def check_stage(context: Context, parameter: str, name: str, plan: str) -> None:

@@ -2,8 +2,8 @@
 
     +-------+-------+-------+
     |   o---|--o    |    o  |         A road leaves by a gate that both neighbours work out
-    +---+--\\+---+---+---+/--+---+     alike from the land along their border. So a shire needs
-        |   o---|----o--|/  o   |     nothing from any other, and a walk pays for one at a time.
+    +---+--\\+---+---+---+/--+---+     alike. So a shire's roads depend on the six shires around
+        |   o---|----o--|/  o   |     it, and on none further off.
         +-------+-------+-------+
 
 Bricks have six neighbours, so the roads between them show no grid.
@@ -25,6 +25,8 @@ from tileloom.engine.plan import Plan, Regions
 
 MARGIN = 8
 """How far past its border a shire is surveyed."""
+LEAST_LAND = 1280
+"""In tiles. A smaller piece of a shire gets no road, and so should have no town."""
 FURTHEST_PREVIEW = 8
 """Beyond this stride a preview holds too many shires to work each one out."""
 
@@ -56,6 +58,18 @@ class Survey(NamedTuple):
     going: Bytes
 
 
+class Prospect(NamedTuple):
+    """What is known of a shire before its rivers and towns, and so is quick to learn."""
+
+    land: Survey
+    hope: tuple[int, int]
+    """Where its town would stand if the land allowed."""
+    settled: bool
+    """Whether it is to have a town, if there is room."""
+    on_pins_land: bool
+    """Whether a pinned town has made land in it."""
+
+
 def shire_rect(col: int, row: int, size: int) -> Rect:
     """The tiles of a shire. Odd rows lie half a shire further east.
 
@@ -85,9 +99,10 @@ def shires_touching(rect: Rect, size: int) -> Iterator[tuple[int, int]]:
 
 
 def neighbours(col: int, row: int) -> list[tuple[int, int]]:
+    """Clockwise from the west, so that each borders the next."""
     west = col - 1 + row % 2
-    beside = [(col - 1, row), (col + 1, row)]
-    return beside + [(west + east, row + down) for down in (-1, 1) for east in (0, 1)]
+    above, below = [(west, row - 1), (west + 1, row - 1)], [(west + 1, row + 1), (west, row + 1)]
+    return [(col - 1, row), *above, (col + 1, row), *below]
 
 
 class _ShirePlan(Plan[_Features]):
@@ -96,12 +111,14 @@ class _ShirePlan(Plan[_Features]):
         return list(shires_touching(rect.grown(self.extent), self.size))
 
 
-def shire_plan(build: Callable[[Context, int, int], _Features], size: int) -> Plan[_Features]:
+def shire_plan(
+    build: Callable[[Context, int, int], _Features], size: int, extent: int = _OVERHANG
+) -> Plan[_Features]:
     """A plan whose region `(col, row)` holds the features of that shire."""
     return _ShirePlan(
         lambda context, region: build(context, region.x // size, region.y // size),
         size=size,
-        extent=_OVERHANG,
+        extent=extent,
     )
 
 

@@ -2,47 +2,65 @@
 
 import numpy as np
 
-from tileloom.core.arrays import Ints, Mask
-from tileloom.generators.places.shires import Going, Survey, in_blocks, over_squares
+from tileloom.core.arrays import Bytes, Ints, read_only
+from tileloom.core.jit import inner, kernel
+from tileloom.generators.places.layout import Site
+from tileloom.generators.places.shires import LEAST_LAND, Going, Survey, in_blocks, over_squares
 
 _STEP = 4
 # The square and the hall behind it need this much flat land each way from the centre.
 _CORE = 8
+_FLAT, _RIVER = Going.FLAT.value, Going.RIVER.value
 
 
-def choose_site(
-    survey: Survey, hope: tuple[int, int], radius: int, min_radius: int
-) -> tuple[int, int, int] | None:
-    """The centre and radius of a town: with room to grow, near `hope`, and best of all by water.
+def choose_site(survey: Survey, hope: tuple[int, int], radius: int, min_radius: int) -> Site | None:
+    """A site with room to grow, near `hope`, and best of all by water.
 
-    The radius shrinks to suit the land. It never falls below `min_radius`.
+    The survey is square. The radius shrinks to suit the land. It never falls below `min_radius`.
     """
     rect, going = survey
+    if np.count_nonzero(going[::_STEP, ::_STEP] >= _FLAT) * _STEP * _STEP < LEAST_LAND:
+        return None
     core = over_squares(np.minimum, in_blocks(np.minimum, going, _STEP), 2 * _CORE // _STEP)
-    core = core >= Going.FLAT.value
-    if not core.any():
+    flats, wilds = np.zeros((2, len(going) // _STEP + 1, len(going) // _STEP + 1), dtype=np.int64)
+    hope_x, hope_y = hope[0] - rect.x, hope[1] - rect.y
+    x, y, room = _best_site(read_only(going), core, flats, wilds, hope_x, hope_y, radius)
+    if not room:
         return None
-    samples = going[::_STEP, ::_STEP]
+    return Site(rect.x + x, rect.y + y, max(int(radius * min(room + 0.3, 1)), min_radius))
+
+
+@inner
+def _count_around(sums: Ints, col: int, row: int, reach: int) -> int:
+    left, top = max(col - reach, 0), max(row - reach, 0)
+    right, bottom = min(col + reach + 1, len(sums) - 1), min(row + reach + 1, len(sums) - 1)
+    count: int = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+    return count
+
+
+@kernel
+def _best_site(
+    going: Bytes, core: Bytes, flats: Ints, wilds: Ints, hope_x: int, hope_y: int, radius: int
+) -> tuple[int, int, float]:
+    """Its `x` and `y`, and the share of flat land around it, which is 0 if there is no site."""
+    # How many samples above and before each are flat, and how many are water or rock.
+    for row in range(len(flats) - 1):
+        flat = wild = 0
+        for col in range(len(flats) - 1):
+            flat += going[row * _STEP, col * _STEP] >= _FLAT
+            wild += going[row * _STEP, col * _STEP] <= _RIVER
+            flats[row + 1, col + 1] = flats[row, col + 1] + flat
+            wilds[row + 1, col + 1] = wilds[row, col + 1] + wild
     reach, edge = radius // _STEP, _CORE // _STEP
-    index = np.s_[edge : edge + core.shape[0], edge : edge + core.shape[1]]
-    room = _count_around(samples >= Going.FLAT.value, reach)[index] / (2 * reach + 1) ** 2
-    waterside = _count_around(samples <= Going.RIVER.value, reach // 2 + 2)[index] > 2
-    x = rect.x + _CORE + _STEP * np.arange(core.shape[1])
-    y = rect.y + _CORE + _STEP * np.arange(core.shape[0])
-    astray = (np.square(x - hope[0]) + np.square(y - hope[1])[:, np.newaxis]) / rect.area
-    merit = np.minimum(room, 0.9) + 0.1 * waterside - 2 * astray
-    row, col = divmod(int(np.where(core & (room > 0.3), merit, -np.inf).argmax()), len(x))
-    if not (core[row, col] and room[row, col] > 0.3):
-        return None
-    fitting = int(radius * min(room[row, col] + 0.3, 1))
-    return int(x[col]), int(y[row]), max(fitting, min_radius)
-
-
-def _count_around(mask: Mask, reach: int) -> Ints:
-    """How many true samples lie within `reach` of each, along both axes."""
-    side, (h, w) = 2 * reach + 1, mask.shape
-    sums = np.zeros((h + side, w + side), dtype=np.int64)
-    sums[reach + 1 : reach + 1 + h, reach + 1 : reach + 1 + w] = mask
-    sums = sums.cumsum(axis=0).cumsum(axis=1)
-    columns: Ints = sums[side:] - sums[:-side]
-    return columns[:, side:] - columns[:, :-side]
+    best, most = (0, 0, 0.0), -np.inf
+    for row in range(edge, edge + core.shape[0]):
+        for col in range(edge, edge + core.shape[1]):
+            if core[row - edge, col - edge] < _FLAT:
+                continue
+            room = _count_around(flats, col, row, reach) / ((2 * reach + 1) * (2 * reach + 1))
+            waterside = _count_around(wilds, col, row, reach // 2 + 2) > 2
+            dx, dy = col * _STEP - hope_x, row * _STEP - hope_y
+            merit = min(room, 0.9) + 0.1 * waterside - 2 * (dx * dx + dy * dy) / going.size
+            if room > 0.3 and merit > most:
+                best, most = (col * _STEP, row * _STEP, room), merit
+    return best

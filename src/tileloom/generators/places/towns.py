@@ -1,6 +1,6 @@
 """Villages and towns on flat, dry land."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -21,19 +21,20 @@ from tileloom.engine.stage import Stage
 from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, check_fields
 from tileloom.generators.landscape.waters import Wetness, wetness_grid
-from tileloom.generators.places.layout import Town, lay_town, town_rect
+from tileloom.generators.places.layout import Site, Town, lay_town
+from tileloom.generators.places.made_land import MADE_LAND_REACH, MadeLand, made_land
 from tileloom.generators.places.pins import (
     MAX_PINS,
     MarkerKind,
     Radius,
     TownPin,
     check_pins,
-    made_land,
 )
 from tileloom.generators.places.shires import (
     FURTHEST_PREVIEW,
     MARGIN,
     Going,
+    Prospect,
     Survey,
     covered,
     inside,
@@ -105,7 +106,7 @@ class Towns(Stage):
         if self.max_radius < self.min_radius:
             problem = f"must be at least min_radius = {self.min_radius}, got {self.max_radius}"
             raise ParameterError("max_radius", problem)
-        rects = [town_rect(pin.x, pin.y, pin.radius) for pin in self.pins]
+        rects = [pin.site.rect for pin in self.pins]
         for later, rect in enumerate(rects):
             for earlier in range(later):
                 if (rect & rects[earlier]).area:
@@ -151,18 +152,16 @@ class Towns(Stage):
 
     def plans(self, context: Context) -> Mapping[str, Plan[Any]]:
         return {
+            f"{self.name} made land": shire_plan(self._pins_land, self.spacing, MADE_LAND_REACH),
+            f"{self.name} prospect": shire_plan(self._prospect, self.spacing),
             f"{self.name} survey": shire_plan(self._survey_shire, self.spacing),
-            f"{self.name} hopes": shire_plan(self._hope, self.spacing),
             self.name: shire_plan(self._towns, self.spacing),
         }
 
     def apply(self, area: Area) -> None:
-        for pin in self.pins:
-            rect = town_rect(pin.x, pin.y, pin.radius)
-            if (seen := rect & area.rect).area:
-                ground = area["ground"][seen.within(area.rect)]
-                made = made_land(pin)[seen.within(rect)] & ~area.context.kinds.walkable[ground]
-                ground[made] = area.kind(self.grass_kind)
+        for seen, made, _ in self._made_land(area.context, area.rect):
+            ground = area["ground"][seen.within(area.rect)]
+            ground[made & ~area.context.kinds.walkable[ground]] = area.kind(self.grass_kind)
         for town in self.towns_in(area.context, area.rect):
             seen = town.rect & area.rect
             plots, index = town.plots[seen.within(town.rect)], seen.within(area.rect)
@@ -225,28 +224,48 @@ class Towns(Stage):
         y = top + ((0.2 + 0.6 * down) * size).astype(np.int64)
         return x, y, luck < self.chance
 
-    def _hope(self, context: Context, col: int, row: int) -> tuple[int, int, bool]:
+    def _pins_land(self, context: Context, col: int, row: int) -> list[MadeLand]:
+        def is_land(probe: Probe) -> Mask:
+            on_map = inside(context.bounds, probe.x, probe.y) if context.bounds else True
+            return probe.holds(context, self.land) & on_map
+
+        own = (pin for pin in self.pins if shire_at(pin.x, pin.y, self.spacing) == (col, row))
+        return [made for pin in own for made in made_land(pin, context.seed, is_land)]
+
+    def _made_land(self, context: Context, rect: Rect) -> Iterator[MadeLand]:
+        """The land that pins make, cut to `rect` and to the map."""
+        for shire in context.plan(f"{self.name} made land").near(rect) if self.pins else ():
+            for own, mask, going in shire:
+                if (seen := own & rect & (context.bounds or rect)).area:
+                    yield MadeLand(seen, mask[seen.within(own)], going)
+
+    def _prospect(self, context: Context, col: int, row: int) -> Prospect:
+        rect = shire_rect(col, row, self.spacing).grown(MARGIN)
         x, y, settled = self.hopes(context, col, row)
-        pins = [pin for pin in self.pins if shire_at(pin.x, pin.y, self.spacing) == (col, row)]
-        return (pins[0].x, pins[0].y, True) if pins else (int(x), int(y), bool(settled))
+        on_pins_land = any(made.mask.any() for made in self._made_land(context, rect))
+        return Prospect(self._land(context, rect), (int(x), int(y)), bool(settled), on_pins_land)
 
     def _survey_shire(self, context: Context, col: int, row: int) -> Survey:
-        return self._survey(context, shire_rect(col, row, self.spacing).grown(MARGIN))
+        return self._survey(context, context.plan(f"{self.name} prospect").region(col, row).land)
 
-    def _survey(self, context: Context, rect: Rect) -> Survey:
+    def _land(self, context: Context, rect: Rect) -> Survey:
+        """The going by the fields alone."""
         going = self._sampled(context, rect)
-        if self.rivers and going.any():
-            wetness = wetness_grid(context.plan(self.rivers), *rect)
-            going = np.minimum(going, wetness == Wetness.RIVER.value) + going * (wetness == 0)
-        for pin in self.pins:
-            own = town_rect(pin.x, pin.y, pin.radius)
-            if (seen := own & rect).area:
-                going[seen.within(rect)][made_land(pin)[seen.within(own)]] = Going.FERTILE
         if context.bounds:
-            on_map = np.zeros_like(going)
-            index = (context.bounds & rect).within(rect)
+            on_map, index = np.zeros_like(going), (context.bounds & rect).within(rect)
             on_map[index] = going[index]
             going = on_map
+        return Survey(rect, going)
+
+    def _survey(self, context: Context, land: Survey) -> Survey:
+        """The going with rivers and lakes, and with the land that pins make."""
+        rect, going = land.rect, land.going.copy()
+        if self.rivers and going.any():
+            wetness = wetness_grid(context.plan(self.rivers), *rect)
+            wet = np.flatnonzero(wetness != 0)
+            going.put(wet, np.minimum(going.take(wet), wetness.take(wet) == Wetness.RIVER.value))
+        for made in self._made_land(context, rect):
+            going[made.rect.within(rect)][made.mask] = made.going
         return Survey(rect, going)
 
     def _sampled(self, context: Context, rect: Rect) -> Bytes:
@@ -261,15 +280,15 @@ class Towns(Stage):
         return worst.repeat(step, axis=1).repeat(step, axis=0)[rect.within(tiles)]
 
     def _towns(self, context: Context, col: int, row: int) -> list[Town]:
-        """The shire's own town, or else the pinned ones that touch it."""
+        """The shire's own town, and the pinned ones that touch it. One inside replaces its own."""
         shire = shire_rect(col, row, self.spacing)
         pinned = [
-            self._lay(context, self._survey(context, rect), pin.x, pin.y, pin.radius)
-            for pin in self.pins
-            if ((rect := town_rect(pin.x, pin.y, pin.radius)) & shire.grown(MARGIN)).area
+            self._lay(context, self._survey(context, self._land(context, site.rect)), site)
+            for site in (pin.site for pin in self.pins)
+            if (site.rect & shire.grown(MARGIN)).area
         ]
-        x, y, settled = context.plan(f"{self.name} hopes").region(col, row)
-        if not settled or any(shire.contains(town.x, town.y) for town in pinned):
+        prospect: Prospect = context.plan(f"{self.name} prospect").region(col, row)
+        if not prospect.settled or any(shire.contains(town.x, town.y) for town in pinned):
             return pinned
         # A town keeps off the border, which is left to the gates.
         whole, room = context.plan(f"{self.name} survey").region(col, row), shire.grown(-MARGIN)
@@ -278,9 +297,9 @@ class Towns(Stage):
             survey.going[(town.rect & room).within(room)] = Going.BLOCKED
         size = context.rng(col, row).random()
         wish = self.min_radius + int(size * size * (self.max_radius - self.min_radius + 1))
-        site = choose_site(survey, (x, y), wish, self.min_radius)
-        return [self._lay(context, survey, *site), *pinned] if site else pinned
+        site = choose_site(survey, prospect.hope, wish, self.min_radius)
+        return [self._lay(context, survey, site), *pinned] if site else pinned
 
-    def _lay(self, context: Context, survey: Survey, x: int, y: int, radius: int) -> Town:
-        seed = context.seed.derive(f"town {x},{y}")
-        return lay_town(survey, x, y, radius, seed, thin=self.thin, fields=self.farmland)
+    def _lay(self, context: Context, survey: Survey, site: Site) -> Town:
+        seed = context.seed.derive(f"town {site.x},{site.y}")
+        return lay_town(survey, site, seed, thin=self.thin, fields=self.farmland)

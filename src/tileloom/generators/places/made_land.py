@@ -1,0 +1,85 @@
+"""The land that a pinned town makes for itself, whatever the fields say.
+
+~~~~~~~~~~~~~~~~~~~~....
+~~~....~~~~~~~~~~~......      A ragged disc holds the town. If sea or mountains cut that off, a
+~~..TT.......~~~........      winding neck joins it to the nearest mainland, for roads and
+~~~....~~~..............      walkers alike.
+~~~~~~~~~~~~~~~~~~~.....
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tileloom.core.arrays import Mask
+from tileloom.core.groups import find_groups
+from tileloom.core.noise import PerlinNoise
+from tileloom.core.rect import Rect
+from tileloom.core.seed import Seed
+from tileloom.generators.landscape.probe import Probe
+from tileloom.generators.places.pins import TownPin
+from tileloom.generators.places.shires import Going, over_squares
+
+LONGEST_NECK = 768
+"""How far a mainland is looked for, along each axis."""
+_NECK_MARGIN = 64
+MADE_LAND_REACH = LONGEST_NECK + _NECK_MARGIN
+
+_STRIDE = 8
+_MAINLAND_TILES = 256 * 256
+_LEAST_HALF_WIDTH = 10
+
+
+class MadeLand(NamedTuple):
+    rect: Rect
+    mask: Mask
+    going: Going
+
+
+def made_land(pin: TownPin, seed: Seed, is_land: Callable[[Probe], Mask]) -> list[MadeLand]:
+    """The disc, and the neck if it needs one."""
+    noise = PerlinNoise(seed.derive(f"{pin.x},{pin.y}"))
+    disc = _disc(pin, noise)
+    landfall = None if pin.isolated else _landfall(pin, is_land)
+    return [disc, _neck(pin, *landfall, noise)] if landfall else [disc]
+
+
+def _disc(pin: TownPin, noise: PerlinNoise) -> MadeLand:
+    rect = pin.site.rect
+    away = np.arange(rect.w) - rect.w // 2
+    ragged = noise.grid(*rect, scale=1 / pin.radius, octaves=2)
+    shore = np.maximum(pin.radius * (0.9 + 0.6 * ragged), 10)
+    return MadeLand(rect, away * away + (away * away)[:, np.newaxis] < shore * shore, Going.FERTILE)
+
+
+def _landfall(pin: TownPin, is_land: Callable[[Probe], Mask]) -> tuple[int, int] | None:
+    """From the pin to the nearest mainland, unless it stands on one or none is in reach."""
+    middle = LONGEST_NECK // _STRIDE
+    x, y = (each - LONGEST_NECK - _STRIDE for each in (pin.x, pin.y))
+    samples = Probe.on_grid(Rect(x, y, 2 * middle + 3, 2 * middle + 3), _STRIDE)
+    groups = find_groups(over_squares(np.minimum, is_land(samples), 3))  # Too wide to stop a road.
+    mainlands = np.flatnonzero(groups.sizes * _STRIDE * _STRIDE >= _MAINLAND_TILES)
+    rows, cols = np.nonzero(np.isin(groups.labels(), mainlands))
+    if not len(rows):
+        return None
+    dx, dy = (cols - middle) * _STRIDE, (rows - middle) * _STRIDE
+    nearest = (dx * dx + dy * dy).argmin()
+    east, south = int(dx[nearest]), int(dy[nearest])
+    return (east, south) if 4 * (east * east + south * south) > pin.radius * pin.radius else None
+
+
+def _neck(pin: TownPin, dx: int, dy: int, noise: PerlinNoise) -> MadeLand:
+    rect = Rect(pin.x + min(dx, 0), pin.y + min(dy, 0), abs(dx), abs(dy)).grown(_NECK_MARGIN)
+    x, y = np.arange(rect.w) + (rect.x - pin.x), np.c_[: rect.h] + (rect.y - pin.y)
+    length = math.sqrt(dx * dx + dy * dy)
+    along, across = (x * dx + y * dy) / length, (y * dx - x * dy) / length
+    start = min(0.8 * pin.radius, length)
+    on_way = along.clip(start, length)
+    bend = 0.7 * np.minimum(np.minimum(on_way - start, length - on_way), 40)
+    across -= bend * noise.at(on_way, 0, scale=0.012, octaves=1)
+    half_width = np.maximum(14 + 20 * noise.grid(*rect, scale=0.03, octaves=3), _LEAST_HALF_WIDTH)
+    beyond = along - on_way
+    mask = beyond * beyond + across * across < half_width * half_width
+    return MadeLand(rect, mask, Going.OPEN)  # A house on it could bar the road.
