@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from tileloom.core.arrays import Floats, Ints
 from tileloom.core.jit import kernel
 
-MAX_INPUTS = 4
+INPUTS = 4
 """Numba compiles anew for each length of tuple, so longer sums are taken in parts."""
 
 _STRIP = 256
@@ -46,7 +46,7 @@ class Program(NamedTuple):
     """For each step that is a `NUMBER`, its value."""
 
     def run(self, inputs: Sequence[NDArray[Any]]) -> Floats:
-        """There are 1 to `MAX_INPUTS` of `float32`, which broadcast together."""
+        """There are 1 to `INPUTS` of `float32`, which broadcast together."""
         shape, flat = inputs[0].shape, []
         for values in inputs:
             if values.shape != shape:
@@ -54,7 +54,7 @@ class Program(NamedTuple):
             flat.append(values.ravel())
             flat[-1].setflags(write=False)
         out = np.empty(shape, dtype=np.float32)
-        flat += flat[:1] * (MAX_INPUTS - len(flat))
+        flat += flat[:1] * (INPUTS - len(flat))
         _run(out.ravel(), tuple(flat), self.steps, self.numbers)
         return out
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tileloom.core.arrays import Floats, read_only
 from tileloom.core.errors import TileloomError, quote, real, unknown
-from tileloom.generators.landscape.arithmetic import MAX_INPUTS, Operation, Program
+from tileloom.generators.landscape.arithmetic import INPUTS, Operation, Program
 
 MAX_FORMULA_LENGTH = 1000
 
@@ -148,7 +148,7 @@ def _sum(operation: Operation, *operands: _Term) -> _Sum:
         return term.inputs if isinstance(term, _Sum) else () if isinstance(term, float) else (term,)
 
     inputs = tuple(dict.fromkeys(each for term in operands for each in inputs_of(term)))
-    if len(inputs) <= MAX_INPUTS:
+    if len(inputs) <= INPUTS:
         return _Sum(operation, operands, inputs)
     larger = max(operands, key=lambda term: len(inputs_of(term)))
     return _sum(operation, *(_work(term) if term is larger else term for term in operands))
