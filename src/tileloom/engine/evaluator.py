@@ -77,6 +77,15 @@ class Evaluator:
         self._lookahead.after(window, started)
         return layers
 
+    def last_alone(self, window: Rect, earlier: Layers) -> Layers:
+        """Run only the last step, on a read of those before it that covers its reach."""
+        step = self._steps[-1]
+        result = self._apply(step, window, {source: earlier for source, _ in step.sources()})
+        mosaic = Mosaic(window, step.writes)
+        for name in step.writes:
+            mosaic.paste(name, result, window)
+        return mosaic.finish()
+
     def _blocks(self, rect: Rect, threads: int) -> list[Rect]:
         """Cut `rect` into equal blocks of about the ideal area, long ones if it is thin."""
         margins, _, side, _ = self._run_for_read
