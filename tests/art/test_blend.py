@@ -84,7 +84,7 @@ def test_a_canvas_can_be_blitted_onto_itself():
     [
         (np.broadcast_to(np.uint8(0), (2, 2, 4)), (0, 0), "canvas must be a writable"),
         (np.zeros((2, 2, 3), dtype=np.uint8), (0, 0), r"canvas must be .* got shape \(2, 2, 3\)"),
-        (noise(1, 2, 2), (0.5, 0), "origin x must be a whole number, got 0.5"),
+        (noise(1, 2, 2), (0.5, 0), "origin must be a whole number, got 0.5"),
         (noise(1, 2, 2), 3, "origin must be a pair"),
     ],
 )

@@ -87,3 +87,14 @@ def test_a_world_offers_the_overlays_that_it_can_show():
     assert overlay_names(tl.World([tl.Cells(), Boxes()])) == ["walkable", "cells", "footprints"]
     with pytest.raises(tl.TileloomError, match="has no biomes"):
         overlay(tl.load("island"), (0, 0, 4, 4), 1, "biomes")
+
+
+def test_overlays_stop_at_the_same_stage_as_the_picture():
+    whole, window = tl.load("mushrooms", seed=1), (0, 0, 40, 30)
+    first = whole.recipe.stages[0]
+    bare = tl.World(whole.recipe.model_copy(update={"stages": (first,)}))
+    assert len(whole.read(*window).props)
+    options = {"scale": 4, "overlays": ["walkable", "footprints"]}
+    assert_array_equal(
+        tl.render(whole, *window, until=first.name, **options), tl.render(bare, *window, **options)
+    )

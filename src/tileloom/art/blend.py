@@ -12,11 +12,9 @@ from numpy.typing import ArrayLike
 
 from tileloom.art.pixels import Packed, as_picture, check_picture, packed
 from tileloom.core.arrays import Bytes
-from tileloom.core.errors import TileloomError, quote, whole
+from tileloom.core.errors import TileloomError
 from tileloom.core.jit import inner, kernel
-from tileloom.core.rect import Rect
-
-_MAX_ORIGIN = 2**60
+from tileloom.core.rect import Rect, checked_origin
 
 _ALPHA = np.uint32(0xFF000000)
 _RED_AND_BLUE = np.uint32(0x00FF00FF)
@@ -45,18 +43,6 @@ def blit(canvas: Bytes, picture: ArrayLike, origin: tuple[int, int] = (0, 0)) ->
             source = as_picture("picture", source.copy())
         u, v = seen.x - place.x, seen.y - place.y
         _blit(target, seen.x, 0, packed(source), u, v, seen.w, seen.h)
-
-
-def checked_origin(origin: tuple[int, int]) -> tuple[int, int]:
-    """Return `origin` as two ints, or refuse it."""
-    try:
-        x, y = origin
-    except (TypeError, ValueError):
-        raise TileloomError(f"origin must be a pair (x, y), got {quote(origin)}") from None
-    return (
-        whole("origin x", x, -_MAX_ORIGIN, _MAX_ORIGIN),
-        whole("origin y", y, -_MAX_ORIGIN, _MAX_ORIGIN),
-    )
 
 
 def bounds_of(target: Packed) -> Rect:

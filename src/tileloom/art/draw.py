@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from tileloom.art.blend import (
     blend_block,
     bounds_of,
-    checked_origin,
     copy_block,
     opened,
     stencil_block,
@@ -17,7 +16,7 @@ from tileloom.art.sheet import CLEAR, CUTOUT, MAX_TILE_SIZE, OPAQUE, Sheet
 from tileloom.core.arrays import Bytes, Ints, Mask
 from tileloom.core.errors import TileloomError, whole
 from tileloom.core.jit import inner, kernel
-from tileloom.core.rect import Rect
+from tileloom.core.rect import Rect, checked_origin
 
 _Stack = NDArray[np.int16]
 """The layers in view: `[layer, y, x]`, back to front, all padded to the size of a dual one."""

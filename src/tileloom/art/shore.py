@@ -17,7 +17,6 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tileloom.art.blend import checked_origin
 from tileloom.art.scene import EMPTY, Scene, TileLayer
 from tileloom.art.sheet import Sheet
 from tileloom.art.tileset import Tileset
@@ -25,7 +24,7 @@ from tileloom.art.wang import WangSet, WangTerrain, WangTile, two_terrain_id
 from tileloom.core.arrays import Bytes, as_grid
 from tileloom.core.errors import TileloomError, quote, whole
 from tileloom.core.jit import kernel
-from tileloom.core.rect import Rect, checked_rect
+from tileloom.core.rect import Rect, checked_origin, checked_rect
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import OFF_MAP, Kinds
 

@@ -37,11 +37,6 @@ class WangSet(NamedTuple):
         return "outside" if terrain == NOTHING else self.terrains[terrain - 1].name
 
 
-def printable(text: str) -> str:
-    """A set's names are its file's, and must not break a message's line or steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def two_terrain_id(set_type: SetType, mask: int, inside: int, outside: int) -> tuple[int, ...]:
     """The Wang id of a mask, whose bits are set where the cell shows `inside`.
 

@@ -33,6 +33,11 @@ def quote(value: object) -> str:
     return " ".join(_BRIEF.repr(value).splitlines())
 
 
+def printable(text: str) -> str:
+    """Users' names and paths must not break a message's line or steer the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> TileloomError:
     """Build the error for a misspelt name.
 
@@ -60,6 +65,15 @@ def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
     if not low <= number <= high:
         raise TileloomError(f"{name} must be from {low:,} to {high:,}, got {quote(number)}")
     return number
+
+
+def whole_pair(name: str, form: str, pair: tuple[int, int], limit: int) -> tuple[int, int]:
+    """Return two ints, each within `limit` of 0, or refuse what is not such a `form`."""
+    try:
+        first, second = pair
+    except (TypeError, ValueError):
+        raise TileloomError(f"{name} must be a pair {form}, got {quote(pair)}") from None
+    return whole(name, first, -limit, limit), whole(name, second, -limit, limit)
 
 
 def real(name: str, value: float, low: float, high: float) -> float:

@@ -55,10 +55,10 @@ def alike(name: str, names: Collection[str]) -> str:
     return min((one for one in names if folded(one) == folded(name)), default=name)
 
 
-def as_on_disk(folder: Path, link: str) -> Path:
-    """`link`, from `folder`, as the disk spells it. Windows and macOS let people ignore that."""
+def as_on_disk(folder: Path, link: PathLike) -> Path:
+    """`link`, from `folder`, as the disk spells it, whatever its slashes and letter case."""
     found = Path()
-    for part in Path(link).parts:
+    for part in Path(os.fspath(link).replace("\\", "/")).parts:
         with suppress(OSError, ValueError):  # Reading the file will say what is wrong.
             if not (folder / found / part).exists():
                 part = alike(part, [entry.name for entry in (folder / found).iterdir()])
@@ -80,7 +80,8 @@ def check_writable(path: PathLike) -> Path:
 
 def check_not_source(path: PathLike, sources: Iterable[Path]) -> None:
     """Refuse to write over one of `sources`, by whatever name."""
-    if Path(path).exists() and any(one.exists() and one.samefile(path) for one in sources):
+    exists = os.path.exists(path)  # noqa: PTH110 - Path raises for a name too long.
+    if exists and any(one.exists() and one.samefile(path) for one in sources):
         raise TileloomError(f"{path}: it is one of your own source files; choose another name")
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tileloom.core.errors import TileloomError, whole
+from tileloom.core.errors import TileloomError, whole, whole_pair
 
 MAX_COORDINATE = 2**40
 MAX_WINDOW_TILES = 2**28
+MAX_ORIGIN = 2**60  # An origin may be in pixels, or a margin past the last tile.
 
 
 class Rect(NamedTuple):
@@ -90,6 +91,11 @@ class Rect(NamedTuple):
 
 
 EVERYWHERE = Rect(0, 0, 1, 1).grown(MAX_COORDINATE)
+
+
+def checked_origin(origin: tuple[int, int]) -> tuple[int, int]:
+    """Return the position of an array's first element as two ints, or refuse it."""
+    return whole_pair("origin", "(x, y)", origin, MAX_ORIGIN)
 
 
 def checked_rect(x: int, y: int, w: int, h: int) -> Rect:

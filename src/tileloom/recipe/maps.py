@@ -17,7 +17,6 @@ from tileloom.core.errors import TileloomError, about, quote, unknown, whole
 from tileloom.core.files import as_on_disk, folded, read_bytes, read_text
 from tileloom.engine.catalogue import CATALOGUE
 from tileloom.engine.kinds import Kind
-from tileloom.engine.stage import Stage
 from tileloom.generators.handmade.maps import MAX_MAP_TILES, Map, MapTile
 from tileloom.generators.handmade.underlay import place_in, with_ground_under
 from tileloom.recipe.recipe import Recipe
@@ -37,11 +36,11 @@ _Grid = tuple[list[MapTile], Bytes]
 """A palette, and each tile's place in it."""
 
 
-def map_beside(folder: Path, stage: Stage) -> Stage:
+def map_beside(folder: Path, stage: Map) -> Map:
     """`stage`, with the path of its map taken from `folder`."""
-    if not isinstance(stage, Map) or stage.file is None:
+    if stage.file is None:
         return stage
-    file = folder / as_on_disk(folder, str(stage.file).replace("\\", "/"))
+    file = folder / as_on_disk(folder, stage.file)
     return stage.model_copy(update={"file": file.absolute()})
 
 

@@ -56,7 +56,7 @@ def plate_beside(folder: Path, stage: Stage) -> Stage:
     def located(planting: PlateUse) -> dict[str, Any]:
         if planting.plate is None or planting.plate in plate_names():
             return {}
-        path = folder / as_on_disk(folder, planting.plate.replace("\\", "/"))
+        path = folder / as_on_disk(folder, planting.plate)
         if not os.path.exists(path):  # noqa: PTH110 - Path raises for a name that is too long.
             path = folder / planting.plate
             # A bare word is a misspelt built-in plate, and the loader will say so.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tileloom.core.errors import TileloomError, quote, unknown
-from tileloom.core.files import PathLike, as_on_disk, read_text
+from tileloom.core.files import PathLike, read_text
 from tileloom.engine.field import Field
 from tileloom.engine.model import Model, ParameterError
 from tileloom.engine.stage import Stage
@@ -91,11 +91,8 @@ def recipe_from_data(data: Mapping[str, Any], types: Own = (), folder: Path = Pa
 
 
 def _beside(folder: Path, stage: Stage) -> Stage:
-    """`stage` with its files taken from `folder`, even if their paths were written on Windows."""
-    if isinstance(stage, Map) and stage.file:
-        file = as_on_disk(folder, str(stage.file).replace("\\", "/"))
-        return map_beside(folder, stage.model_copy(update={"file": file}))
-    return plate_beside(folder, stage)
+    """`stage` with its files taken from `folder`."""
+    return map_beside(folder, stage) if isinstance(stage, Map) else plate_beside(folder, stage)
 
 
 def _hint(text: str, number: int) -> str:

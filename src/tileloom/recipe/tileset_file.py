@@ -101,7 +101,7 @@ class TilesetFile(Model):
 
     def beside(self, folder: Path) -> Self:
         """With `file` taken from `folder`, even if it was written on Windows."""
-        file = as_on_disk(folder, str(self.file).replace("\\", "/"))
+        file = as_on_disk(folder, self.file)
         return self.model_copy(update={"file": (folder / file).absolute()})
 
     def _cut(self, picture: Bytes) -> tuple[Sheet, WangSet]:

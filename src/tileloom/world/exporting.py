@@ -12,7 +12,7 @@ from tileloom.exporters.formats import format_of
 from tileloom.exporters.level import Level
 from tileloom.exporters.stacking import stacked
 from tileloom.exporters.trimming import trimmed
-from tileloom.world.pictures import on_map
+from tileloom.world.pictures import on_map, scene_margin
 from tileloom.world.world import World
 
 
@@ -48,7 +48,7 @@ def export(
 
 def _stacked_scene(world: World, window: Rect, until: str | None) -> Scene:
     tileset, atlas = world.tileset, world._atlas
-    patch = world._read_around(window, max(tileset.reach, atlas.reach), until=until)
+    patch = world._read_around(window, scene_margin(world), until=until)
     facts = Facts(window, patch, world.seed, world.clips, tileset.wang_sets)
 
     def autotile(piece: Rect) -> Scene:

@@ -45,7 +45,12 @@ def overlay_names(world: World | None = None) -> list[str]:
 
 
 def draw_overlay(
-    picture: Bytes, world: World, window: tuple[int, int, int, int], scale: int, name: str
+    picture: Bytes,
+    world: World,
+    window: tuple[int, int, int, int],
+    scale: int,
+    name: str,
+    until: str | None = None,
 ) -> None:
     """Draw on the picture of `window`, in place. Neighbouring windows fit together exactly."""
     if name not in _OVERLAYS:
@@ -57,7 +62,7 @@ def draw_overlay(
     side = max(_PIECE_PIXELS // scale, 1)
     for piece in (rect & (world.bounds or rect)).pieces(side, side):
         pixels = picture[_in_pixels(piece, scale).within(_in_pixels(rect, scale))]
-        _OVERLAYS[name](pixels, world, piece, scale)
+        _OVERLAYS[name](pixels, world, piece, scale, until)
 
 
 def tint_biomes(pixels: Bytes, biomes: Bytes) -> None:
@@ -66,26 +71,29 @@ def tint_biomes(pixels: Bytes, biomes: Bytes) -> None:
     pixels[...] = (pixels * np.uint16(72) + colours * np.uint16(184)) >> 8
 
 
-def _biomes(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
+def _biomes(pixels: Bytes, world: World, window: Rect, scale: int, until: str | None) -> None:
     """A colour for each biome, and a line where two meet."""
-    if "biome" not in world._pipeline.dtypes:
-        raise TileloomError("this world has no biomes; add a stage of type `zones` or `terrain`")
-    biomes = world._read_around(window, 1).layers["biome"]
+    biomes = world._read_around(window, 1, until=until).layers.get("biome")
+    if biomes is None:
+        raise TileloomError(
+            f"this world has no biomes{f' up to stage {until!r}' if until else ''}; "
+            "they come from a stage of type `zones` or `terrain`"
+        )
     tint_biomes(pixels, _enlarged(biomes[1:-1, 1:-1], scale))
     _tint(pixels, _borders(biomes, scale), _INK, 130)
 
 
-def _walkable(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
+def _walkable(pixels: Bytes, world: World, window: Rect, scale: int, until: str | None) -> None:
     """Red over every tile where one cannot stand."""
-    blocked = ~world._read_around(window, 1).walkable
+    blocked = ~world._read_around(window, 1, until=until).walkable
     inside = _enlarged(blocked[1:-1, 1:-1], scale)
     _tint(pixels, inside, _RED, 120)
     _tint(pixels, inside & _borders(blocked.view(np.uint8), scale), _RED, 220)
 
 
-def _footprints(pixels: Bytes, world: World, window: Rect, scale: int) -> None:
+def _footprints(pixels: Bytes, world: World, window: Rect, scale: int, until: str | None) -> None:
     """A box around each prop's footprint: gold if it blocks the way, and cyan if not."""
-    props, frame = world.read(*window).props, _in_pixels(window, scale)
+    props, frame = world.read(*window, until=until).props, _in_pixels(window, scale)
     for colour, chosen in (_CYAN, props[~props["blocks"]]), (_GOLD, props[props["blocks"]]):
         left, top = (chosen[axis] * scale // SIXTEENTHS for axis in "xy")
         right, bottom = (
@@ -126,7 +134,7 @@ def _borders(values: Bytes, scale: int) -> Mask:
     return borders
 
 
-def _cells(picture: Bytes, world: World, window: Rect, scale: int) -> None:
+def _cells(picture: Bytes, world: World, window: Rect, scale: int, until: str | None) -> None:
     """Each cell's outline as warped, its origin, and a line to each neighbour."""
     names = [step.stage.name for step in world._pipeline.steps if isinstance(step.stage, Cells)]
     for cells in [cells_of(world, name) for name in names] or [cells_of(world)]:
@@ -198,7 +206,7 @@ def _tint(pixels: Bytes, where: Mask, colour: tuple[int, int, int], weight: int)
     words[where] = packed(chosen)
 
 
-_OVERLAYS: dict[str, Callable[[Bytes, World, Rect, int], None]] = {
+_OVERLAYS: dict[str, Callable[[Bytes, World, Rect, int, str | None], None]] = {
     "biomes": _biomes,
     "walkable": _walkable,
     "cells": _cells,

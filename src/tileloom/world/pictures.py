@@ -77,7 +77,7 @@ def render(
         if progress:
             progress(piece.area)
     for name in [overlays] if isinstance(overlays, str) else overlays:
-        draw_overlay(picture, world, window, scale, name)
+        draw_overlay(picture, world, window, scale, name, until)
     return picture
 
 

@@ -19,8 +19,7 @@ from tileloom.apps.cli import (
     tileset,
     web,
 )
-from tileloom.apps.cli.feedback import printable
-from tileloom.core.errors import TileloomError, quote
+from tileloom.core.errors import TileloomError, printable, quote
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (

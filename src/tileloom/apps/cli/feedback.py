@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
+from tileloom.core.errors import printable
+
 if TYPE_CHECKING:
     from tileloom.world.world import World
 
@@ -29,11 +31,6 @@ def say_notes(notes: Sequence[str]) -> None:
         print(f"note: {printable(note)}", file=sys.stderr)
     if len(notes) > _MOST_NOTES:
         print(f"note: and {len(notes) - _MOST_NOTES:,} more", file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """Users' names and paths must not break a line or steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 @cache

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from tileloom.art.autotile.coverage import Coverage
-from tileloom.art.wang import NOTHING, printable
-from tileloom.core.errors import TileloomError, quote
+from tileloom.art.wang import NOTHING
+from tileloom.core.errors import TileloomError, printable, quote
 from tileloom.core.files import folded
 from tileloom.engine.kinds import Kinds
 

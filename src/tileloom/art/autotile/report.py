@@ -8,9 +8,9 @@ from tileloom.art.autotile.coverage import Coverage
 from tileloom.art.pixels import MAX_PICTURE_PIXELS
 from tileloom.art.sheet import Sheet
 from tileloom.art.shore import SHORE_SET
-from tileloom.art.wang import NOTHING, WangSet, all_masks, printable, two_terrain_id
+from tileloom.art.wang import NOTHING, WangSet, all_masks, two_terrain_id
 from tileloom.core.arrays import Bytes
-from tileloom.core.errors import TileloomError, whole
+from tileloom.core.errors import TileloomError, printable, whole
 
 _COLUMNS = 16
 _GAP = 2

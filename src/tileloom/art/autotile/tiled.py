@@ -10,9 +10,9 @@ from tileloom.art.autotile import tiled_files
 from tileloom.art.autotile.sources import Sources, linked
 from tileloom.art.autotile.tiled_files import Colour, Set, SetTile, TiledTileset, Transformations
 from tileloom.art.sheet import MAX_CELLS, Frame, Sheet
-from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTerrain, WangTile, printable
+from tileloom.art.wang import NOTHING, SLOT_BITS, WangSet, WangTerrain, WangTile
 from tileloom.core.arrays import Bytes
-from tileloom.core.errors import TileloomError, about, quote, unknown, whole
+from tileloom.core.errors import TileloomError, about, printable, quote, unknown, whole
 from tileloom.core.files import folded
 from tileloom.core.patterns import SetType
 from tileloom.engine.kinds import Kind

@@ -4,8 +4,7 @@ from typing import Annotated, Self
 
 import pydantic
 
-from tileloom.core.errors import TileloomError, quote, whole
-from tileloom.core.rect import MAX_COORDINATE
+from tileloom.core.errors import TileloomError, whole
 from tileloom.engine.model import Model, ParameterError, Share
 
 MAX_SIDE = 2**16
@@ -54,14 +53,6 @@ class DungeonConfig(Model):
             problem = f"must be at least min_leaf = {self.min_leaf}, got {self.max_leaf}"
             raise ParameterError("max_leaf", problem)
         return self
-
-
-def checked_pair(name: str, form: str, pair: tuple[int, int]) -> tuple[int, int]:
-    if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise TileloomError(f"{name} must be {form}, got {quote(pair)}")
-    # A stage's area may reach a little past the last tile.
-    first, second = (whole(name, part, -2 * MAX_COORDINATE, 2 * MAX_COORDINATE) for part in pair)
-    return first, second
 
 
 def checked_size(w: int, h: int, config: DungeonConfig) -> tuple[int, int]:

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileloom.core.arrays import Bytes, Mask
-from tileloom.core.errors import TileloomError, quote, whole
-from tileloom.core.rect import Rect
+from tileloom.core.errors import TileloomError, quote, whole, whole_pair
+from tileloom.core.rect import MAX_ORIGIN, Rect
 from tileloom.core.seed import Seed, SeedLike
-from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, checked_pair, checked_size
+from tileloom.generators.dungeon.config import MAX_FLOOR, DungeonConfig, checked_size
 from tileloom.generators.dungeon.digging import DOOR, dig_floor
 from tileloom.generators.dungeon.partition import Table
 
@@ -125,7 +125,9 @@ def generate_dungeon(
         Seed(seed).key,
         (w, h),
         whole("floor", floor, 0, MAX_FLOOR),
-        (False, 0, 0) if region is None else (True, *checked_pair("region", "(col, row)", region)),
+        (False, 0, 0)
+        if region is None
+        else (True, *whole_pair("region", "(col, row)", region, MAX_ORIGIN)),
         (config.min_leaf, config.max_leaf, config.min_room, config.room_pad),
         (max_depth, min(config.stub_attempts, w * h), config.max_stubs),
         (config.stop_chance, config.loop_chance, config.door_chance),

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from tileloom.core.arrays import Ints, as_grid
 from tileloom.core.noise import DiscreteNoise
+from tileloom.core.rect import checked_origin
 from tileloom.core.seed import SeedLike
 from tileloom.engine.area import Area
 from tileloom.engine.features import MAX_MARKER_KIND, tiles_under
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Model, Share
 from tileloom.engine.stage import Stage
-from tileloom.generators.dungeon.config import checked_pair
 
 _MarkerKind = Annotated[Name, pydantic.Field(max_length=MAX_MARKER_KIND)]
 _Weight = Annotated[float, pydantic.Field(le=1e12)]
@@ -42,7 +42,7 @@ class SpawnTable(Model):
 
         `origin` is the position of `free[0, 0]`. A tile's roll depends on its position alone.
         """
-        left, top = checked_pair("origin", "(x, y)", origin)
+        left, top = checked_origin(origin)
         # By name, since a table that has been saved and read again may be in another order.
         kinds = sorted(kind for kind, weight in self.weights.items() if weight > 0)
         if not kinds:

@@ -21,6 +21,7 @@ from tileloom.core.arrays import Bytes, Ints, Mask, as_grid
 from tileloom.core.errors import TileloomError, whole
 from tileloom.core.jit import inner, kernel
 from tileloom.core.patterns import MAX_TERRAINS, SetType, corner_key, find, pack, tile_key
+from tileloom.core.rect import checked_origin
 from tileloom.engine.model import Model
 
 _ROUNDS = 4
@@ -112,8 +113,7 @@ def repair_terrains(
         raise TileloomError(
             f"terrains and spared must be one shape and not empty, got {grid.shape}, {kept.shape}"
         )
-    x, y = (whole("origin", number, -(2**62), 2**62) for number in origin)
-    return Rules(drawable).repaired(grid, kept, x, y)
+    return Rules(drawable).repaired(grid, kept, *checked_origin(origin))
 
 
 def _borders(grid: Bytes, spared: Mask) -> tuple[Bytes, Ints]:

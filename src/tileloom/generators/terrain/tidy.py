@@ -21,7 +21,7 @@ from tileloom.core.errors import whole
 from tileloom.core.groups import Runs, find_groups
 from tileloom.core.hashing import below, hash_at
 from tileloom.core.jit import kernel
-from tileloom.core.rect import MAX_WINDOW_TILES, checked_rect
+from tileloom.core.rect import MAX_WINDOW_TILES, checked_origin
 from tileloom.core.seed import Seed, SeedLike
 from tileloom.engine.area import Area
 from tileloom.engine.kinds import Name
@@ -53,7 +53,7 @@ def smooth_mountains(
            [2, 2, 2, 2]], dtype=uint8)
     """
     grid, threshold, mountain = _checked(ground, threshold, mountain)
-    x, y, _, _ = checked_rect(*origin, 1, 1)
+    x, y = checked_origin(origin)
     _smooth(grid, threshold, mountain, Seed(seed).key, x, y)
     return grid
 
