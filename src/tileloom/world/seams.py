@@ -23,7 +23,7 @@ def verify(
     `None` means that every piece agreed. The default window lies around the origin, or in the
     top-left corner of a bounded map, where the rim is.
     """
-    if window is not None and np.shape(window) != (4,):
+    if window is not None and np.asarray(window, object).shape != (4,):
         raise TileloomError(f"window must be (x, y, w, h), got {quote(window)}")
     rect = default_window(world) if window is None else on_map(world, checked_window(*window))
     return find_seam(world._pipeline, rect, progress)

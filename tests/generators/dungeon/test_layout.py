@@ -207,7 +207,7 @@ def test_a_carver_and_an_array_get_the_same_dungeon_and_keep_what_was_open():
         ((80, 50), {"stop_chance": float("nan")}, "stop_chance"),
         ((80, 50), {"max_stub": 1}, "did you mean 'max_stubs'"),
         ((80, 50), {"floor": -1}, "floor must be from 0"),
-        ((80, 50), {"region": 3}, r"region must be \(col, row\)"),
+        ((80, 50), {"region": 3}, r"region must be a pair \(col, row\)"),
         ((80, 50), {"config": {}}, "must be a DungeonConfig"),
     ],
 )
