@@ -84,6 +84,27 @@ def test_shaded_sketches_meet_without_a_seam(stride):
     assert_array_equal(np.hstack([west, east]), whole)
 
 
+def test_from_afar_neighbouring_pixels_of_land_are_alike():
+    picture = sketch(tl.load("overworld", 1), tl.Rect(10_000, 15_000, 200, 200), 98)[..., :3]
+    assert np.median(abs(np.diff(picture.astype(int), axis=1)).sum(axis=2)) < 35
+
+
+def test_octaves_finer_than_the_samples_are_left_out():
+    fields = {"hills": tl.PerlinField(scale=0.002, octaves=8, persistence=0.9)}
+    bands = [{"kind": "water", "below": 0}, {"kind": "grass"}]
+    world = tl.World([tl.Bands(field="hills", bands=bands)], seed=1, fields=fields)
+    exact = world.field("hills").grid(0, 0, 100, 100, stride=30) >= 0
+    sketched = preview_layers(world._pipeline, tl.Rect(0, 0, 100, 100), 30)["ground"]
+    land = sketched == world.kinds.value("grass")
+    assert (land == exact).mean() > 0.7
+    assert ndimage.label(land)[1] < ndimage.label(exact)[1] / 3
+
+
+@pytest.mark.parametrize("preset", ["overworld", "valley", "island"])
+def test_the_whole_world_has_a_preview(preset):
+    assert preview(tl.load(preset, 1), -(2**40), -(2**40), 2**41, 2**41, 7).shape == (7, 7, 4)
+
+
 def test_a_world_whose_ground_cannot_be_sketched_says_so():
     class Flood(tl.Stage):
         def apply(self, area):

@@ -17,6 +17,8 @@ _SURVEYED, _SURVEY_SIDE = Rect(0, 0, 10**6, 10**6), 32
 _RELIEF_FIELD = "elevation"
 # Samples further apart skip whole hills, and their slopes are only grain, so the shading fades.
 _FURTHEST_HILLS = 32
+# From further off, each sample stands for so many tiles that one kind's colour would be a speck.
+_FURTHEST_CRISP = 32
 _WATER_STYLES = ("water", "deep_water")
 _LABEL = """
     ###..###..####.#...#.###.####.#...#
@@ -60,8 +62,7 @@ def sketch(
     picture = np.zeros((*frame.shape, 4), dtype=np.uint8)
     for piece in (_on_map(world, samples, stride) & frame).pieces(_PIECE, _PIECE):
         part = piece._replace(x=samples.x + piece.x * stride, y=samples.y + piece.y * stride)
-        layers = preview_layers(world._pipeline, part, stride, without)
-        picture[piece.within(frame)] = _map(world, layers, part, stride, biomes)
+        picture[piece.within(frame)] = _map(world, part, stride, biomes, without)
     return picture
 
 
@@ -73,17 +74,33 @@ def _on_map(world: World, samples: Rect, stride: int) -> Rect:
     return Rect(left, top, right - left, bottom - top)
 
 
-def _map(world: World, layers: dict[str, Bytes], samples: Rect, stride: int, biomes: bool) -> Bytes:
+def _map(world: World, samples: Rect, stride: int, biomes: bool, without: StageTypes) -> Bytes:
+    rim = int(stride > _FURTHEST_CRISP)
+    x, y, w, h = samples
+    samples = Rect(x - rim * stride, y - rim * stride, w + 2 * rim, h + 2 * rim)
+    layers = preview_layers(world._pipeline, samples, stride, without)
     ground, surface = layers["ground"], layers["surface"]
     colours: Bytes = world.kinds.colours[ground]
     colours[surface != 0] = world.surfaces.colours[surface[surface != 0]]
     if biomes:
         tint_biomes(colours, layers["biome"])
+    water = np.array([kind.style in _WATER_STYLES for kind in world.kinds])[ground]
     if _RELIEF_FIELD in world._pipeline.context.fields:
-        watery = [value for value, kind in enumerate(world.kinds) if kind.style in _WATER_STYLES]
-        light = _light(world, samples, stride, np.isin(ground, watery))
+        light = _light(world, samples, stride, water)
         colours[..., :3] = (colours[..., :3] * light[..., np.newaxis]).clip(0, 255)
-    return colours
+    return _softened(colours, water) if rim else colours
+
+
+def _softened(colours: Bytes, water: Mask) -> Bytes:
+    """Each sample blended with the eight around it, but not across a shore; less the outermost."""
+    h, w = len(water) - 2, water.shape[1] - 2
+    sums, total = np.zeros((h, w, 4), dtype=np.uint16), np.zeros((h, w, 1), dtype=np.uint16)
+    for dx, dy in Rect(0, 0, 3, 3).points():
+        alike = water[dy : dy + h, dx : dx + w, np.newaxis] == water[1:-1, 1:-1, np.newaxis]
+        weight = alike * np.uint16((1 + dx % 2) * (1 + dy % 2))
+        sums += colours[dy : dy + h, dx : dx + w] * weight
+        total += weight
+    return (sums // total).astype(np.uint8)
 
 
 def _light(world: World, samples: Rect, stride: int, water: Mask) -> Floats:

@@ -7,11 +7,15 @@ import pydantic
 
 from tileloom.core.arrays import Floats
 from tileloom.engine.context import Context
-from tileloom.engine.field import Octaves, Sampler, Scale
+from tileloom.engine.field import Field, Octaves, Sampler, Scale
 from tileloom.engine.kinds import Name
 from tileloom.engine.model import Coordinate, Share
 from tileloom.generators.landscape.formula import Formula
 from tileloom.generators.landscape.probe import Probe, ProbedField, check_fields
+
+# In cycles per sample.
+_FINEST = 0.3
+_USUAL_RIDGE = 0.8
 
 
 class PerlinField(ProbedField):
@@ -27,9 +31,31 @@ class PerlinField(ProbedField):
 
     def compute(self, context: Context, probe: Probe) -> Floats:
         values = probe.noise(context.key, self.scale, self.octaves, self.persistence)
+        return self._shaped(values)
+
+    def _shaped(self, values: Floats) -> Floats:
         if self.ridged:
             np.subtract(1, np.abs(values, out=values), out=values)
         return values
+
+    def for_preview(self, stride: int) -> Field:
+        """Octaves too fine for the samples would show only as grain, so they are left out."""
+        seen = sum(self.scale * (stride << octave) <= _FINEST for octave in range(self.octaves))
+        field = self if seen == self.octaves else _BlurredPerlinField(**dict(self), seen=seen)
+        return ProbedField.for_preview(field, stride)
+
+
+class _BlurredPerlinField(PerlinField):
+    seen: int
+    """How many of the octaves count."""
+
+    def compute(self, context: Context, probe: Probe) -> Floats:
+        if not self.seen:
+            return np.full(probe.shape, _USUAL_RIDGE * self.ridged, dtype=np.float32)
+        weights = [self.persistence**octave for octave in range(self.octaves)]
+        values = probe.noise(context.key, self.scale, self.seen, self.persistence)
+        values *= np.float32(sum(weights[: self.seen]) / sum(weights))
+        return self._shaped(values)
 
 
 class WarpField(ProbedField):
