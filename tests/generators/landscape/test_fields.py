@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import tileloom as tl
+from tileloom.generators.landscape.formula import parse
 
 FIELDS = {
     "even": tl.NoiseField(scale=0.02),
@@ -115,3 +116,20 @@ def test_a_distance_is_the_same_at_points_and_on_grids(x):
     away = tl.World([tl.Despeckle()], seed=1, fields=fields).field("away")
     assert away.at(x + 3, -2) == away.grid(x, -2, 4, 5)[0, 3] == 5
     assert away.grid(x, -2, 4, 5)[4, 0] == 0
+
+
+def test_a_formula_of_many_fields_gives_numpys_bits():
+    a, b, c, d, e, f = values = np.random.default_rng(1).normal(size=(6, 700)).astype(np.float32)
+    formula = "max(a * b - c, -d) / (e + f) + floor(abs(a)) * (b < c) + min(sqrt(f), e * d)"
+    found = parse(formula).evaluate(dict(zip("abcdef", values, strict=True)).__getitem__)
+    with np.errstate(invalid="ignore"):
+        first = np.maximum(a * b - c, -d) / (e + f) + np.floor(abs(a)) * (b < c)
+        np.testing.assert_array_equal(found, first + np.minimum(np.sqrt(f), e * d), strict=True)
+
+
+@pytest.mark.parametrize(("w", "h"), [(700, 600), (300_000, 1), (2, 140_000)])
+def test_a_grid_that_is_worked_out_in_pieces_equals_its_points(w, h):
+    hills = {"hills": tl.PerlinField(step=4)}
+    field = tl.World([tl.Despeckle()], seed=1, fields=hills).field("hills")
+    points = field.at(3 * np.arange(w) - 9, 3 * np.c_[:h] + 5)
+    np.testing.assert_array_equal(field.grid(-9, 5, w, h, stride=3), points)

@@ -187,6 +187,14 @@ def test_a_pinned_entrance_in_an_empty_shire_has_a_path_to_the_next(place):
     assert_pieces_match(world, window, window.pieces(90, 110))
 
 
+def test_crowded_pins_are_all_joined_by_road():
+    pins = [{"x": 110 * col, "y": 110 * row} for col, row in tl.Rect(-2, -2, 5, 5).points()]
+    world = lakeland(towns={"pins": pins, "chance": 0, "spacing": 256}, roads={"shortcuts": 1})
+    patch = world.read(-400, -400, 800, 800)
+    towns = parts(patch, ways(patch), "town")
+    assert (len(towns), len(set(towns))) == (25, 1)
+
+
 def test_replace_leaves_what_is_reserved():
     places = lakeland(entrances={"chance": 1})
     flood = tl.Replace(kind="water", name="flood")

@@ -64,7 +64,8 @@ def _despeckle(tidy: Bytes, ground: Bytes, smaller_than: int, walkable: Mask) ->
             xs[0], ys[0] = left, top
             size, done, bordering = 1, 0, 0
             while done < size < smaller_than:
-                if not (0 < xs[done] < w - 1 and 0 < ys[done] < h - 1):
+                # The group touches the edge, or had its turn at a tile further up.
+                if not (0 < xs[done] < w - 1 and top <= ys[done] < h - 1):
                     break
                 for side in range(4):
                     x = xs[done] + (side == 0) - (side == 1)

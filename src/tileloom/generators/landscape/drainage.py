@@ -17,8 +17,8 @@ from tileloom.core.hashing import fraction, hash_at
 from tileloom.core.jit import inner, kernel
 
 SEA, PIT, UNKNOWN = -1, -2, -3
-LONGEST = 20
-"""The most links from a spring to its end, unless another number is given."""
+LONGEST, LONGEST_ALLOWED = 20, 128
+"""The most links from a spring to its end: by default, and at all."""
 
 # A single link makes a ditch, not a river.
 _FEWEST_LINKS = 2
@@ -58,7 +58,7 @@ def trace_rivers(
     drainage = RiverFlow(np.full(xs.size, UNKNOWN, dtype=np.int64), np.zeros(xs.size, np.int64))
     sea_level, longest = (
         real("sea_level", sea_level, -1e30, 1e30),
-        whole("longest", longest, 1, 2**31),
+        whole("longest", longest, _FEWEST_LINKS, LONGEST_ALLOWED),
     )
     _drain(*drainage, xs, ys, levels, starts, sea_level, longest)
     return drainage

@@ -27,8 +27,10 @@ from tileloom.generators.landscape.formula import parse
 
 _Blend = Callable[[Floats], Floats]
 
-# Stages and warps look past the last tile.
-_FURTHEST = 2 * MAX_COORDINATE
+FURTHEST = 2 * MAX_COORDINATE
+"""Stages and warps look past the last tile."""
+
+_PIECE = 512
 _KEPT_GRIDS, _LARGEST_KEPT = 16, 160 * 160
 
 
@@ -48,8 +50,8 @@ class Probe:
     @classmethod
     def on_grid(cls, samples: Rect, stride: int) -> "Probe":
         _, _, w, h = samples
-        x = whole("x", samples.x, -_FURTHEST, _FURTHEST - (w - 1) * stride)
-        y = whole("y", samples.y, -_FURTHEST, _FURTHEST - (h - 1) * stride)
+        x = whole("x", samples.x, -FURTHEST, FURTHEST - (w - 1) * stride)
+        y = whole("y", samples.y, -FURTHEST, FURTHEST - (h - 1) * stride)
         rows = np.arange(y, y + h * stride, stride)[:, np.newaxis]
         probe = cls(np.arange(x, x + w * stride, stride), rows)
         probe.grid = Rect(x, y, w, h), stride
@@ -81,7 +83,7 @@ class Probe:
     def _points(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         points = np.empty((2, *self.shape), dtype=np.float64)
         points[0], points[1] = self.x, self.y
-        real("a position", float(abs(points).max(initial=0)), -_FURTHEST, _FURTHEST)
+        real("a position", float(abs(points).max(initial=0)), -FURTHEST, FURTHEST)
         return points[0, ...].reshape(-1), points[1, ...].reshape(-1)
 
     def evaluate(self, context: Context, formula: str) -> NDArray[Any]:
@@ -164,7 +166,15 @@ class ProbedField(Field):
         return self.sample(context, Probe(x, y))
 
     def grid(self, context: Context, samples: Rect, stride: int) -> Floats:
-        return self.sample(context, Probe.on_grid(samples, stride))
+        if samples.area <= _PIECE * _PIECE:
+            return self.sample(context, Probe.on_grid(samples, stride))
+        # In pieces, or every field behind this one would take as much memory again.
+        values, frame = np.empty(samples.shape, dtype=np.float32), Rect(0, 0, samples.w, samples.h)
+        w = max(_PIECE, _PIECE * _PIECE // samples.h)
+        for piece in frame.pieces(w, _PIECE * _PIECE // min(w, samples.w)):
+            part = piece._replace(x=samples.x + piece.x * stride, y=samples.y + piece.y * stride)
+            values[piece.within(frame)] = self.sample(context, Probe.on_grid(part, stride))
+        return values
 
     def for_preview(self, stride: int) -> Field:
         # Once samples are a step apart, blending four lattice points for each only costs time.

@@ -19,7 +19,7 @@ from tileloom.engine.model import Share
 from tileloom.engine.plan import Plan
 from tileloom.engine.preview import draw_lines
 from tileloom.engine.stage import Stage
-from tileloom.generators.landscape.drainage import LONGEST, PIT, trace_rivers
+from tileloom.generators.landscape.drainage import LONGEST, LONGEST_ALLOWED, PIT, trace_rivers
 from tileloom.generators.landscape.waters import (
     LAKE,
     MAX_BANK,
@@ -53,7 +53,7 @@ class Rivers(Stage):
     """The share of the nodes above `springs_above` that are springs."""
     spacing: int = pydantic.Field(default=24, ge=8, le=128)
     """Tiles between nodes."""
-    longest: int = pydantic.Field(default=LONGEST, ge=2, le=128)
+    longest: int = pydantic.Field(default=LONGEST, ge=2, le=LONGEST_ALLOWED)
     """The most links from a spring to its river's end. Springs further away stay dry."""
     meander: Share = 0.6
     widest: float = pydantic.Field(default=6, ge=1, le=32)

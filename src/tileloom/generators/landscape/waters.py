@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tileloom.core.arrays import Bytes, Ints, read_only
-from tileloom.core.errors import whole
+from tileloom.core.arrays import Bytes, read_only
+from tileloom.core.errors import real, whole
 from tileloom.core.hashing import absorb, fraction, hash_at
 from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import MAX_COORDINATE, Rect, checked_window
 from tileloom.engine.plan import Regions
+from tileloom.generators.landscape.probe import FURTHEST
 
 MAX_BANK = 64
 
@@ -23,6 +24,8 @@ LAKE = np.dtype([("x", "i8"), ("y", "i8"), ("radius", "f8"), ("flow", "i8")])
 # How far in from its shore a lake turns deep, in tiles.
 _SHALLOWS = 4
 _MOST_LOBES = 6
+# Points within a square of this side are read from one grid.
+_CLUSTER = 256
 
 
 class Waters(NamedTuple):
@@ -57,36 +60,31 @@ def wetness_grid(
     Dry tiles within about `bank` tiles of water are `BANK`.
     """
     _, _, w, h = checked_window(0, 0, w, h)
+    x, y = (whole(name, each, -FURTHEST, FURTHEST) for name, each in (("x", x), ("y", y)))
     stride, bank = whole("stride", stride, 1, MAX_COORDINATE), whole("bank", bank, 0, MAX_BANK)
     if stride > (plan.plan.size or stride):  # Most regions would hold no sample.
         return wetness_at(plan, x + stride * np.arange(w), y + stride * np.c_[:h], bank=bank)
-    wetness = np.zeros((1, h, w), dtype=np.uint8)
+    wetness = np.zeros((h, w), dtype=np.uint8)
     covered = Rect(x, y, (w - 1) * stride + 1, (h - 1) * stride + 1)
-    for waters in plan.near(covered.grown(bank)):
-        _stamp_waters(wetness, np.array([[x, y]], dtype=np.int64), stride, waters, bank)
-    return wetness.reshape(h, w)
+    for _, segments, lakes in plan.near(covered.grown(bank)):
+        _stamp(wetness, x, y, stride, read_only(segments), read_only(lakes), bank)
+    return wetness
 
 
 def wetness_at(plan: Regions[Any], x: ArrayLike, y: ArrayLike, *, bank: int = 0) -> Bytes:
     """Like `wetness_grid`, at tiles. `x` and `y` are numbers, or arrays that broadcast together."""
-    bank, size = whole("bank", bank, 0, MAX_BANK), plan.plan.size or 1
     xs, ys = np.broadcast_arrays(x, y)
-    points = np.floor(np.stack([xs.ravel(), ys.ravel()], axis=1)).astype(np.int64)
-    by_regions: dict[tuple[int, ...], list[int]] = {}
-    for index, key in enumerate((np.hstack([points - bank, points + bank]) // size).tolist()):
-        by_regions.setdefault(tuple(key), []).append(index)
-    wetness = np.zeros(len(points), dtype=np.uint8)
-    for (left, top, right, bottom), members in by_regions.items():
-        found = np.zeros((len(members), 1, 1), dtype=np.uint8)
-        for col, row in Rect(left, top, right - left + 1, bottom - top + 1).points():
-            _stamp_waters(found, points[members], 1, plan.region(col, row), bank)
-        wetness[members] = found.ravel()
+    points = np.array([xs.ravel(), ys.ravel()], dtype=np.float64)
+    real("a position", float(abs(points).max(initial=0)), -FURTHEST, FURTHEST)
+    tiles, wetness = np.floor(points).astype(np.int64), np.zeros(xs.size, dtype=np.uint8)
+    order = np.lexsort(tiles // _CLUSTER)
+    cuts = np.flatnonzero(np.diff(tiles[:, order] // _CLUSTER).any(axis=0)) + 1
+    for members in np.split(order, cuts) if xs.size else ():
+        cols, rows = tiles[:, members]
+        left, top = int(cols.min()), int(rows.min())
+        w, h = int(cols.max()) - left + 1, int(rows.max()) - top + 1
+        wetness[members] = wetness_grid(plan, left, top, w, h, bank=bank)[rows - top, cols - left]
     return wetness.reshape(xs.shape)[()]
-
-
-def _stamp_waters(grids: Bytes, corners: Ints, stride: int, waters: Waters, bank: int) -> None:
-    """Raise each of `grids`, whose first sample is the tile in `corners`, to its wetness."""
-    _stamp(grids, corners, stride, read_only(waters.segments), read_only(waters.lakes), bank)
 
 
 @inner
@@ -136,37 +134,41 @@ def _lake_wetness(x: int, y: int, radius: float, waves: NDArray[np.float64], ban
 
 @kernel
 def _stamp(
-    grids: Bytes, corners: Ints, stride: int, segments: NDArray[Any], lakes: NDArray[Any], bank: int
+    grid: Bytes,
+    left: int,
+    top: int,
+    stride: int,
+    segments: NDArray[Any],
+    lakes: NDArray[Any],
+    bank: int,
 ) -> None:
-    count, h, w = grids.shape
+    h, w = grid.shape
     waves = np.empty((_MOST_LOBES + 1, 2))
-    for grid in range(count):
-        left, top = corners[grid, 0], corners[grid, 1]
-        for index in range(len(segments)):
-            segment = segments[index]
-            x, y = segment["x0"] - left, segment["y0"] - top
-            dx, dy = segment["x1"] - segment["x0"], segment["y1"] - segment["y0"]
-            pad = int(segment["width"] / 2) + bank
-            first_row, last_row = _span(y + min(dy, 0) - pad, y + max(dy, 0) + pad, h, stride)
-            first_col, last_col = _span(x + min(dx, 0) - pad, x + max(dx, 0) + pad, w, stride)
-            for row in range(first_row, last_row):
-                for col in range(first_col, last_col):
-                    wetness = _river_wetness(
-                        col * stride - x, row * stride - y, dx, dy, segment["width"], bank
-                    )
-                    grids[grid, row, col] = max(grids[grid, row, col], wetness)
-        for index in range(len(lakes)):
-            lake = lakes[index]
-            x, y, pad = lake["x"] - left, lake["y"] - top, int(lake["radius"]) + bank
-            key = hash_at(np.uint64(lake["flow"]), lake["x"], lake["y"])
-            for lobes in range(2, len(waves)):
-                waves[lobes, 0] = (fraction(absorb(key, lobes)) - 0.5) * 7 / (lobes * lobes)
-                waves[lobes, 1] = (fraction(absorb(key, -lobes)) - 0.5) * 7 / (lobes * lobes)
-            first_row, last_row = _span(y - pad, y + pad, h, stride)
-            first_col, last_col = _span(x - pad, x + pad, w, stride)
-            for row in range(first_row, last_row):
-                for col in range(first_col, last_col):
-                    wetness = _lake_wetness(
-                        col * stride - x, row * stride - y, lake["radius"], waves, bank
-                    )
-                    grids[grid, row, col] = max(grids[grid, row, col], wetness)
+    for index in range(len(segments)):
+        segment = segments[index]
+        x, y = segment["x0"] - left, segment["y0"] - top
+        dx, dy = segment["x1"] - segment["x0"], segment["y1"] - segment["y0"]
+        pad = int(segment["width"] / 2) + bank
+        first_row, last_row = _span(y + min(dy, 0) - pad, y + max(dy, 0) + pad, h, stride)
+        first_col, last_col = _span(x + min(dx, 0) - pad, x + max(dx, 0) + pad, w, stride)
+        for row in range(first_row, last_row):
+            for col in range(first_col, last_col):
+                wetness = _river_wetness(
+                    col * stride - x, row * stride - y, dx, dy, segment["width"], bank
+                )
+                grid[row, col] = max(grid[row, col], wetness)
+    for index in range(len(lakes)):
+        lake = lakes[index]
+        x, y, pad = lake["x"] - left, lake["y"] - top, int(lake["radius"]) + bank
+        key = hash_at(np.uint64(lake["flow"]), lake["x"], lake["y"])
+        for lobes in range(2, len(waves)):
+            waves[lobes, 0] = (fraction(absorb(key, lobes)) - 0.5) * 7 / (lobes * lobes)
+            waves[lobes, 1] = (fraction(absorb(key, -lobes)) - 0.5) * 7 / (lobes * lobes)
+        first_row, last_row = _span(y - pad, y + pad, h, stride)
+        first_col, last_col = _span(x - pad, x + pad, w, stride)
+        for row in range(first_row, last_row):
+            for col in range(first_col, last_col):
+                wetness = _lake_wetness(
+                    col * stride - x, row * stride - y, lake["radius"], waves, bank
+                )
+                grid[row, col] = max(grid[row, col], wetness)

@@ -20,7 +20,7 @@ from tileloom.core.groups import find_groups
 from tileloom.core.rect import Rect
 from tileloom.generators.places.courses import BLOCK
 from tileloom.generators.places.layout import Town
-from tileloom.generators.places.network import BORDER, UNREACHED, Network
+from tileloom.generators.places.network import BORDER, TILE_COST, UNREACHED, Network
 from tileloom.generators.places.shires import (
     LEAST_LAND,
     MARGIN,
@@ -70,8 +70,10 @@ def frontier_of(network: Network, prospect: Prospect, towns: list[Town]) -> Fron
     for part, town in enumerate(towns):
         network.extend(town.corners[:, :2], part)
     least = _LEAST_NECK if prospect.on_pins_land else LEAST_LAND
+    # Or a road between two towns would dip into an empty shire and out again, in a V.
+    toll = 0 if prospect.settled else int(network.rect.w * TILE_COST / 2)
     for part, block in enumerate(_hearts(network, prospect.hope, least), len(towns)):
-        network.extend(np.array([network.middle_of(block)]), part)
+        network.extend(np.array([network.middle_of(block)]), part, toll)
 
     def edges(blocks: Ints) -> Ints:
         grid = blocks.reshape(network.side, network.side)[BORDER:-BORDER, BORDER:-BORDER]

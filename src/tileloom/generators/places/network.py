@@ -94,18 +94,21 @@ class Network(NamedTuple):
         row, col = divmod(block, self.side)
         return self.rect.x + col * BLOCK + 1, self.rect.y + row * BLOCK + 1
 
-    def gateway(self, x: int, y: int) -> int:
-        """The block inside a point on the border. Those beside it close, so a road crosses square.
+    def gateways(self, gates: Sequence[tuple[int, int]]) -> list[int]:
+        """The block inside each point on the border. Those beside it close, so roads cross square.
 
         . . . | . . .
         . . x | x . .      Roads from both sides then meet head on, without a kink.
         . o-o-|-o-o .
         . . x | x . .
         """
-        block = self.block_at(x, y)
-        along = 1 if self.middle_of(block)[0] == x else self.side
-        self.efforts[block - along] = self.efforts[block + along] = 0
-        return block
+        blocks = [self.block_at(x, y) for x, y in gates]
+        for block, (x, _) in zip(blocks, gates, strict=True):
+            along = 1 if self.middle_of(block)[0] == x else self.side
+            for beside in block - along, block + along:
+                if beside not in blocks:
+                    self.efforts[beside] = 0
+        return blocks
 
     def extend(self, points: Ints, owner: int, costs: Ints | int = 0) -> None:
         """Let later roads start from `points`, at a cost. Those without room are left out."""
@@ -149,10 +152,10 @@ def _grade(efforts: Ints, going: Bytes, bumps: Floats, winding: float) -> None:
             worst, wet = _OPEN + 1, 0
             for y in range(BLOCK):
                 for x in range(BLOCK):
-                    tile = going[np.uint64(row * BLOCK + y), np.uint64(col * BLOCK + x)] + 0
+                    tile = going[np.uint64(row * BLOCK + y), np.uint64(col * BLOCK + x)]
                     worst, wet = min(worst, tile), wet + (tile == _RIVER)
             if worst <= _RIVER:
-                efforts[row, col] = -wet * worst
+                efforts[row, col] = -wet if worst == _RIVER else 0
                 continue
             effort = max(int(_EFFORT * (1 + 5 * winding * np.float64(bumps[row, col]))), 2)
             # Or roads would run along the border.

@@ -30,8 +30,9 @@ from tileloom.generators.places.shires import (
 # In tiles of road: roads leave by a main street unless another saves this much.
 _SIDE_STREET = 24
 _LOOSE_END = 48
-# What a tile along a road counts for against a new one. At 0, every fork would be a right angle.
-_FORK = 0.3
+# What a tile along a road counts for against a new one. At 0, every fork would be a right
+# angle; much higher, and roads would run side by side.
+_FORK = 0.15
 
 
 class ShireRoads(NamedTuple):
@@ -116,7 +117,7 @@ class Roads(Stage):
 def _connect(shire: ShireRoads, crossings: list[tuple[int, int]]) -> None:
     """Join every town and gate to the nearest road that it can reach, cheapest first."""
     network = shire.network
-    gates = [(network.gateway(x, y), x, y) for x, y in crossings]
+    gates = list(zip(network.gateways(crossings), crossings, strict=True))
     laid: dict[int, list[Ints]] = {}
 
     def build(block: int, end: tuple[int, int]) -> None:
@@ -145,14 +146,14 @@ def _connect(shire: ShireRoads, crossings: list[tuple[int, int]]) -> None:
     while gates:
         gate = min(gates, key=lambda gate: network.costs.item(gate[0]))
         gates.remove(gate)
-        block, x, y = gate
+        block, (x, y) = gate
         if network.costs[block] < UNREACHED:
             build(block, (x, y))
             continue
         owner += 1
         network.extend(np.array([network.middle_of(block)]), owner)
         network.anchors[block] = x - network.rect.x, y - network.rect.y
-        if all(network.costs[other] == UNREACHED for other, _, _ in gates):
+        if all(network.costs[other] == UNREACHED for other, _ in gates):
             astray = abs(network.costs - int(_LOOSE_END * TILE_COST))
             block = int(np.where(network.owners == owner, astray, UNREACHED).argmin())
             build(block, network.middle_of(block))
