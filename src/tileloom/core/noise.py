@@ -196,11 +196,10 @@ def _at_points(
     if out.size:
         inputs: Any = [["readonly", "contig", "aligned"]] * len(arrays)
         with np.nditer(
-            [*arrays, out],
+            # Cast here: the iterator of NumPy 2.2 would take a lone integer's bits for a float.
+            [*(array.astype(dtype, copy=False) for array in arrays), out],
             flags=["external_loop", "buffered"],
             op_flags=[*inputs, ["writeonly", "contig"]],
-            op_dtypes=[*[dtype] * len(arrays), result],
-            casting="same_kind",
             buffersize=_BATCH,
         ) as batches:
             for batch in batches:
