@@ -19,6 +19,7 @@ import zarr
 from numpy.testing import assert_array_equal
 
 import tileloom as tl
+from tileloom.engine import pipeline
 from tileloom.engine.evaluator import Evaluator
 from tileloom.storage.baked.grids import encode_shard
 from tileloom.world.baking import workers
@@ -85,6 +86,16 @@ def test_a_loaded_store_generates_nothing_inside_its_window(overworld, baked, mo
     expected, loaded = [overworld.read(*window).digest() for window in windows], tl.load(baked)
     monkeypatch.delattr(Evaluator, "_apply")
     assert [loaded.read(*window).digest() for window in windows] == expected
+
+
+def test_a_store_keeps_its_kinds_when_a_later_release_moves_their_bytes(tmp_path, monkeypatch):
+    def names(world):
+        return [world.kinds[value].name for value in world.read(0, 0, 64, 64).layers["ground"].flat]
+
+    world = tl.World([tl.Terrain()], seed=1)
+    tl.bake(world, 0, 0, 64, 64, tmp_path / "old.zarr")
+    monkeypatch.setattr(pipeline, "DEFAULT_KINDS", ("land", "ice", "water", "sand", "mountain"))
+    assert names(tl.load(tmp_path / "old.zarr")) == names(world)
 
 
 @pytest.mark.parametrize("window", [(-2050, -1950, 100, 100), (250, 150, 99, 99), (9000, 0, 9, 9)])

@@ -73,3 +73,8 @@ def test_stats_add_up_across_pieces():
         == tally[1]
         == counts.sheet_cells["ground"][16] + counts.sheet_cells["ground"][17]
     )
+
+
+def test_stats_counts_a_prop_once_however_many_pieces_it_touches():
+    world, window = tl.load("mushrooms", seed=1), (-1000, -7, 2100, 30)
+    assert tl.stats(world, *window).props == len(world.read(*window).props) > 1000

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from tileloom.core.errors import TileloomError
+from tileloom.core.errors import TileloomError, quote
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -21,6 +21,8 @@ def read_head(path: PathLike, count: int) -> bytes:
             return file.read(count)
     except OSError as error:
         raise TileloomError(f"{path}: cannot read it: {error.strerror}") from None
+    except ValueError:  # A NUL or a lone surrogate.
+        raise TileloomError(f"{quote(os.fspath(path))} is not a file name") from None
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -115,11 +116,15 @@ class Plates:
 
     def _load(self, name: str) -> Plate:
         if name not in self._loaded:
-            files = self._embedded.get(name)
-            self._loaded[name] = (
-                load_plate(name) if files is None else Plate.from_files(name, files)
-            )
+            if name in self._embedded:
+                self._loaded[name] = Plate.from_files(name, self._embedded[name])
+            else:
+                self._loaded[name] = _built_in(name) if name in plate_names() else load_plate(name)
         return self._loaded[name]
+
+
+# Worlds share these, so that trying seeds does not parse them again. A user's file may change.
+_built_in = cache(load_plate)
 
 
 def _footprints(plate: Plate, planting: PlateUse) -> dict[str, tuple[int, int]]:

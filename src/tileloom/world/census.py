@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tileloom.art.scene import EMPTY
 from tileloom.core.rect import Rect, checked_window
 from tileloom.engine.evaluator import Progress
+from tileloom.engine.features import footprint_tiles
 from tileloom.world.explanation import label
 from tileloom.world.pictures import on_map, scene
 from tileloom.world.world import World
@@ -65,11 +66,10 @@ def stats(
 ) -> Stats:
     """Count the kinds, biomes, props and markers of a window, and if asked its art's cells."""
     window = on_map(world, checked_window(x, y, w, h))
-    walkable = 0
+    walkable = props = 0
     layers: defaultdict[str, Counter[str]] = defaultdict(Counter)
     drawn: defaultdict[str, Counter[int]] = defaultdict(Counter)
     markers: Counter[str] = Counter()
-    prop_ids = []
     for piece in window.pieces(_PIECE, _PIECE):
         patch = world.read(*piece, until=until)
         walkable += int(np.count_nonzero(patch.walkable))
@@ -77,14 +77,16 @@ def stats(
             if labels := world._pipeline.labels(name):
                 layers[name].update({label(labels, v): n for v, n in _tally(grid).items()})
         markers.update(marker.kind for marker in patch.markers)
-        prop_ids.append(patch.props["id"])  # A prop can touch several pieces.
+        # A prop can touch several pieces. It counts in the first.
+        left, top, _, _ = footprint_tiles(patch.props)
+        first = (np.maximum(left, window.x) >= piece.x) & (np.maximum(top, window.y) >= piece.y)
+        props += int(np.count_nonzero(first))
         for layer in scene(world, *piece, until=until).layers if sheet_cells else ():
             own = layer.cells[: piece.h, : piece.w]  # A dual layer's last row is the next piece's.
             if counts := _tally(own[own != EMPTY]):
                 drawn[layer.name].update(counts)
         if progress:
             progress(piece.area)
-    props = len(np.unique(np.concatenate(prop_ids)))
     return Stats(window, walkable, dict(layers), props, markers, dict(drawn))
 
 

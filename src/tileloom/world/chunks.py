@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -94,10 +95,16 @@ def make_chunks(world: World, rects: Mapping[Rect, Tiles | None], scale: int) ->
     whole = scene_of(world, window, Patch(layers, world.kinds, world.surfaces))
     assert whole.facts
     markers, boxes = whole.facts.markers, _boxes(whole, scale)
+
+    @cache
+    def in_row(y: int, h: int) -> Ints:
+        """So that no chunk looks through all the sprites."""
+        return np.flatnonzero((boxes[:, 2] < y + h) & (boxes[:, 4] > y))
+
     for rect, old in rects.items():
         x, y, w, h = (side * scale for side in (rect.x - left, rect.y - top, rect.w, rect.h))
-        near = boxes - (0, x, y, x, y, 0)
-        shown = (near[:, 1] < w) & (near[:, 2] < h) & (near[:, 3] > 0) & (near[:, 4] > 0)
+        row = in_row(y, h)
+        shown = row[(boxes[row, 1] < x + w) & (boxes[row, 3] > x)]
         source, moment = _cut(whole, rect, shown), None
         if scale < SMALLEST_TEXTURED_SCALE:
             pixels, bare = read_only(render(world, *rect, scale=scale)), None
@@ -112,7 +119,7 @@ def make_chunks(world: World, rects: Mapping[Rect, Tiles | None], scale: int) ->
             revision=revision,
             pixels=pixels,
             opaque=bool(packed(pixels).min() >> 24 == 255),
-            props=read_only(near[shown & ~whole.sprites["shadow"]]),
+            props=read_only(boxes[shown[~source.sprites["shadow"]]] - (0, x, y, x, y, 0)),
             markers=[marker for marker in markers if rect.contains(marker.x, marker.y)],
             source=source,
             generated=unedited[rect],
@@ -154,14 +161,14 @@ def _boxes(whole: Scene, scale: int) -> Ints:
     return np.column_stack([sprites["image"], x, y, x + w, y + h, sprites["y"]])
 
 
-def _cut(whole: Scene, rect: Rect, shown: Mask) -> Scene:
+def _cut(whole: Scene, rect: Rect, shown: Ints) -> Scene:
     layers, own = [], rect.within(whole.window)
     dual = rect._replace(w=rect.w + 1, h=rect.h + 1).within(whole.window)
     for layer in whole.layers:
         cells = layer.cells[dual if layer.dual else own].copy()
         if cells.max() != EMPTY:
             layers.append(TileLayer(layer.name, cells, layer.dual))
-    return Scene(rect, whole.sheet, tuple(layers), whole.sprites.compress(shown), whole.atlas)
+    return Scene(rect, whole.sheet, tuple(layers), whole.sprites.take(shown), whole.atlas)
 
 
 def _look_alike(old: Scene, new: Scene) -> bool:

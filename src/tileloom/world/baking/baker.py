@@ -3,7 +3,6 @@
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from tileloom.core.errors import TileloomError, about
 from tileloom.core.files import PathLike
@@ -11,7 +10,7 @@ from tileloom.core.rect import Rect
 from tileloom.engine.evaluator import Progress
 from tileloom.storage.baked.layout import Layout
 from tileloom.storage.baked.store import Store, checked_save, create_store, read_attributes
-from tileloom.world.baking.shards import layout_of
+from tileloom.world.baking.shards import layout_of, legend_of
 from tileloom.world.baking.workers import on_cluster, on_threads
 from tileloom.world.world import World
 
@@ -48,7 +47,7 @@ def _opened(path: Path, world: World, layout: Layout) -> Store:
     if not path.exists() or (path.is_dir() and not any(path.iterdir())):
         with tempfile.TemporaryDirectory() as folder:
             world.save(save := Path(folder, "world.tileloom"))
-            attributes = _legend(world) | {"fingerprint": fingerprint}
+            attributes = legend_of(world) | {"fingerprint": fingerprint}
             create_store(path, layout.metadata(save.read_bytes(), attributes))
     try:
         found = read_attributes(path)
@@ -63,14 +62,3 @@ def _opened(path: Path, world: World, layout: Layout) -> Store:
         raise TileloomError(f"it holds window {found['window']}, not {layout.window}; {way_out}")
     checked_save(path, found)
     return Store(path, layout)
-
-
-def _legend(world: World) -> dict[str, Any]:
-    """What the numbers mean, for readers that have no Tileloom."""
-    return {
-        "seed": str(world.seed),
-        "kinds": [kind.model_dump() for kind in world.kinds],
-        "surfaces": [kind.model_dump() for kind in world.surfaces],
-        "labels": {layer: list(names) for layer, names in world._pipeline.context.labels.items()},
-        "clips": [clip._asdict() for clip in world.clips],
-    }

@@ -1,6 +1,6 @@
 """Read a world from its baked store, and generate only what the store lacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,7 @@ from tileloom.engine.layers import Layers, Mosaic
 from tileloom.engine.pipeline import Pipeline
 from tileloom.storage.baked.grids import CHUNK, SHARD
 from tileloom.storage.baked.store import Store, checked_save, read_attributes
-from tileloom.world.baking.shards import layout_of
+from tileloom.world.baking.shards import layout_of, legend_of
 
 if TYPE_CHECKING:
     from tileloom.world.world import World
@@ -28,11 +28,22 @@ def open_store(path: Path) -> tuple[Path, Callable[["World"], None]]:
     attributes = read_attributes(path)
 
     def attach(world: "World") -> None:
+        if _meanings(attributes) != _meanings(legend_of(world)):
+            return  # Another release numbered them. Generating gives the same tiles.
         baked_edits = Overlay(Ledger({TOP: world._overlay.chunks()}), TOP)
         store = Store(path, layout_of(world, attributes["window"]))
         world._evaluator = BakedEvaluator(world._pipeline, store, baked_edits.touches)
 
     return checked_save(path, attributes), attach
+
+
+def _meanings(legend: Mapping[str, Any]) -> object:
+    """The names behind a store's numbers, without the looks of its kinds."""
+    try:
+        kinds = [[kind["name"] for kind in legend[table]] for table in ("kinds", "surfaces")]
+        return kinds, legend["labels"], legend["clips"]
+    except (LookupError, TypeError):
+        return None
 
 
 class BakedEvaluator(Evaluator):
