@@ -96,6 +96,9 @@ def _caves() -> Iterator[Sized | Call]:
     yield Sized("`caves`, with wider bounds", partial(_bounded, "caves"), 323)
     stages = [tl.Speckle(), tl.SmoothCaves(steps=64)]
     yield Sized("`Speckle` and `SmoothCaves`, 64 steps", partial(_read, stages))
+    flooded = [tl.Biomes(), tl.Speckle(), tl.Pools(field="humidity", below=0.5)]
+    yield Sized("`Speckle` and `Pools`", partial(_read, flooded))
+    yield Sized("`Speckle` and `JoinPockets`, keeping every pocket", _joined, 323)
     yield Sized("`smooth_caves`", lambda side: partial(tl.smooth_caves, rubble(side, 0.45)))
     for name, walls in ("checkers", checkers), ("nearly all rock", partial(rubble, share=0.999)):
         yield Sized(f"`join_pockets`, {name}", partial(_on, walls, tl.join_pockets, widen=0.5))
@@ -137,6 +140,10 @@ def _maps() -> Iterator[Sized | Call]:
         "`repair_terrains`, noise",
         lambda side: partial(tl.repair_terrains, _dice(side, 3), drawable),
     )
+    terrains = {"land": 0, "sand": 0, "ice": 0, "water": 1, "mountain": 2}
+    becomes = [tl.Kind(name=name) for name in ("land", "water", "mountain")]
+    repair = tl.Repair(drawable=drawable, ground_terrains=terrains, becomes=becomes)
+    yield Sized("`Terrain` and `Repair`", partial(_read, [tl.Terrain(), repair]))
 
 
 def _dice(side: int, faces: int) -> np.ndarray:
@@ -150,6 +157,11 @@ def _read(stages: list[tl.Stage], side: int) -> Job:
 def _bounded(preset: str, side: int) -> Job:
     recipe, bounds = tl.load(preset).recipe, (0, 0, side, side)
     return partial(tl.World(recipe, "sweep", bounds=bounds, threads=1).read, *bounds)
+
+
+def _joined(side: int) -> Job:
+    stages, bounds = [tl.Speckle(), tl.JoinPockets(min_pocket=0)], (0, 0, side, side)
+    return partial(tl.World(stages, "sweep", bounds=bounds, threads=1).read, *bounds)
 
 
 def _on(walls: Callable, function: Callable, side: int, **options: object) -> Job:

@@ -60,6 +60,9 @@ def cases() -> Iterator[Sized | Call]:
     world = partial(tl.World, seed="sweep", threads=1)
     climate = {"wobble": tl.NoiseField(scale=0.02), "temperature": Latitude()}
     worlds = {f"`Terrain`, {name}": world([terrain]) for name, terrain in TERRAINS.items()} | {
+        "The four passes, the last two swapped": world(
+            [tl.Biomes(), tl.BaseTiles(), tl.FillHoles(), tl.SmoothMountains()]
+        ),
         "`Terrain` under a Python field": world([tl.Terrain()], fields=climate),
         "`Terrain` and a Python stage": world([tl.Terrain(), Beaches()]),
         "`Terrain` and 100 Python stages": world(

@@ -1,6 +1,7 @@
-"""Write the `format_1.*` saves and what they must give. After a release, never run this again."""
+"""Write the `format_1.*` files and what they must give. After a release, never run this again."""
 
 import json
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -66,6 +67,8 @@ def played_game():
         floor.fill(1, 1, 9, 9, "floor")
         world.data.update(hero={"at": [x, y], "name": "Zoë"}, fog=b"\0\xff")
         world.save(HERE / "format_1.tileloom")
+        tl.bake(world, x - 64, y - 64, 128, 128, store := Path(folder, "world.zarr"))
+        shutil.make_archive(HERE / "format_1.zarr", "zip", store)
 
     windows = (x - 64, y - 64, 128, 128), (-8, -8, 24, 24), (-(2**39) - 8, 2**39 - 8, 16, 16)
     recorded = {

@@ -1,7 +1,8 @@
-"""A save opens, whole, in every later release."""
+"""A save or a baked store opens, whole, in every later release."""
 
 import importlib.metadata
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 import tileloom as tl
 from tileloom.engine import pipeline
 from tileloom.engine.catalogue import CATALOGUE
+from tileloom.engine.evaluator import Evaluator
 from tileloom.recipe.parts import part_types
 
 HERE = Path(__file__).parent
@@ -51,6 +53,17 @@ def test_a_format_1_save_gives_its_recorded_digests():
     floor = world.enter(tl.Marker(*recorded["entrance"]))[1]
     assert floor.read(*floor.bounds).digest() == recorded["floor"]
     assert world.data == {"hero": recorded["hero"], "fog": b"\0\xff"}
+
+
+def test_a_format_1_store_gives_the_same_from_its_shards(tmp_path, monkeypatch):
+    shutil.unpack_archive(HERE / "format_1.zarr.zip", tmp_path)
+    world = tl.load(tmp_path)
+    (expected, window), *_ = json.loads((HERE / "format_1.json").read_text())["windows"].items()
+    assert world.read(*window).digest() == expected
+    unedited = *window[:2], 20, 20
+    expected = tl.load(HERE / "format_1.tileloom").read(*unedited).digest()
+    monkeypatch.delattr(Evaluator, "_apply")
+    assert world.read(*unedited).digest() == expected
 
 
 def test_format_1_saves_hold_every_stage_and_field_and_still_open():

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tileloom.core.errors import TileloomError, quote
+from tileloom.core.trigonometry import cos_and_sin
 
 Point = tuple[float, float]
 
@@ -90,17 +91,13 @@ class Matrix(NamedTuple):
 
 
 def rotation(degrees: float) -> Matrix:
-    """By the series of the sine and cosine from the nearest right angle, which is then exact.
+    """From the nearest right angle, which is then exact.
 
     >>> print(rotation(-270), rotation(60))
     matrix(0 1 -1 0 0 0) matrix(0.5 0.866025403784 -0.866025403784 0.5 0 0)
     """
     quarters, rest = divmod(degrees + 45, 90)
-    angle, cos, sin = (rest - 45) * (math.pi / 180), 1.0, 1.0
-    for term in range(20, 0, -2):
-        cos = 1 - cos * angle * angle / (term * (term - 1))
-        sin = 1 - sin * angle * angle / (term * (term + 1))
-    sin *= angle
+    cos, sin = cos_and_sin((rest - 45) * (math.pi / 180))
     for _ in range(int(quarters % 4)):
         cos, sin = 0 - sin, cos
     return Matrix(cos, sin, 0 - sin, cos)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tileloom.core.arrays import Bytes, Ints, Words
 from tileloom.core.jit import kernel
 from tileloom.core.noise import DiscreteNoise
+from tileloom.core.trigonometry import cos_and_sin
 from tileloom.generators.cells.brush import Brush
 from tileloom.generators.cells.chart import Labels
 
@@ -121,12 +122,7 @@ def paint_waves(
 
 
 def _cos(turns: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The cosine by its series, since the maths libraries differ in their last bits."""
-    angle = (turns - np.floor(turns + 0.5)) * math.tau
-    total = np.ones_like(angle)
-    for term in range(30, 0, -2):
-        total = 1 - total * angle * angle / (term * (term - 1))
-    return total
+    return cos_and_sin((turns - np.floor(turns + 0.5)) * math.tau)[0]
 
 
 @cache

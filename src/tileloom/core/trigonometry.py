@@ -1,0 +1,21 @@
+"""Sines and cosines by their series, since the maths libraries differ in their last bits."""
+
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Angles = TypeVar("_Angles", float, NDArray[np.float64])
+
+
+def cos_and_sin(radians: _Angles) -> tuple[_Angles, _Angles]:
+    """Of angles from -π to π.
+
+    >>> [round(value, 12) for value in cos_and_sin(np.pi / 3)]
+    [0.5, 0.866025403784]
+    """
+    cos = sin = radians * 0 + 1
+    for term in range(30, 0, -2):
+        cos = 1 - cos * radians * radians / (term * (term - 1))
+        sin = 1 - sin * radians * radians / (term * (term + 1))
+    return cos, sin * radians
