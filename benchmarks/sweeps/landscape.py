@@ -54,7 +54,8 @@ def cases() -> Iterator[Sized | Call]:
     for work, field in FIELDS.items():
         fields = {**HILLS, "h": HILLS["elevation"], "timed": field}
         sampler = tl.World([COASTS], seed="sweep", fields=fields).field("timed")
-        yield Sized(f"{work}, `grid`", lambda side, s=sampler: _far_grid(s.grid, side))
+        # Any larger, and fresh memory for the result would cost more than the quickest fields.
+        yield Sized(f"{work}, `grid`", partial(_far_grid, sampler.grid), 768)
         yield Sized(f"{work}, `at`", partial(_at_points, sampler.at), 256)
     for work, (fields, stage) in STAGES.items():
         world = tl.World([COASTS, stage], seed="sweep", fields=fields, threads=1)

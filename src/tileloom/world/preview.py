@@ -94,13 +94,15 @@ def _map(world: World, samples: Rect, stride: int, biomes: bool, without: StageT
 def _softened(colours: Bytes, water: Mask) -> Bytes:
     """Each sample blended with the eight around it, but not across a shore; less the outermost."""
     h, w = len(water) - 2, water.shape[1] - 2
-    sums, total = np.zeros((h, w, 4), dtype=np.uint16), np.zeros((h, w, 1), dtype=np.uint16)
+    words = colours.astype(np.uint16).view(np.uint64)[..., 0]  # All four channels add at once.
+    sums, total = np.zeros((h, w), dtype=np.uint64), np.zeros((h, w), dtype=np.uint8)
     for dx, dy in Rect(0, 0, 3, 3).points():
-        alike = water[dy : dy + h, dx : dx + w, np.newaxis] == water[1:-1, 1:-1, np.newaxis]
-        weight = alike * np.uint16((1 + dx % 2) * (1 + dy % 2))
-        sums += colours[dy : dy + h, dx : dx + w] * weight
+        alike = water[dy : dy + h, dx : dx + w] == water[1:-1, 1:-1]
+        weight = alike * np.uint8((1 + dx % 2) * (1 + dy % 2))
+        sums += words[dy : dy + h, dx : dx + w] * weight
         total += weight
-    return (sums // total).astype(np.uint8)
+    channels = sums.view(np.uint16).reshape(h, w, 4)
+    return (channels // total[..., np.newaxis]).astype(np.uint8)
 
 
 def _light(world: World, samples: Rect, stride: int, water: Mask) -> Floats:

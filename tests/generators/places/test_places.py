@@ -4,11 +4,14 @@ from itertools import product
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 import tileloom as tl
 from support import assert_pieces_match
 from tileloom.engine.preview import preview_layers
+from tileloom.generators.places.network import Network, Winding
+from tileloom.generators.places.shires import Going, Survey
 
 HILLS = {"elevation": tl.PerlinField(scale=0.006, octaves=2)}
 LAKES = tl.Bands(field="elevation", bands=[{"kind": "water", "below": -0.15}, {"kind": "grass"}])
@@ -195,6 +198,12 @@ def test_crowded_pins_are_all_joined_by_road():
     assert (len(towns), len(set(towns))) == (25, 1)
 
 
+def test_two_gates_side_by_side_both_stay_open():
+    land = Survey(tl.Rect(0, 0, 80, 80), np.full((80, 80), Going.FLAT, dtype=np.uint8))
+    network = Network.over(land, Winding(tl.Seed(1), 0))
+    assert (network.efforts[network.gateways([(7, 29), (7, 33)])] > 0).all()
+
+
 def test_replace_leaves_what_is_reserved():
     places = lakeland(entrances={"chance": 1})
     flood = tl.Replace(kind="water", name="flood")
@@ -227,8 +236,8 @@ def test_shortcuts_add_roads():
 def test_roads_seldom_run_dead_straight(country):
     world, patch = country
     roads = [road.points for roads in world.plan("roads").near(patch.rect) for road in roads]
-    spans = np.vstack([points[40:] - points[:-40] for points in roads if len(points) > 40])
-    assert (abs(spans).max(axis=1) == abs(spans).sum(axis=1)).mean() < 0.04
+    runs = np.vstack([sliding_window_view(each, 24, axis=0) for each in roads if len(each) > 24])
+    assert (np.ptp(runs, axis=2).min(axis=1) == 0).mean() < 0.02
 
 
 def test_an_entrance_with_a_path_stands_back_from_the_road(country):
