@@ -245,6 +245,17 @@ class TestVerify:
         x, y = seam.x - seam.piece.x, seam.y - seam.piece.y
         assert piece.layers["ground"][y, x] != wide.layers["ground"][y + 5, x + 5]
 
+    def test_a_seam_that_a_middle_stage_carries_into_the_window_is_caught(self):
+        class WrongInTheWest(tl.Stage):
+            def apply(self, area):
+                x, _ = area.coordinates()
+                area["ground"][:, x < 0] = area.rect.w < 10
+
+        world = tl.World([WrongInTheWest(), Echo(distance=3), stage(writes=("markers",))], seed=1)
+        narrow, wide = (world.read(0, 0, w, 1).layers["ground"][0, 0] for w in (1, 9))
+        assert narrow != wide
+        assert tl.verify(world, (0, 0, 40, 40))
+
     def test_an_understated_extent_is_caught(self):
         assert tl.verify(tl.World([Ponds(extent=0)], seed=1), (0, 0, 40, 40)).stage == "ponds"
 

@@ -1,8 +1,7 @@
 """Find seams: tiles that depend on the window they were read in."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -56,16 +55,23 @@ def _seam_in_last(
 ) -> Seam | None:
     evaluator, rng = Evaluator(pipeline, steps), Xoroshiro128PP("seams")
     whole = evaluator.read(window.grown(_SPARE))
-    read: Callable[[Rect], Layers] = evaluator.read
-    # The earlier steps are proven, so a piece need not run them again. The last stage's pieces do,
-    # which tries them all together. So do those of a stage that is given only some of the props.
-    if len(steps) < len(pipeline.steps) and steps[-1].prop_reach is None:
-        earlier = Evaluator(pipeline, steps[:-1]).read(window.grown(steps[-1].reach))
-        read = partial(evaluator.last_alone, earlier=earlier)
+    # Inside the window the earlier steps are proven, so a piece that looks no further need not run
+    # them again. The last stage's pieces do, which tries them all together. So do those of a stage
+    # that is given only some of the props.
+    step, bounds, earlier = steps[-1], pipeline.context.bounds, None
+    if len(steps) < len(pipeline.steps) and step.prop_reach is None:
+        earlier = Evaluator(pipeline, steps[:-1]).read(window)
+
+    def read(piece: Rect) -> Layers:
+        seen = piece.grown(step.reach) & (bounds or piece.grown(step.reach))
+        if earlier and seen & window == seen:
+            return evaluator.last_alone(piece, earlier)
+        return evaluator.read(piece)
+
     for side in _PIECE_SIDES:
         pipeline.cache.clear()  # Or an impure plan would be caught only after an eviction.
         for piece in _shuffled_pieces(window, side, rng):
-            if seam := _compare(steps[-1], whole, read(piece)):
+            if seam := _compare(step, whole, read(piece)):
                 return seam
             if progress:
                 progress(piece.area)
