@@ -190,6 +190,24 @@ def test_a_pinned_entrance_in_an_empty_shire_has_a_path_to_the_next(place):
     assert_pieces_match(world, window, window.pieces(90, 110))
 
 
+@pytest.mark.parametrize(("around", "surface"), [("water", "bridge"), ("mountain", "road")])
+def test_a_pinned_entrance_has_a_bridge_over_the_sea_and_a_road_through_rock(around, surface):
+    stages = [
+        tl.Bands(field="elevation", bands=[{"kind": around, "below": 9}, {"kind": "grass"}]),
+        tl.Towns(land="elevation >= 9", pins=[{"x": 0, "y": 0}]),
+        tl.Roads(),
+        tl.Entrances(pins=[{"x": 90, "y": -20}]),
+    ]
+    world, window = tl.World(stages, seed=1, fields=HILLS), tl.Rect(-50, -50, 150, 100)
+    patch = world.read(*window)
+    path, wild = laid(patch, "road", "bridge"), patch.layers["ground"] == patch.kinds.value(around)
+    assert (path & wild).sum() > 80
+    assert laid(patch, surface)[path & wild].all()
+    assert not laid(patch, "bridge")[~wild].any()
+    assert world.path((0, 0), (90, -20))
+    assert_pieces_match(world, window, window.pieces(37, 31))
+
+
 def test_crowded_pins_are_all_joined_by_road():
     pins = [{"x": 110 * col, "y": 110 * row} for col, row in tl.Rect(-2, -2, 5, 5).points()]
     world = lakeland(towns={"pins": pins, "chance": 0, "spacing": 256}, roads={"shortcuts": 1})

@@ -45,6 +45,7 @@ MAX_FLOORS = 100
 # How many of a shire's best places are tried against `where`.
 _TRIED = 64
 _CLEARING = 2
+_WATERS = "water", "deep_water"
 
 
 class Entrances(Stage):
@@ -72,6 +73,7 @@ class Entrances(Stage):
     layout: DungeonConfig = pydantic.Field(default_factory=DungeonConfig)
     spawns: Sequence[FloorSpawns] = pydantic.Field(default=(), max_length=64)
 
+    reads: ClassVar = ("ground",)
     writes: ClassVar = ("surface", "reserved", "markers")
 
     @pydantic.model_validator(mode="after")
@@ -102,8 +104,7 @@ class Entrances(Stage):
             area["surface"][(building & rect).within(rect)] = 0
             markers = area["markers"]
             area["markers"] = markers[~inside(building, markers["x"], markers["y"])]
-        paths = [entrance.path for entrance in entrances if entrance.path]
-        stamp_roads(area, paths, self.path_kind, self.bridge_kind)
+        self._lay_paths(area, entrances)
         for x, y, *_ in entrances:
             area["reserved"][(Rect(x, y, 1, 1).grown(_CLEARING) & rect).within(rect)] = True
             if rect.contains(x, y):
@@ -128,6 +129,17 @@ class Entrances(Stage):
     def places(self, context: Context, rect: Rect) -> list[tuple[int, int]]:
         """The stage's markers in `rect`, found without reading a tile."""
         return [(x, y) for x, y, *_ in self.entrances_in(context, rect) if rect.contains(x, y)]
+
+    def _lay_paths(self, area: Area, entrances: list[DungeonEntrance]) -> None:
+        pins = {(pin.x, pin.y) for pin in self.pins}
+        paths = [path for x, y, path, *_ in entrances if path and (x, y) not in pins]
+        stamp_roads(area, paths, self.path_kind, self.bridge_kind)
+        if forced := [path for x, y, path, *_ in entrances if path and (x, y) in pins]:
+            # A plan cannot tell sea from rock, so a pin's path learns only here what it crosses.
+            waters = [area.kind(name) for name in _WATERS if name in area.context.kinds]
+            open_water = np.isin(area["ground"], waters) & (area["surface"] == 0)
+            stamp_roads(area, forced, self.path_kind, self.bridge_kind)
+            area["surface"][open_water & (area["surface"] != 0)] = area.surface(self.bridge_kind)
 
     def _entrances(self, context: Context, col: int, row: int) -> list[DungeonEntrance]:
         plan: Regions[ShireRoads] = context.plan(f"{self.roads} network")
