@@ -48,6 +48,12 @@ def test_a_parameter_called_step_keeps_its_meaning_in_a_users_field():
     assert_array_equal(sampled, world.read(0, 0, 360, 360).layers["biome"][::40, ::40])
 
 
+def test_a_small_map_shows_its_real_tiles():
+    world = tl.World([tl.Speckle(), tl.SmoothCaves(), tl.JoinPockets()], 1, bounds=(0, 0, 120, 68))
+    picture = preview(world, *world.bounds, size=120)
+    assert_array_equal(picture[BELOW_LABEL], tl.render(world, *world.bounds, scale=1)[BELOW_LABEL])
+
+
 def test_a_small_window_is_enlarged():
     assert preview(tl.load("overworld", 1), 0, 0, 30, 1, size=100).shape == (3, 90, 4)
 

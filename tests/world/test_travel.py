@@ -7,6 +7,7 @@ import pytest
 
 import tileloom as tl
 from tileloom.generators.places.shires import shire_at
+from tileloom.recipe.preset_files import preset_path
 
 
 @pytest.fixture(scope="module")
@@ -166,3 +167,35 @@ def test_on_a_map_of_open_sea_the_spawn_is_a_town_on_an_islet():
     start = sea.spawn()
     assert sea.find("town", start, 0)
     assert sea.read(*start, 1, 1).walkable.item()
+
+
+def test_a_marker_that_a_save_kept_as_a_list_can_be_entered(world):
+    entrance = world.find("dungeon")
+    assert world.enter(list(entrance)) == world.enter(entrance)
+
+
+def test_floors_show_their_spawns_from_a_plate_that_the_save_holds(tmp_path):
+    plate, recipe = tmp_path / "beasts.svg", tmp_path / "world.toml"
+    plate.write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 40">'
+        '<g id="Rat"><circle cx="20" cy="20" r="15" fill="#f0f"/></g>'
+        '<g id="Goblin"><rect x="60" y="5" width="20" height="30" fill="#0f0"/></g></svg>'
+    )
+    preset = preset_path("overworld").read_text("utf-8")
+    recipe.write_text(preset.replace('plate = "dungeon"', 'plate = "beasts.svg"'), "utf-8")
+    world = tl.load(recipe, seed=1)
+    assert plate in world.sources
+    assert "Rat" not in [clip.name for clip in world.clips]
+    recipe.write_text(tl.recipe_to_toml(world.recipe, tmp_path), "utf-8")
+    assert tl.load(recipe).fingerprint() == world.fingerprint()
+
+    floor = world.enter(entrance := world.find("dungeon"))[0]
+    patch = floor.read(*floor.bounds)
+    assert len(patch.props) == sum(marker.kind in ("rat", "goblin") for marker in patch.markers) > 9
+    floor.remove_prop(patch.props[0])
+    floor.place_prop(0, 0, "goblin")
+    picture = tl.render(floor, *floor.bounds)
+    world.save(tmp_path / "game.tileloom")
+    plate.unlink()
+    again = tl.load(tmp_path / "game.tileloom").enter(entrance)[0]
+    assert np.array_equal(tl.render(again, *again.bounds), picture)

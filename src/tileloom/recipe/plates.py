@@ -12,6 +12,8 @@ from tileloom.core.errors import TileloomError, about, quote, unknown
 from tileloom.core.files import alike, as_on_disk
 from tileloom.engine.features import SIXTEENTHS
 from tileloom.engine.stage import Stage
+from tileloom.generators.places import Entrances
+from tileloom.generators.scatter.marker_props import MarkerProps
 from tileloom.generators.scatter.planting import Planting
 from tileloom.generators.scatter.plate_use import MAX_FOOTPRINT, PlateUse
 from tileloom.generators.scatter.sprinkle import Sprinkle
@@ -31,7 +33,8 @@ def plantings_of(stage: Stage) -> Sequence[PlateUse]:
 
 
 def plates_named(stages: Iterable[Stage]) -> list[str]:
-    names = (planting.plate for stage in stages for planting in plantings_of(stage))
+    users = (_on_floors(stage) or stage for stage in stages)
+    names = (planting.plate for stage in users for planting in plantings_of(stage))
     return [name for name in dict.fromkeys(names) if name is not None]
 
 
@@ -42,6 +45,9 @@ def with_plantings(stage: Stage, changes: Callable[[PlateUse], dict[str, Any]]) 
         new = changes(planting)
         return type(planting)(**dict(planting) | new) if new else planting
 
+    if below := _on_floors(stage):
+        with about("marker_props"):
+            return stage.model_copy(update={"marker_props": changed(below)})
     if isinstance(stage, Sprinkle):
         plantings = []
         for number, planting in enumerate(stage.plantings, start=1):
@@ -49,6 +55,11 @@ def with_plantings(stage: Stage, changes: Callable[[PlateUse], dict[str, Any]]) 
                 plantings.append(changed(planting))
         return stage.model_copy(update={"plantings": tuple(plantings)})
     return changed(stage) if isinstance(stage, PlateUse) else stage
+
+
+def _on_floors(stage: Stage) -> MarkerProps | None:
+    """Its plate is measured and saved with the world above, whose props never show it."""
+    return stage.marker_props if isinstance(stage, Entrances) else None
 
 
 def plate_beside(folder: Path, stage: Stage) -> Stage:

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Mapping
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pydantic
@@ -93,7 +93,9 @@ def _table(model: pydantic.BaseModel, place: str, defaults: bool) -> dict[str, A
     table = {"type": part_name(type(model))} if isinstance(model, Stage | Field) else {}
     # A save's recipe holds its plates' files as well, which no recipe file can.
     for name, field in (Recipe if isinstance(model, Recipe) else type(model)).model_fields.items():
-        value = _plain(getattr(model, name), f"{place}.{name}", defaults)
+        value = _plain(held := getattr(model, name), f"{place}.{name}", defaults)
+        if isinstance(held, Stage) and type(held) in get_args(field.annotation):
+            del value["type"]  # The parameter says which.
         implied = name == "name" and value == table.get("type")
         # A model may fill in what is left out, as a kind does from its name, so what was set stays.
         unset = name not in model.model_fields_set or (value is None and field.default is None)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tileloom.core.errors import TileloomError, about, quote, real, unknown
+from tileloom.core.files import alike
 from tileloom.core.noise import DiscreteNoise
 from tileloom.core.rect import EVERYWHERE, MAX_COORDINATE, Rect, checked_rect
 from tileloom.engine.edits.chunks import MAX_PROP_TILES, PROP, UNTOUCHED, Brush, strange_props
@@ -119,6 +120,8 @@ class Editor:
     def _named(self, name: object) -> Features:
         """A prop as the first stage that has a clip of this name would plant it."""
         clips = self._world.clips
+        if isinstance(name, str):
+            name = alike(name, [clip.name for clip in clips])
         number = next((n for n, clip in enumerate(clips) if name in (clip, clip.name)), None)
         if number is None:
             raise unknown("clip", name, dict.fromkeys(clip.name for clip in clips))

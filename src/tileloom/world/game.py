@@ -18,6 +18,7 @@ from tileloom.engine.edits.chunks import LEGEND, SIDE
 from tileloom.engine.edits.ledger import TOP, Chunks, Ledger
 from tileloom.engine.edits.overlay import Overlay
 from tileloom.engine.features import Marker
+from tileloom.storage.bundle import Bundle
 from tileloom.storage.database import damaged
 from tileloom.storage.saves import Saved, Saver, is_save
 from tileloom.world import probes, travel
@@ -110,7 +111,9 @@ class Game:
             place = f"{x},{y}/{number}"
             floor = self._floors.get(place)
             if floor is None:
-                floor = type(top)(floor_with_art(recipe, top.recipe.tileset), threads=top.threads)
+                drawn = floor_with_art(recipe, top.recipe.tileset)
+                bundle = Bundle.of(drawn, top._plates.files(drawn.stages))
+                floor = type(top)(bundle, threads=top.threads)
                 floor._join(self, place)
                 self._floors[place] = floor
             yield floor

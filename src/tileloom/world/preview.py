@@ -78,7 +78,10 @@ def _map(world: World, samples: Rect, stride: int, biomes: bool, without: StageT
     rim = int(stride > _FURTHEST_CRISP)
     x, y, w, h = samples
     samples = Rect(x - rim * stride, y - rim * stride, w + 2 * rim, h + 2 * rim)
-    layers = preview_layers(world._pipeline, samples, stride, without)
+    if world.bounds and stride == 1:  # Map-wide stages have no sketch, and here none is needed.
+        layers = world.read(*samples).layers
+    else:
+        layers = preview_layers(world._pipeline, samples, stride, without)
     ground, surface = layers["ground"], layers["surface"]
     colours: Bytes = world.kinds.colours[ground]
     colours[surface != 0] = world.surfaces.colours[surface[surface != 0]]

@@ -243,8 +243,7 @@ class World:
         """
         if self._top:
             raise TileloomError("a floor has no entrances; the next floor is next in the tuple")
-        point = (entrance.x, entrance.y) if isinstance(entrance, Marker) else entrance
-        return self._game.floors(*checked_point("entrance", point))
+        return self._game.floors(*checked_point("entrance", entrance))
 
     def field(self, name: str) -> Sampler:
         """A field of the recipe or of one of its stages, such as `temperature`."""

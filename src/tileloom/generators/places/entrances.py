@@ -39,6 +39,7 @@ from tileloom.generators.places.shires import (
     shire_rect,
     size_of,
 )
+from tileloom.generators.scatter import MarkerProps
 
 MAX_FLOORS = 100
 
@@ -72,6 +73,8 @@ class Entrances(Stage):
     height: int = 50
     layout: DungeonConfig = pydantic.Field(default_factory=DungeonConfig)
     spawns: Sequence[FloorSpawns] = pydantic.Field(default=(), max_length=64)
+    marker_props: MarkerProps | None = None
+    """A last stage for each floor, which shows what is spawned there."""
 
     reads: ClassVar = ("ground",)
     writes: ClassVar = ("surface", "reserved", "markers")

@@ -23,6 +23,7 @@ def floor_recipes(world: "World", entrance: Marker) -> list[Recipe]:
         if stage.places(context, Rect(x, y, 1, 1)):
             seed = context.seed.derive(f"dungeon {x},{y}")
             floors = Xoroshiro128PP(seed).randint(stage.min_floors, stage.max_floors)
+            dressing = (stage.marker_props,) if stage.marker_props else ()
             return [
                 Recipe(
                     description=f"Floor {floor + 1} of {floors} of the dungeon at {x},{y}",
@@ -33,6 +34,7 @@ def floor_recipes(world: "World", entrance: Marker) -> list[Recipe]:
                         Dungeon(
                             floor=floor, floors=floors, spawns=stage.spawns, **dict(stage.layout)
                         ),
+                        *dressing,
                     ),
                 )
                 for floor in range(floors)

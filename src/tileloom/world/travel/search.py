@@ -48,8 +48,9 @@ def find(world: "World", kind: str, near: Point, radius: int) -> Marker | None:
 
 def checked_point(name: str, point: Point | Marker) -> Point:
     """Take `(x, y)`, or a marker. A position between whole numbers stands for its tile."""
-    if isinstance(point, Marker):
-        point = point.x, point.y
+    match point:
+        case [str(), column, row, _]:  # A marker, or the list that `world.data` keeps of one.
+            point = column, row
     if not isinstance(point, tuple | list | np.ndarray) or len(point) != 2:
         raise TileloomError(f"{name} must be (x, y), got {quote(point)}")
     x, y = (math.floor(real(name, number, -MAX_COORDINATE, MAX_COORDINATE)) for number in point)
