@@ -44,6 +44,22 @@ SHAPES = {
     f'<g clip-path="url(#c)" transform="translate(9 9)">{tree(0)}</g>',
     "a picture": f'<image {IMAGE} x="30" width="60" height="70" transform="rotate(15)"/>',
     "off the page": '<circle cx="-20" cy="110" r="90"/>',
+    "stray points": '<path d="M30 10h40v40h-40zM5 95"/><circle cx="90" cy="90" r="0"/>'
+    '<path d="M20 20h9M50 90z" stroke="red"/>',
+    "fills with no area": f'<path d="M5 90H95M5 70C9 71 13 72 45 80"/>{rect(40, 0, 20, 50, "")}',
+    "a squashed stroke": '<path d="M5 200H20" transform="scale(4 .25)" stroke="red" '
+    'stroke-width="40"/>',
+    "a dot": '<path d="M50 50h0" stroke="red" stroke-width="30" stroke-linecap="square"/>',
+    "one radius": '<ellipse cx="50" cy="50" rx="30"/>',
+    "a stroke as a mask": '<mask id="m"><path d="M0 50H90" stroke="#fff" stroke-width="30"/></mask>'
+    '<rect width="90" height="90" mask="url(#m)"/>',
+    "a part of a sheet": '<svg x="9" y="9" width="40" height="40" viewBox="0 4 4 4">'
+    f"<image {IMAGE}/></svg>",
+    "a symbol": '<symbol id="s" viewBox="0 0 10 10"><circle cx="5" cy="10" r="9"/></symbol>'
+    '<use href="#s" x="30" y="20" width="30" height="30"/>',
+    "overflow": '<svg x="50" y="50" width="9" height="9" overflow="visible"><circle r="30"/></svg>',
+    "a picture with no height": f'<image {IMAGE} width="60"/>',
+    "a picture with no width": f'<image {IMAGE} width="auto" height="40"/>',
 }
 
 
@@ -85,8 +101,16 @@ def test_neither_the_rasteriser_nor_the_maths_library_decides_a_footprint(monkey
     assert footprints() == expected
 
 
-def test_a_text_is_a_clip_with_or_without_fonts():
-    plate = plate_of(layer("1", '<text y="20" font-size="20" font-family="None">oak</text>'))
+@pytest.mark.parametrize(
+    "text",
+    [
+        'y="20" font-size="20">oak',
+        'x="18" y="20" font-size="20" text-anchor="middle">oak',
+        '><tspan x="36" y="20" font-size="20" text-anchor="end">oak</tspan>',
+    ],
+)
+def test_a_text_is_a_clip_with_or_without_fonts(text):
+    plate = plate_of(layer("1", f'<text font-family="None" {text}</text>'))
     assert plate.clips[0].footprint == pytest.approx((0, 6, 36, 18), abs=0.5)
 
 

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tileloom.art.plates.geometry import Box, box_around
+from tileloom.art.plates.geometry import Box
 from tileloom.art.plates.measure import Survey, survey
-from tileloom.art.plates.page import Piece
+from tileloom.art.plates.page import Piece, inked_bounds
 from tileloom.core.errors import TileloomError
 from tileloom.core.groups import find_groups
 
@@ -39,7 +39,7 @@ def cut(shapes: Sequence[Piece]) -> list[list[Piece]]:
         raise TileloomError(
             f"it has more than {MAX_BLOTS:,} separate marks; frame each drawing in a crop layer"
         )
-    found = [(box, blot) for blot in blots.values() if (box := _bounds(blot))]
+    found = [(box, blot) for blot in blots.values() if (box := inked_bounds(blot))]
     found.sort(key=lambda entry: -entry[0].w * entry[0].h)
     drawings: list[tuple[Box, list[Piece]]] = []
     for box, blot in found:
@@ -58,11 +58,6 @@ def _blot_of(shape: Piece, seen: Survey, labels: NDArray[np.int32]) -> int | Non
         near = labels[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
         votes.update(near[near >= 0].tolist())
     return votes.most_common(1)[0][0] if votes else None
-
-
-def _bounds(shapes: list[Piece]) -> Box | None:
-    box = box_around(point for shape in shapes for point in shape.points)
-    return box and box.grown(max(shape.stroke_width for shape in shapes) / 3)
 
 
 def _belongs(small: Box, large: Box) -> bool:

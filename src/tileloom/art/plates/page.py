@@ -14,6 +14,7 @@ from tileloom.core.errors import about, quote
 
 LINK = "xlink:href"
 
+_ANCHORS = {"middle": 0.5, "end": 1}
 _DEFINITION = re.compile(r"(?:url\()?#(def[0-9]+)\)?")
 
 
@@ -101,14 +102,21 @@ class Piece:
 
     @cached_property
     def matrix(self) -> Matrix:
-        matrix = self.parent.matrix if self.parent else Matrix()
-        matrix @= geometry.parse_transform(self.node.get("transform"))
+        matrix = self._outer_matrix()
         if self.node.tag != "svg":
             return matrix
-        port = Box(*self._lengths("x", "y"), *self._lengths("width", "height", default="100%"))
-        view = geometry.view_box(self.node.get("viewBox"))
+        port, view = self._port(), geometry.view_box(self.node.get("viewBox"))
         aspect = self.node.get("preserveAspectRatio")
         return matrix @ (geometry.fit(view, port, aspect) if view else Matrix(e=port.x, f=port.y))
+
+    @property
+    def viewport(self) -> Box | None:
+        """The box on the page around the frame that cuts off an inner `svg` or a symbol."""
+        get = self.node.get
+        is_framed = self.node.tag == "svg" and get("width") and get("height")
+        if not is_framed or get("overflow") in ("visible", "auto"):
+            return None
+        return box_around(self._outer_matrix().apply(self._port().corners))
 
     def shapes(self, *, hidden: bool = False) -> Iterator["Piece"]:
         """The shapes that show if this piece does; with `hidden`, the others too."""
@@ -144,6 +152,13 @@ class Piece:
         stretch = max(map(abs, self.matrix[:4])) * 1.5
         return abs(length(self.inherited("stroke-width", "1"), self.page.box.w)) * stretch
 
+    def _outer_matrix(self) -> Matrix:
+        above = self.parent.matrix if self.parent else Matrix()
+        return above @ geometry.parse_transform(self.node.get("transform"))
+
+    def _port(self) -> Box:
+        return Box(*self._lengths("x", "y"), *self._lengths("width", "height", default="100%"))
+
     def _lengths(self, x: str, y: str, default: str = "") -> Point:
         page, get = self.page.box, self.node.get
         return length(get(x, default), page.w), length(get(y, default), page.h)
@@ -161,15 +176,29 @@ class Piece:
                 return [[self._lengths("x1", "y1"), self._lengths("x2", "y2")]]
             case "circle" | "ellipse":
                 x, y = self._lengths("cx", "cy")
-                rx, ry = self._lengths("rx", "ry", default=node.get("r"))
+                rx, ry = self._lengths("rx", "ry", node.get("r") or node.get("rx", node.get("ry")))
                 half = f"A{rx} {ry} 0 0 0"
                 return path_outlines(f"M{x - rx} {y}{half} {x + rx} {y}{half} {x - rx} {y}")
             case "text":
-                size = length(self.inherited("font-size", "16"), 16)
-                letters = sum(len(run.text.strip()) for run in node.walk())
-                x, y = self._lengths("x", "y")
-                box = Box(x, y - size, 0.6 * size * letters, 1.2 * size)
+                box = self._text_box()
             case _:
                 w, h = self._lengths("width", "height")
                 box = Box(*self._lengths("x", "y"), max(w, 0), max(h, 0))
         return [[*box.corners, (box.x, box.y)]]
+
+    def _text_box(self) -> Box:
+        """Editors put the place and the size on a text, or on its first span."""
+        span = next((child for child in self.node.children if child.tag == "tspan"), self.node)
+        first = Piece(self.page, span, self)
+        size = length(first.inherited("font-size", "16"), 16)
+        w = 0.6 * size * sum(len(run.text.strip()) for run in self.node.walk())
+        x, y = (span.get(axis, self.node.get(axis)) for axis in "xy")
+        back = w * _ANCHORS.get(first.inherited("text-anchor", ""), 0)
+        page = self.page.box
+        return Box(length(x, page.w) - back, length(y, page.h) - size, w, 1.2 * size)
+
+
+def inked_bounds(shapes: Sequence[Piece]) -> Box | None:
+    """About the box around `shapes` with their strokes."""
+    box = box_around(point for shape in shapes for point in shape.points)
+    return box and box.grown(max(shape.stroke_width for shape in shapes) / 3)

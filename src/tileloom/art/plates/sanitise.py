@@ -28,10 +28,10 @@ _VIEWPORT = ("x", "y", "width", "height", "viewBox", "preserveAspectRatio", "ove
 
 def sanitise(root: Node, read_link: Callable[[str], bytes], notes: list[str]) -> Page:
     """The page that `root` draws. What had to be left out is added to `notes`."""
-    copier = _Copier(root, read_link, notes)
-    art = copier.copy(root, 0)
     size = (length(root.get(side), 0) or 100 for side in ("width", "height"))
     box = view_box(root.get("viewBox")) or Box(0, 0, *size)
+    copier = _Copier(root, box, read_link, notes)
+    art = copier.copy(root, 0)
     attributes = {key: value for key, value in art.attributes.items() if key not in _VIEWPORT}
     return Page(Node("g", attributes, art.children), box, copier.definitions)
 
@@ -47,9 +47,11 @@ def _ungrouped(node: Node) -> Node:
 
 
 class _Copier:
-    def __init__(self, root: Node, read_link: Callable[[str], bytes], notes: list[str]) -> None:
+    def __init__(
+        self, root: Node, page: Box, read_link: Callable[[str], bytes], notes: list[str]
+    ) -> None:
         self.definitions: dict[str, Node] = {}
-        self._read_link, self._notes = read_link, notes
+        self._page, self._read_link, self._notes = page, read_link, notes
         nodes = list(root.walk())
         self._parents = {child: node for node in nodes for child in node.children}
         self._by_id = {node.get("id"): node for node in reversed(nodes) if node.get("id")}
@@ -183,10 +185,21 @@ class _Copier:
                 self._notes.append(f"left out the picture {quote(link)}: {error}")
         if picture := self._pictures[link]:
             node.attributes[LINK] = picture[0]
-            if node.tag == "image" and not (node.get("width") or node.get("height")):
-                node.attributes |= {"width": str(picture[1]), "height": str(picture[2])}
+            if node.tag == "image":
+                self._size(node, *picture[1:])
         elif node.tag == "image":
             node.tag = "g"
+
+    def _size(self, image: Node, w: int, h: int) -> None:
+        """Give an image the sides that it leaves out, in its picture's proportions."""
+        sides = {"width": (w, self._page.w), "height": (h, self._page.h)}
+        zooms = {
+            side: length(image.get(side), whole) / pixels
+            for side, (pixels, whole) in sides.items()
+            if image.get(side) not in ("", "auto")
+        }
+        zoom = max(zooms.values(), default=1)
+        image.attributes |= {s: str(sides[s][0] * zoom) for s in sides if s not in zooms}
 
     def _fetch(self, link: str) -> bytes:
         if link.startswith("data:"):

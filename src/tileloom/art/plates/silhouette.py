@@ -2,7 +2,7 @@
 
 A rasteriser's pixels differ with its release, the machine's sines and the fonts at hand. These
 take only + - * / and sqrt. They are rougher: filters, markers and dashes count for nothing, and a
-text, a mask or a clipping path counts as the box around it.
+text, a mask or a clipping path counts as the box around it, and a pattern as solid paint.
 """
 
 import base64
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from tileloom.art.plates import geometry
 from tileloom.art.plates.bitmaps import opacity_of
 from tileloom.art.plates.geometry import Box, Matrix, length, numbers
-from tileloom.art.plates.page import LINK, Page, Piece
+from tileloom.art.plates.page import LINK, Page, Piece, inked_bounds
 from tileloom.core.arrays import Bytes
 from tileloom.core.jit import inner, kernel
 from tileloom.core.rect import Rect
@@ -42,8 +42,8 @@ def silhouette(shapes: Sequence[Piece], to_pixels: Matrix, w: int, h: int) -> By
         if piece is None:
             return Rect(0, 0, w, h), 255
         window, opacity = seen_through(piece.parent)
-        for attribute in "clip-path", "mask":
-            if box := _box_of(piece, attribute):
+        for box in _box_of(piece, "clip-path"), _box_of(piece, "mask"), piece.viewport:
+            if box:
                 window = _pixels(to_pixels.apply(box.corners), window)
         return window, opacity * _share(piece.node.get("opacity"))
 
@@ -55,15 +55,16 @@ def silhouette(shapes: Sequence[Piece], to_pixels: Matrix, w: int, h: int) -> By
             window = _pixels(to_pixels.apply(shape.points), window)
             _stamp(alpha, window, decoded(shape.node.get(LINK)), shape, matrix, opacity)
             continue
-        outlines = [to_pixels.apply(shape.matrix.apply(outline)) for outline in shape.outlines]
-        if shape.node.tag != "line" and (ink := int(opacity * _ink(shape, "fill", "black"))):
+        if ink := int(opacity * _ink(shape, "fill", "black")):
             rule = _EVEN_ODD if shape.inherited("fill-rule", "") == "evenodd" else _NONZERO
-            _fill(alpha, tuple(window), _edges([[*o, o[0]] for o in outlines]), rule, ink)
+            closed = [[*outline, outline[0]] for outline in shape.outlines if _has_area(outline)]
+            _fill(alpha, tuple(window), _moved(_edges(closed), matrix), rule, ink)
         width = length(shape.inherited("stroke-width", "1"), shape.page.box.w)
         if width > 0 and (ink := int(opacity * _ink(shape, "stroke", "none"))):
-            width = min(_WIDEST_STROKE, width * math.sqrt(abs(matrix.determinant)))
+            width = min(width, _WIDEST_STROKE / max(1e-30, *map(abs, matrix[:4])))
             capped = shape.inherited("stroke-linecap", "butt") != "butt"
-            _fill(alpha, tuple(window), _stroked(_edges(outlines), width, capped), _NONZERO, ink)
+            sides = _stroked(_edges(shape.outlines), width, capped)
+            _fill(alpha, tuple(window), _moved(sides, matrix), _NONZERO, ink)
     return alpha
 
 
@@ -72,7 +73,8 @@ def _box_of(piece: Piece, attribute: str) -> Box | None:
     node = piece.page.definition(piece.node.get(attribute))
     if node is None or "objectBoundingBox" in map(node.get, ("clipPathUnits", "maskContentUnits")):
         return None
-    return Piece(piece.page, node, piece).bounds
+    inside = Piece(piece.page, node, piece)
+    return inked_bounds(list(inside.shapes())) if attribute == "mask" else inside.bounds
 
 
 def _pixels(points: list[geometry.Point], window: Rect) -> Rect:
@@ -114,16 +116,35 @@ def _share(text: str) -> float:
     return min(max(value[0] / (100 if "%" in text else 1), 0), 1)
 
 
+def _has_area(outline: list[geometry.Point]) -> bool:
+    """Editors leave stray points and lines behind, and their fill shows nothing.
+
+    >>> _has_area([(0, 0), (1, 1), (3, 3)]), _has_area([(0, 0), (1, 1), (3, 2)])
+    (False, True)
+    """
+    spokes = pairwise((x - outline[0][0], y - outline[0][1]) for x, y in outline)
+    return any(abs(a * d - b * c) > 1e-9 * abs(a * c + b * d) for (a, b), (c, d) in spokes)
+
+
 def _edges(outlines: list[list[geometry.Point]]) -> Edges:
     ends = [(*start, *end) for outline in outlines for start, end in pairwise(outline)]
     return np.array(ends, dtype=np.float64).reshape(-1, 4)
 
 
+def _moved(edges: Edges, matrix: Matrix) -> Edges:
+    x, y = edges.reshape(-1, 1, 2).transpose(2, 0, 1)
+    return (x * matrix[:2] + y * matrix[2:4] + matrix[4:]).reshape(-1, 4)
+
+
 def _stroked(edges: Edges, width: float, capped: bool) -> Edges:
     """The sides of a rectangle around each edge. All wind the same way, so they add up."""
     step = edges[:, 2:] - edges[:, :2]
+    if capped:  # An edge of no length is a dot.
+        step[~step.any(axis=1), 0] = 1
+    else:
+        edges, step = edges[step.any(axis=1)], step[step.any(axis=1)]
     size = np.sqrt(step[:, :1] * step[:, :1] + step[:, 1:] * step[:, 1:])
-    along = step / np.maximum(size, 1e-9) * (width / 2)
+    along = step / np.maximum(size, 1e-99) * (width / 2)
     across = along[:, ::-1] * (-1, 1)
     start, end = edges[:, :2] - along * capped, edges[:, 2:] + along * capped
     a, b, c, d = start - across, end - across, end + across, start + across
