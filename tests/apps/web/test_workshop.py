@@ -11,7 +11,7 @@ from tileloom.apps.web import downloads, tiles
 from tileloom.apps.web.controls import Control, Controls
 from tileloom.apps.web.workshop import Settings, Workshop
 from tileloom.recipe.reader import read_recipe
-from tileloom.recipe.writer import recipe_to_data
+from tileloom.recipe.writer import recipe_to_data, recipe_to_toml
 
 WINDOW = {"x": -20, "y": -10, "w": 40, "h": 30}
 
@@ -122,7 +122,7 @@ def test_a_presets_download_finds_the_given_tileset_from_anywhere(tmp_path, monk
     sheet = tl.TilesetFile(file="sheet.png", layout="corner")
     own = Workshop("dungeon", "1", lambda _: sheet).own.variation
     (tmp_path / "elsewhere").mkdir()
-    (tmp_path / "elsewhere/new.toml").write_text(downloads.recipe(own.recipe, own.folder))
+    (tmp_path / "elsewhere/new.toml").write_text(recipe_to_toml(own.recipe, own.folder))
     assert tl.load("elsewhere/new.toml").fingerprint() == own.served.world.fingerprint()
 
 

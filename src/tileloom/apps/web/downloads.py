@@ -11,8 +11,6 @@ from tileloom.art.pixels import encode_png
 from tileloom.core.errors import TileloomError, unknown
 from tileloom.core.rect import Rect
 from tileloom.exporters.formats import FORMATS
-from tileloom.recipe.recipe import Recipe
-from tileloom.recipe.writer import recipe_to_toml
 from tileloom.world import exporting
 from tileloom.world.preview import label_as_preview
 from tileloom.world.world import World
@@ -20,13 +18,6 @@ from tileloom.world.world import World
 EXPORTS = [suffix.removeprefix(".") for suffix in FORMATS]
 MAX_PICTURE_SIDE = 4096
 MAX_EXPORT_TILES = 512 * 512
-
-
-def recipe(written: Recipe, folder: Path | None) -> str:
-    """A recipe file to keep in `folder`; without one, anywhere."""
-    # A save's recipe also holds its plates' files, which a recipe file cannot.
-    given = written.model_fields_set & Recipe.model_fields.keys()
-    return recipe_to_toml(Recipe(**{name: getattr(written, name) for name in given}), folder)
 
 
 def picture(world: World, window: Rect, z: int, overlays: Sequence[str]) -> bytes:

@@ -17,6 +17,7 @@ from tileloom.apps.web.service import service
 from tileloom.apps.web.workshop import Original, Settings, Variation, Workshop
 from tileloom.core.rect import Rect, checked_rect
 from tileloom.recipe.preset_files import presets
+from tileloom.recipe.writer import recipe_to_toml
 from tileloom.world.overlays import BIOME_COLOURS, overlay_names
 
 router = APIRouter(prefix="/view", route_class=StrictRoute, include_in_schema=False)
@@ -80,7 +81,7 @@ async def markers(reply: Reply, z: int, col: int, row: int) -> Response:
 def recipe(request: Request) -> Response:
     # No ETag: a renamed file changes this text, but not the world.
     variation = _variation(request)
-    text = downloads.recipe(variation.recipe, variation.folder)
+    text = recipe_to_toml(variation.recipe, variation.folder)
     return Response(text, headers={"Cache-Control": "no-store"}, media_type="application/toml")
 
 
