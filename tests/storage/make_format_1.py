@@ -9,6 +9,7 @@ import numpy as np
 
 import tileloom as tl
 from tileloom.recipe.preset_files import preset_path
+from tileloom.world.probes import digest_of
 
 HERE = Path(__file__).parent
 
@@ -72,9 +73,9 @@ def played_game():
 
     windows = (x - 64, y - 64, 128, 128), (-8, -8, 24, 24), (-(2**39) - 8, 2**39 - 8, 16, 16)
     recorded = {
-        "windows": {world.read(*window).digest(): window for window in windows},
+        "windows": {digest_of(world.read(*window)): window for window in windows},
         "entrance": entrance,
-        "floor": floor.read(*floor.bounds).digest(),
+        "floor": digest_of(floor.read(*floor.bounds)),
         "hero": world.data["hero"],
     }
     (HERE / "format_1.json").write_text(json.dumps(recorded) + "\n")

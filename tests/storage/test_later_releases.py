@@ -11,12 +11,17 @@ import numpy as np
 import pytest
 
 import tileloom as tl
+from tileloom.art.sprites import Drawing
 from tileloom.engine import pipeline
 from tileloom.engine.catalogue import CATALOGUE
-from tileloom.engine.evaluator import Evaluator
+from tileloom.engine.edits.chunks import PROP
 from tileloom.recipe.parts import part_types
+from tileloom.storage.baked.layout import Layout
+from tileloom.storage.baked.store import Store, read_attributes
+from tileloom.world.probes import digest_of
 
 HERE = Path(__file__).parent
+RECORDED = json.loads((HERE / "format_1.json").read_text())
 WINDOW = -20, -20, 60, 60
 
 
@@ -45,25 +50,61 @@ def world(save):
     return world
 
 
-def test_a_format_1_save_gives_its_recorded_digests():
-    world = tl.load(HERE / "format_1.tileloom")
-    recorded = json.loads((HERE / "format_1.json").read_text())
-    for expected, window in recorded["windows"].items():
-        assert world.read(*window).digest() == expected
-    floor = world.enter(tl.Marker(*recorded["entrance"]))[1]
-    assert floor.read(*floor.bounds).digest() == recorded["floor"]
-    assert world.data == {"hero": recorded["hero"], "fog": b"\0\xff"}
+@pytest.fixture(params=["this release", "another layer", "other bytes"])
+def release(request, monkeypatch):
+    """What the stored files are held to must leave room for the changes that are allowed."""
+    if request.param == "another layer":
+        apply = tl.Entrances.apply
+
+        def with_depth(self, area):
+            apply(self, area)
+            area["depth"] = np.uint8(3)
+
+        monkeypatch.setattr(tl.Entrances, "apply", with_depth)
+        monkeypatch.setattr(tl.Entrances, "writes", (*tl.Entrances.writes, "depth"))
+    if request.param == "other bytes":
+        monkeypatch.setattr(pipeline, "DEFAULT_SURFACES", ("ore", *pipeline.DEFAULT_SURFACES))
 
 
-def test_a_format_1_store_gives_the_same_from_its_shards(tmp_path, monkeypatch):
+@pytest.fixture
+def store(tmp_path):
     shutil.unpack_archive(HERE / "format_1.zarr.zip", tmp_path)
-    world = tl.load(tmp_path)
-    (expected, window), *_ = json.loads((HERE / "format_1.json").read_text())["windows"].items()
-    assert world.read(*window).digest() == expected
-    unedited = *window[:2], 20, 20
-    expected = tl.load(HERE / "format_1.tileloom").read(*unedited).digest()
-    monkeypatch.delattr(Evaluator, "_apply")
-    assert world.read(*unedited).digest() == expected
+    return tmp_path
+
+
+def test_a_format_1_save_and_store_give_their_recorded_digests(release, store):
+    world, baked = tl.load(HERE / "format_1.tileloom"), tl.load(store)
+    for expected, window in RECORDED["windows"].items():
+        assert digest_of(world.read(*window)) == digest_of(baked.read(*window)) == expected
+    floor = world.enter(tl.Marker(*RECORDED["entrance"]))[1]
+    assert digest_of(floor.read(*floor.bounds)) == RECORDED["floor"]
+    assert world.data == {"hero": RECORDED["hero"], "fog": b"\0\xff"}
+
+
+def test_a_format_1_stores_shards_hold_what_its_world_generates(store):
+    """Read as they lie, since a release with other layers or bytes generates them anew."""
+    attributes, world = read_attributes(store), tl.load(HERE / "format_1.tileloom")
+    window, dtypes = attributes["window"], {"ground": np.dtype("u1"), "props": PROP}
+    shards, patch = Store(store, Layout(window, dtypes)), world.read(*window)
+    ground = shards.chunk("ground", window, 0, 0)[: window.h, : window.w]
+    assert [attributes["kinds"][value]["name"] for value in ground.flat] == [
+        patch.kinds[value].name for value in patch.layers["ground"].flat
+    ]
+    assert shards.chunk("props", window, 0, 0).tolist() == patch.props.tolist()
+
+
+def test_a_format_1_saves_plates_are_still_cut_into_the_clips_that_it_names():
+    drawings = tl.load(HERE / "format_1.tileloom")._atlas.drawings
+    assert {type(drawing) for drawing in drawings} == {Drawing}
+
+
+def test_the_first_built_in_kinds_stay_and_are_as_walkable():
+    open_kinds = """ice sand soil marsh tundra heath land grass snow floor dune cave_floor pavement
+        planks field road street main_street bridge door stairs_up stairs_down entrance"""
+    solid_kinds = """deep_water water rock mountain wall wood structure cave_wall fence house_wall
+        roof ore"""
+    for walkable, kinds in (True, open_kinds), (False, solid_kinds):
+        assert {CATALOGUE[name].walkable for name in kinds.split()} == {walkable}
 
 
 def test_format_1_saves_hold_every_stage_and_field_and_still_open():

@@ -41,11 +41,15 @@ def spots(world: "World") -> Iterator[tuple[int, int]]:
 
 
 def digest_at(world: "World", x: int, y: int) -> str:
+    return digest_of(_generated(world, x, y))
+
+
+def digest_of(patch: Patch) -> str:
     """A part of the save format, so it names all that it covers.
 
     A later release may add layers, add fields to props, or give kinds other bytes.
     """
-    patch, parts = _generated(world, x, y), list[object]()
+    parts = list[object]()
     for grid, table in (patch.layers["ground"], patch.kinds), (patch.laid_surface, patch.surfaces):
         names = {value: table[value].name for value in np.unique(grid).tolist()}
         parts.append([names[value] for value in grid.ravel().tolist()])

@@ -133,7 +133,8 @@ def _edges(outlines: list[list[geometry.Point]]) -> Edges:
 
 def _moved(edges: Edges, matrix: Matrix) -> Edges:
     x, y = edges.reshape(-1, 1, 2).transpose(2, 0, 1)
-    return (x * matrix[:2] + y * matrix[2:4] + matrix[4:]).reshape(-1, 4)
+    points: Edges = x * matrix[:2] + y * matrix[2:4] + matrix[4:]
+    return points.reshape(-1, 4)
 
 
 def _stroked(edges: Edges, width: float, capped: bool) -> Edges:
