@@ -199,8 +199,11 @@ def _except(props: Features, others: Features) -> Features:
     """Those of `props` whose ids are not among `others`. `np.isin` takes many times as long."""
     if not (len(props) and len(others)):
         return props
-    ids = np.sort(others["id"])
-    return props.compress(ids.take(ids.searchsorted(props["id"]), mode="clip") != props["id"])
+    # Asked in order, since searching a long list at random would miss the cache at every step.
+    ids, order = np.sort(others["id"]), np.argsort(props["id"])
+    asked, kept = props["id"][order], np.empty(len(props), dtype=np.bool_)
+    kept[order] = ids.take(ids.searchsorted(asked), mode="clip") != asked
+    return props.compress(kept)
 
 
 def _with_props(old: Features, new: Features) -> bytes:
